@@ -14,6 +14,8 @@ const alias = Object.entries(entryPoints).map(([name, file]) => ({
 if (process.env.NODE_EXTRA_CA_CERTS) process.env.INSTALL_CA_CERTS = process.env.NODE_EXTRA_CA_CERTS;
 delete process.env.NODE_EXTRA_CA_CERTS;
 
+const SLOW = "test/**/*.slow.test.ts";
+
 function suite(name: string, include: string[], timeout: number, exclude: string[] = []) {
   return {
     resolve: { alias },
@@ -26,9 +28,10 @@ export default defineConfig({
     maxWorkers: 2,
     reporters: ["default", "./test/support/tally-reporter.ts"],
     projects: [
-      suite("unit", ["test/**/*.test.ts", "functions/**/*.test.ts"], 120_000, ["test/e2e/**", "test/deploy/**"]),
+      suite("quick", ["test/**/*.test.ts", "functions/**/*.test.ts"], 120_000, [SLOW, "test/{e2e,emulators}/**"]),
+      suite("slow", [SLOW], 400_000),
       suite("e2e", ["test/e2e/**/*.test.ts"], 400_000),
-      suite("deploy", ["test/deploy/**/*.test.ts"], 600_000),
+      suite("deploy", ["test/emulators/**/*.test.ts"], 600_000),
     ],
   },
 });

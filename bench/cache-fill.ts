@@ -1,6 +1,6 @@
 import { deepStrictEqual } from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Untyped } from "../src/core/crd.ts";
+import type { Untyped } from "../src/core/crd/crd.ts";
 import { type Cluster, CRDS, resourcePath, startCluster } from "../test/support/cluster.ts";
 import { corpusManifest } from "../test/support/corpus.ts";
 import { makeCertificate } from "../test/support/tls.ts";

@@ -1,6 +1,6 @@
 import http from "node:http";
 import https from "node:https";
-import type { Untyped } from "../src/core/crd.ts";
+import type { Untyped } from "../src/core/crd/crd.ts";
 import type { Contestant } from "./contestants.ts";
 
 export interface Client {

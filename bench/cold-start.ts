@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { generateModule } from "../src/authoring/generate/module.ts";
-import type { Untyped } from "../src/core/crd.ts";
+import type { Untyped } from "../src/core/crd/crd.ts";
 import { corpusFunction, corpusManifest } from "../test/support/corpus.ts";
 import { type BenchOptions, bundle, ENTRY, ROOT, WORK } from "./contestants.ts";
 import { median, progress, ratios, rotated, type Section, spread, table } from "./report.ts";

@@ -1,5 +1,5 @@
-import type { Untyped } from "../src/core/crd.ts";
-import { isObject, type Json } from "../src/core/json.ts";
+import type { Untyped } from "../src/core/crd/crd.ts";
+import { isObject, type Json } from "../src/core/json/value.ts";
 import { corpusSamples } from "../test/support/corpus.ts";
 import { ENTRY } from "./contestants.ts";
 

@@ -1,5 +1,5 @@
 import { conversion, link, mapToList, move } from "crdshift";
-import type { Untyped } from "../src/core/crd.ts";
+import type { Untyped } from "../src/core/crd/crd.ts";
 
 export const GROUP = "bench.crdshift.dev";
 

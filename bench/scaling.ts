@@ -1,7 +1,7 @@
 import { deepStrictEqual } from "node:assert";
 import { GCProfiler, getHeapStatistics } from "node:v8";
 import { createHandler } from "crdshift/lambda";
-import type { Untyped } from "../src/core/crd.ts";
+import type { Untyped } from "../src/core/crd/crd.ts";
 import type { BenchOptions } from "./contestants.ts";
 import { median, progress, ratios, rotated, type Section, spread, table } from "./report.ts";
 import { bulk, GROUP, SCALING_CASES, type ScalingCase } from "./scaling-cases.ts";

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { stringifyJson } from "../core/json-text.ts";
+import { stringifyJson } from "../core/json/text.ts";
 import { type HooksManifest, MANIFEST_FILE } from "../hooks/types.ts";
 import type { HookCall } from "./host.ts";
 import { isWithin, portablePath } from "./locate.ts";

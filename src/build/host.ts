@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { fileURLToPath } from "node:url";
 import type { Plugin } from "esbuild";
-import { toCrd } from "../core/crd.ts";
-import type { ExternalLink } from "../core/types.ts";
+import { toCrd } from "../core/crd/crd.ts";
+import type { ExternalLink } from "../core/rules/types.ts";
 import { type DiscoveredFolder, discoverHooks, findHooksDir, routesFor } from "../hooks/discover.ts";
 import { hookLinks } from "../hooks/links.ts";
 import type { HookOptions, HookRoute } from "../hooks/types.ts";

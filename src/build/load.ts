@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import type { Conversion } from "../core/convert/types.ts";
 import { isDefinitionError } from "../core/errors.ts";
-import type { JsonObject } from "../core/json.ts";
-import type { Conversion } from "../core/types.ts";
+import type { JsonObject } from "../core/json/value.ts";
 import { compile, FUNCTION_MODULE, type FunctionSource, requireBanner } from "./compile.ts";
 import { evaluate } from "./evaluate.ts";
 import { type HookCall, Host } from "./host.ts";

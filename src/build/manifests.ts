@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { type Crd, compactCrd } from "../core/crd.ts";
+import { type Crd, compactCrd } from "../core/crd/crd.ts";
 import { defining } from "../core/errors.ts";
-import { equal, getOwn, type JsonObject } from "../core/json.ts";
+import { equal, getOwn, type JsonObject } from "../core/json/value.ts";
 import { type CrdFile, readCrds } from "../files/crds.ts";
 import { shown } from "./locate.ts";
 

@@ -9,7 +9,7 @@ const CODE_ROOT = fileURLToPath(new URL("../..", import.meta.url));
 /** The folder of the running copy of crdshift. */
 export const PACKAGE_ROOT: string = join(CODE_ROOT, EXTENSION === ".ts" ? "." : "..", "/");
 
-/** The running copy of one of our modules, named like `src/core/index`. */
+/** The running copy of one of our modules, named like `src/index`. */
 export function ownModule(name: string): string {
   return join(CODE_ROOT, name + EXTENSION);
 }

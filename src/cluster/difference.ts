@@ -1,5 +1,5 @@
-import { equal, getOwn, isObject, type Json } from "../core/json.ts";
-import { formatPath } from "../core/path.ts";
+import { formatPath } from "../core/json/path.ts";
+import { equal, getOwn, isObject, type Json } from "../core/json/value.ts";
 
 export interface Difference {
   readonly path: string;

@@ -1,8 +1,8 @@
-import { compactCrd } from "../core/crd.ts";
-import { formatPath, ITEM, type Path, VALUE } from "../core/path.ts";
-import type { Schema } from "../core/schema.ts";
-import { unpackSchemas } from "../core/schema-table.ts";
-import type { Conversion } from "../core/types.ts";
+import type { Conversion } from "../core/convert/types.ts";
+import { compactCrd } from "../core/crd/crd.ts";
+import type { Schema } from "../core/crd/schema.ts";
+import { unpackSchemas } from "../core/crd/schema-table.ts";
+import { formatPath, ITEM, type Path, VALUE } from "../core/json/path.ts";
 import type { Definition } from "./api/crds.ts";
 import { Tally } from "./tally.ts";
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../core/json.ts";
+import type { JsonObject } from "../core/json/value.ts";
 import type { ServiceReference } from "./address.ts";
 
 /** How an API server reaches a function: by `url` or by `service`. */

@@ -1,4 +1,4 @@
-import { getOwn, type Json } from "../core/json.ts";
+import { getOwn, type Json } from "../core/json/value.ts";
 
 /** What a caller without credentials needs, each of them. */
 const ACTIONS = ["lambda:InvokeFunctionUrl", "lambda:InvokeFunction"];

@@ -1,4 +1,4 @@
-import { hash } from "../core/hash.ts";
+import { hash } from "../core/json/hash.ts";
 import { secretPrefix } from "../webhook/access.ts";
 
 /** The Lambda alias that carries the Function URL. Another name would give every deployment another URL. */

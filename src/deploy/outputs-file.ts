@@ -1,4 +1,4 @@
-import { getOwn, isObject, type Json } from "../core/json.ts";
+import { getOwn, isObject, type Json } from "../core/json/value.ts";
 import { readText } from "../files/read.ts";
 import { deployedName, NAME_PREFIX } from "./names.ts";
 

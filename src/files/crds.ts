@@ -1,4 +1,4 @@
-import type { JsonObject } from "../core/json.ts";
+import type { JsonObject } from "../core/json/value.ts";
 import { displayName, listFiles, parseDocuments, readText } from "./read.ts";
 import { resourcesOf } from "./resources.ts";
 

@@ -1,5 +1,5 @@
-import { type Json, MAX_DEPTH } from "../core/json.ts";
-import { parseJson } from "../core/json-text.ts";
+import { parseJson } from "../core/json/text.ts";
+import { type Json, MAX_DEPTH } from "../core/json/value.ts";
 import { duplicateKey, TextFault, TOO_DEEP } from "./yaml-values.ts";
 
 export interface JsonDocument {

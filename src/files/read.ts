@@ -1,6 +1,6 @@
 import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Json } from "../core/json.ts";
+import type { Json } from "../core/json/value.ts";
 import { type DecodedText, decodeText } from "./encoding.ts";
 import { parsing } from "./faults.ts";
 import { jsonDocuments } from "./json-documents.ts";

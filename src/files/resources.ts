@@ -1,5 +1,5 @@
-import { getOwn, isObject, type Json, type JsonObject } from "../core/json.ts";
-import type { Path } from "../core/path.ts";
+import type { Path } from "../core/json/path.ts";
+import { getOwn, isObject, type Json, type JsonObject } from "../core/json/value.ts";
 
 export interface Resource {
   readonly object: JsonObject;

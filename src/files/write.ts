@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { parseJson, stringifyJson } from "../core/json-text.ts";
+import { parseJson, stringifyJson } from "../core/json/text.ts";
 import { onPath } from "./system-error.ts";
 import { blockText, KUBECTL_LAYOUT } from "./yaml-text.ts";
 

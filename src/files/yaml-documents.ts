@@ -1,5 +1,5 @@
 import { Composer, type CST, type ParsedNode, Parser, type YAMLError } from "yaml";
-import { type Json, MAX_DEPTH } from "../core/json.ts";
+import { type Json, MAX_DEPTH } from "../core/json/value.ts";
 import { kubectlLexer } from "./yaml-lexer.ts";
 import { TextFault, TOO_DEEP, ValueReader } from "./yaml-values.ts";
 

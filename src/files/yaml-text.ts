@@ -1,4 +1,4 @@
-import type { Json } from "../core/json.ts";
+import type { Json } from "../core/json/value.ts";
 import { formatScalar, isPrintable } from "./yaml-scalars.ts";
 
 export interface Layout {

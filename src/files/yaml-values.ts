@@ -1,5 +1,5 @@
 import { type Alias, isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from "yaml";
-import { isObject, type Json, type JsonObject, MAX_DEPTH, setOwn } from "../core/json.ts";
+import { isObject, type Json, type JsonObject, MAX_DEPTH, setOwn } from "../core/json/value.ts";
 import { resolvePlain, type ScalarValue } from "./yaml-scalars.ts";
 
 /** A fault at a place in the text. The parser adds the file's name and the line. */

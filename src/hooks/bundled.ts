@@ -2,11 +2,11 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { toCrd } from "../core/crd.ts";
+import { toCrd } from "../core/crd/crd.ts";
 import { DefinitionError } from "../core/errors.ts";
-import type { Json } from "../core/json.ts";
-import { parseJson } from "../core/json-text.ts";
-import type { ExternalLink } from "../core/types.ts";
+import { parseJson } from "../core/json/text.ts";
+import type { Json } from "../core/json/value.ts";
+import type { ExternalLink } from "../core/rules/types.ts";
 import { hookLinks } from "./links.ts";
 import { type HookOptions, type HooksManifest, MANIFEST_FILE } from "./types.ts";
 

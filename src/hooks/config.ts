@@ -1,5 +1,5 @@
 import { DefinitionError } from "../core/errors.ts";
-import { getOwn, isObject, type Json, type JsonObject } from "../core/json.ts";
+import { getOwn, isObject, type Json, type JsonObject } from "../core/json/value.ts";
 import { parseDocuments } from "../files/read.ts";
 import { askProcess } from "./process.ts";
 import type { Hop } from "./types.ts";

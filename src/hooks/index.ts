@@ -1,7 +1,7 @@
 import { dirname, isAbsolute } from "node:path";
 import { fileURLToPath } from "node:url";
-import { toCrd } from "../core/crd.ts";
-import type { ExternalLink } from "../core/types.ts";
+import { toCrd } from "../core/crd/crd.ts";
+import type { ExternalLink } from "../core/rules/types.ts";
 import { discoverHooks, findHooksDir, routesFor } from "./discover.ts";
 import { hookLinks } from "./links.ts";
 import type { HookOptions } from "./types.ts";

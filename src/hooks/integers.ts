@@ -1,4 +1,4 @@
-import { getOwn, isObject, type Json, mapFields, mapItems } from "../core/json.ts";
+import { getOwn, isObject, type Json, mapFields, mapItems } from "../core/json/value.ts";
 
 function collect(value: Json, found: Map<number, Set<bigint>>): Map<number, Set<bigint>> {
   if (typeof value === "bigint") found.set(Number(value), (found.get(Number(value)) ?? new Set<bigint>()).add(value));

@@ -1,6 +1,6 @@
 import { ConversionError } from "../core/errors.ts";
-import { getOwn, isObject, type Json, type JsonObject, MAX_DEPTH, nestsDeeper, withField } from "../core/json.ts";
-import { parseJson, stringifyJson } from "../core/json-text.ts";
+import { parseJson, stringifyJson } from "../core/json/text.ts";
+import { getOwn, isObject, type Json, type JsonObject, MAX_DEPTH, nestsDeeper, withField } from "../core/json/value.ts";
 import { withExactIntegers } from "./integers.ts";
 import type { Hop } from "./types.ts";
 

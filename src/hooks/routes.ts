@@ -1,4 +1,4 @@
-import type { Crd } from "../core/crd.ts";
+import type { Crd } from "../core/crd/crd.ts";
 import { apiVersionOf } from "./links.ts";
 import type { HookRoute, Hop } from "./types.ts";
 

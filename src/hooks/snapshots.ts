@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { DefinitionError } from "../core/errors.ts";
-import { getOwn, isObject, type Json } from "../core/json.ts";
+import { getOwn, isObject, type Json } from "../core/json/value.ts";
 import { readDocuments } from "../files/read.ts";
 
 /** The objects in `<name>.json` of the first of these folders that has it. */

@@ -1,4 +1,4 @@
-import type { Json } from "../core/json.ts";
+import type { Json } from "../core/json/value.ts";
 
 export interface HookOptions {
   /** Variables to set for the hooks. Of the process's own they get only a few, such as `PATH`, and no credentials. */

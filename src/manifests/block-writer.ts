@@ -1,4 +1,4 @@
-import { equal, isObject } from "../core/json.ts";
+import { equal, isObject } from "../core/json/value.ts";
 import { formatScalar } from "../files/yaml-scalars.ts";
 import { keyText, type Layout, leafText } from "../files/yaml-text.ts";
 import { type CommentLine, type Comments, descendants, type Entry, hasComments, type Place } from "./entry.ts";

@@ -1,6 +1,6 @@
 import { isConversionError } from "../core/errors.ts";
-import { equal, getOwn, isObject, type Json, type JsonObject, withField } from "../core/json.ts";
-import type { Path } from "../core/path.ts";
+import type { Path } from "../core/json/path.ts";
+import { equal, getOwn, isObject, type Json, type JsonObject, withField } from "../core/json/value.ts";
 import { listItems } from "../files/resources.ts";
 import { type ConvertSettings, conversionOf, convertObject, objectName, splitApiVersion } from "./convert-object.ts";
 import type { Finding } from "./findings.ts";

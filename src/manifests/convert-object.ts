@@ -1,6 +1,7 @@
-import { getOwn, type JsonObject } from "../core/json.ts";
-import { formatPath, ITEM, type Path, parsePath } from "../core/path.ts";
-import type { Conversion, Counterpart, HiddenField } from "../core/types.ts";
+import type { Conversion, HiddenField } from "../core/convert/types.ts";
+import { formatPath, ITEM, type Path, parsePath } from "../core/json/path.ts";
+import { getOwn, type JsonObject } from "../core/json/value.ts";
+import type { Counterpart } from "../core/mapping/types.ts";
 import { type Finding, firstMatch, inspect } from "./findings.ts";
 import type { Follow } from "./pairing.ts";
 

@@ -1,5 +1,5 @@
-import { equal, type Json } from "../core/json.ts";
-import type { Path } from "../core/path.ts";
+import type { Path } from "../core/json/path.ts";
+import { equal, type Json } from "../core/json/value.ts";
 import { parsing } from "../files/faults.ts";
 import { jsonDocuments } from "../files/json-documents.ts";
 import { lineFinder } from "../files/lines.ts";

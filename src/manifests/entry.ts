@@ -1,5 +1,5 @@
-import type { Json } from "../core/json.ts";
-import type { Path, Step } from "../core/path.ts";
+import type { Path, Step } from "../core/json/path.ts";
+import type { Json } from "../core/json/value.ts";
 
 /** A whole line that is a comment or blank. `shift` is its indentation beyond that of the entry that it belongs to. */
 export interface CommentLine {

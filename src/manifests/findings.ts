@@ -1,7 +1,7 @@
-import { getOwn, isObject, type Json } from "../core/json.ts";
+import { ANY, acceptsType, childSchema, type Schema } from "../core/crd/schema.ts";
+import { formatPath, ITEM, matchesPrefix, type Path } from "../core/json/path.ts";
+import { getOwn, isObject, type Json } from "../core/json/value.ts";
 import { suggestion } from "../core/nearest.ts";
-import { formatPath, ITEM, matchesPrefix, type Path } from "../core/path.ts";
-import { ANY, acceptsType, childSchema, type Schema } from "../core/schema.ts";
 
 /** Something in a manifest that its author should hear of. It never holds a value. */
 export interface Finding {

@@ -1,5 +1,5 @@
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap, type YAMLSeq } from "yaml";
-import type { Step } from "../core/path.ts";
+import type { Step } from "../core/json/path.ts";
 import type { YamlDocument } from "../files/yaml-documents.ts";
 import { isMergeKey } from "../files/yaml-values.ts";
 import { CommentScanner } from "./comment-scanner.ts";

@@ -1,6 +1,6 @@
-import { equal, getOwn, isObject, type Json } from "../core/json.ts";
-import { canonicalJson } from "../core/json-text.ts";
-import { formatPath, ITEM, type Path, type Step } from "../core/path.ts";
+import { formatPath, ITEM, type Path, type Step } from "../core/json/path.ts";
+import { canonicalJson } from "../core/json/text.ts";
+import { equal, getOwn, isObject, type Json } from "../core/json/value.ts";
 import { descendants, type Entry, noComments, type Place, spellingOf } from "./entry.ts";
 
 /** Where the rules take a place of the source document, the likeliest first. */

@@ -1,4 +1,4 @@
-import { stringifyJson } from "../core/json-text.ts";
+import { stringifyJson } from "../core/json/text.ts";
 import { listItems } from "../files/resources.ts";
 import { stringifyYaml } from "../files/write.ts";
 import type { ConvertedText } from "./convert-text.ts";

@@ -1,4 +1,4 @@
-import { equal, isObject, type Json, type JsonObject, setOwn } from "../core/json.ts";
+import { equal, isObject, type Json, type JsonObject, setOwn } from "../core/json/value.ts";
 import { yamlDocuments } from "../files/yaml-documents.ts";
 import { KUBECTL_LAYOUT, type Layout } from "../files/yaml-text.ts";
 import { BlockWriter, staysInBrackets } from "./block-writer.ts";

@@ -1,4 +1,4 @@
-import { equal, isObject, type Json } from "../core/json.ts";
+import { equal, isObject, type Json } from "../core/json/value.ts";
 import { doubleQuoted, singleQuoted } from "../files/yaml-scalars.ts";
 import { descendants, type Entry, type Place } from "./entry.ts";
 

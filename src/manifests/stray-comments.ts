@@ -1,4 +1,4 @@
-import { formatPath, type Path } from "../core/path.ts";
+import { formatPath, type Path } from "../core/json/path.ts";
 import { type CommentLine, descendants, type Entry, hasComments, type Place } from "./entry.ts";
 import type { Pairs } from "./pairing.ts";
 

@@ -1,7 +1,7 @@
+import type { Conversion, ConvertOptions } from "../core/convert/types.ts";
 import { ConversionError, isConversionError, isDefinitionError } from "../core/errors.ts";
-import type { JsonObject } from "../core/json.ts";
-import { stringifyJson } from "../core/json-text.ts";
-import type { Conversion, ConvertOptions } from "../core/types.ts";
+import { stringifyJson } from "../core/json/text.ts";
+import type { JsonObject } from "../core/json/value.ts";
 import { clip, type Kinds, placeOf } from "./kinds.ts";
 import { answerTooLong } from "./limits.ts";
 import { errorClass, type Log } from "./log.ts";

@@ -1,8 +1,8 @@
-import { flattenRules } from "../core/index.ts";
-import { isObject, type Json, type JsonObject, setOwn } from "../core/json.ts";
-import { type Path, parsePath } from "../core/path.ts";
-import { type Schema, schemaAt } from "../core/schema.ts";
-import type { Conversion } from "../core/types.ts";
+import type { Conversion } from "../core/convert/types.ts";
+import { type Schema, schemaAt } from "../core/crd/schema.ts";
+import { type Path, parsePath } from "../core/json/path.ts";
+import { isObject, type Json, type JsonObject, setOwn } from "../core/json/value.ts";
+import { flattenRules } from "../core/rules/flatten.ts";
 import { probe } from "./probe.ts";
 
 const SAMPLES: Readonly<Record<string, Json>> = { string: "example", integer: 1, number: 1, boolean: true };

@@ -1,7 +1,7 @@
+import type { Conversion } from "../core/convert/types.ts";
 import { ConversionError, DefinitionError, type FailurePlace, hasTag } from "../core/errors.ts";
-import { hash } from "../core/hash.ts";
-import { getOwn, type Json, type JsonObject } from "../core/json.ts";
-import type { Conversion } from "../core/types.ts";
+import { hash } from "../core/json/hash.ts";
+import { getOwn, type Json, type JsonObject } from "../core/json/value.ts";
 import { defineProbe, PROBE_GROUP } from "./probe.ts";
 
 /** What a function exports: conversions of any CRDs, whatever the types of their versions. */

@@ -1,4 +1,4 @@
-import { MAX_DEPTH } from "../core/json.ts";
+import { MAX_DEPTH } from "../core/json/value.ts";
 import { type Reply, textReply } from "./reply.ts";
 
 const MIB = 1024 * 1024;

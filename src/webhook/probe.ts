@@ -1,6 +1,7 @@
-import { conversion, link, move } from "../core/index.ts";
-import type { JsonObject } from "../core/json.ts";
-import type { Conversion } from "../core/types.ts";
+import { conversion } from "../core/convert/conversion.ts";
+import type { Conversion } from "../core/convert/types.ts";
+import type { JsonObject } from "../core/json/value.ts";
+import { link, move } from "../core/rules/builders.ts";
 
 export const PROBE_GROUP = "probe.crdshift.dev";
 

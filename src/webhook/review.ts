@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
-import { isObject, type JsonObject } from "../core/json.ts";
-import { parseJson } from "../core/json-text.ts";
-import { formatPath, type Path } from "../core/path.ts";
+import { formatPath, type Path } from "../core/json/path.ts";
+import { parseJson } from "../core/json/text.ts";
+import { isObject, type JsonObject } from "../core/json/value.ts";
 import { checkShape, MAX_BODY_BYTES, TOO_LARGE } from "./limits.ts";
 import { jsonReply, type Reply, textReply } from "./reply.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Json, type JsonObject, parsePath, withoutPreserved } from "crdshift";
-import { isEmptyObject, isObject, mapFields } from "../../src/core/json.ts";
-import { removeAt } from "../../src/core/tree.ts";
+import { removeAt } from "../../src/core/json/tree.ts";
+import { isEmptyObject, isObject, mapFields } from "../../src/core/json/value.ts";
 import { readDocuments } from "../../src/files/read.ts";
 import { CORPUS_DIR } from "../support/corpus.ts";
 

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { generateModule } from "../../src/authoring/generate/module.ts";
-import { getOwn } from "../../src/core/json.ts";
+import { getOwn } from "../../src/core/json/value.ts";
 import { stringifyYaml, writeAtomically } from "../../src/files/write.ts";
 import {
   CORPUS_CACHE,

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { canonicalJson, parseJson } from "../../src/core/json-text.ts";
+import { canonicalJson, parseJson } from "../../src/core/json/text.ts";
 import { parseDocuments } from "../../src/files/read.ts";
 import { stringifyYaml } from "../../src/files/write.ts";
 import { AWKWARD_STRINGS, KUBECTL_CASES } from "../files/kubectl-cases.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { canonicalJson } from "../../src/core/json-text.ts";
+import { canonicalJson } from "../../src/core/json/text.ts";
 import { parseDocuments } from "../../src/files/read.ts";
 import { stringifyYaml, writeAtomically } from "../../src/files/write.ts";
 import { tempFolder } from "../support/cli.ts";

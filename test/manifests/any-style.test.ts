@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { canonicalJson } from "../../src/core/json-text.ts";
+import { canonicalJson } from "../../src/core/json/text.ts";
 import { parseDocuments } from "../../src/files/read.ts";
 import { convert, gadgets } from "./gadgets.ts";
 import { styledGadgets } from "./styled.ts";

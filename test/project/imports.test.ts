@@ -8,7 +8,8 @@ import { importsOf, read, sourceFiles } from "./sources.ts";
 /** From the core outward. An area imports only those of earlier rows. */
 const LAYERS = [
   ["core"],
-  ["files", "webhook"],
+  ["define-crd", "files", "webhook"],
+  ["index"],
   ["runtimes", "hooks", "manifests"],
   ["build"],
   ["authoring", "deploy"],
@@ -17,7 +18,7 @@ const LAYERS = [
 ];
 
 const FILES = [...sourceFiles("src"), ...sourceFiles("infra")];
-const areaOf = (path) => /^(?:src\/(\w+)|(infra))\//.exec(path)?.slice(1).join("");
+const areaOf = (path) => /^(?:src\/([\w-]+)|(infra))[/.]/.exec(path)?.slice(1).join("");
 const layerOf = (path) => LAYERS.findIndex((areas) => areas.includes(areaOf(path)));
 const packageOf = (name) => /^(?:@[^/]+\/)?[^/]+/.exec(name)[0];
 const IMPORTS = FILES.flatMap((file) => importsOf(file).map((name) => ({ file, name })));

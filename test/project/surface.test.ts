@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { createApp } from "crdshift/webhook";
 import { expect, test } from "vitest";
 import { users } from "../../functions/users/index.ts";
-import { PRESERVED_PREFIX } from "../../src/core/index.ts";
+import { PRESERVED_PREFIX } from "../../src/index.ts";
 import { COMMANDS } from "../support/commands.ts";
 import { read, sourceFiles } from "./sources.ts";
 

@@ -21,7 +21,7 @@ export function awsEnvironment(port = 1): NodeJS.ProcessEnv {
     CDK_DISABLE_CLI_TELEMETRY: "true",
     CDK_DISABLE_VERSION_CHECK: "true",
     CDK_NOTICES: "false",
-    // CDK's own template validator takes most of a synth's time. test/deploy/templates.test.ts runs it.
+    // CDK's own template validator takes most of a synth's time. test/emulators/templates.test.ts runs it.
     CDK_VALIDATION: "false",
   };
 }

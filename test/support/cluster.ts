@@ -2,7 +2,7 @@ import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Untyped } from "../../src/core/crd.ts";
+import type { Untyped } from "../../src/core/crd/crd.ts";
 import { run } from "./cli.ts";
 import { type Daemon, freePorts, startDaemon, until, untilUp } from "./daemon.ts";
 import { kubeHttp } from "./kube-http.ts";

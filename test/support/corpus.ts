@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { JsonObject } from "../../src/core/json.ts";
-import { parseJson, stringifyJson } from "../../src/core/json-text.ts";
+import { parseJson, stringifyJson } from "../../src/core/json/text.ts";
+import type { JsonObject } from "../../src/core/json/value.ts";
 import { listFiles, parseDocuments, readDocuments, readText } from "../../src/files/read.ts";
 import { writeAtomically } from "../../src/files/write.ts";
 

@@ -2,8 +2,8 @@ import type { IncomingMessage } from "node:http";
 import { Agent, request } from "node:https";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import type { Untyped } from "../../src/core/crd.ts";
-import { parseJson, stringifyJson } from "../../src/core/json-text.ts";
+import type { Untyped } from "../../src/core/crd/crd.ts";
+import { parseJson, stringifyJson } from "../../src/core/json/text.ts";
 
 export interface Answer {
   status: number;

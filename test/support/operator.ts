@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Untyped } from "../../src/core/crd.ts";
+import type { Untyped } from "../../src/core/crd/crd.ts";
 import { parseDocuments } from "../../src/files/read.ts";
 import { crdshift } from "./cli.ts";
 import { crdshiftInProcess } from "./cli-in-process.ts";

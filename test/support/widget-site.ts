@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { createHandler } from "crdshift/lambda";
 import type { TestContext } from "vitest";
 import { loadFunction } from "../../src/build/load.ts";
-import type { Untyped } from "../../src/core/crd.ts";
+import type { Untyped } from "../../src/core/crd/crd.ts";
 import { APPLY, CRDS, resourcePath, until } from "./cluster.ts";
 import { type FunctionUrlEvent, type FunctionUrlResult, startFunctionUrl } from "./function-url.ts";
 import type { ManagedCluster } from "./operator.ts";

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Untyped } from "../../src/core/crd.ts";
+import type { Untyped } from "../../src/core/crd/crd.ts";
 
 // A two-version kind with one of everything that matters to a cluster. Tests that share a cluster each take a group.
 

@@ -3,8 +3,8 @@ import { formatPath, isDefinitionError, PRESERVED_PREFIX, parseJson, parsePath, 
 import { createHandler } from "crdshift/lambda";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isObject, MAX_DEPTH, nestsDeeper } from "../../src/core/json.ts";
-import { acceptsType, childSchema } from "../../src/core/schema.ts";
+import { acceptsType, childSchema } from "../../src/core/crd/schema.ts";
+import { isObject, MAX_DEPTH, nestsDeeper } from "../../src/core/json/value.ts";
 import { checkShape } from "../../src/webhook/limits.ts";
 import { functionUrlEvent } from "./transports.ts";
 import { review, widget, widgets } from "./widget.ts";

@@ -1,6 +1,7 @@
-import { matchesPrefix, type Path, parsePath, samePath } from "../../core/path.ts";
-import { typesOverlap } from "../../core/schema.ts";
-import type { Conversion, Counterpart } from "../../core/types.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { typesOverlap } from "../../core/crd/schema.ts";
+import { matchesPrefix, type Path, parsePath, samePath } from "../../core/json/path.ts";
+import type { Counterpart } from "../../core/mapping/types.ts";
 import { linkBetween, rulesOf } from "../laws/route.ts";
 import { childrenOf } from "../objects/places.ts";
 import { type Shape, shapeAt, versionShape } from "../objects/shape.ts";

@@ -1,6 +1,6 @@
-import { equal, getOwn, type Json } from "../../core/json.ts";
-import { formatPath } from "../../core/path.ts";
-import { ANY, acceptsType, type Schema, schemaAt } from "../../core/schema.ts";
+import { ANY, acceptsType, type Schema, schemaAt } from "../../core/crd/schema.ts";
+import { formatPath } from "../../core/json/path.ts";
+import { equal, getOwn, type Json } from "../../core/json/value.ts";
 import { show } from "../laws/violation.ts";
 import { Dice } from "../objects/random.ts";
 import type { Shape } from "../objects/shape.ts";

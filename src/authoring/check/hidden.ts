@@ -1,4 +1,4 @@
-import { formatPath, ITEM, matchesPrefix, type Path } from "../../core/path.ts";
+import { formatPath, ITEM, matchesPrefix, type Path } from "../../core/json/path.ts";
 import { childrenOf } from "../objects/places.ts";
 import { formatSamples } from "../objects/samples.ts";
 import { type Shape, shapeAt, versionShape } from "../objects/shape.ts";

@@ -1,6 +1,7 @@
-import { getOwn, type JsonObject } from "../../core/json.ts";
-import { formatPath, samePath } from "../../core/path.ts";
-import type { Conversion, FlatRule } from "../../core/types.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { formatPath, samePath } from "../../core/json/path.ts";
+import { getOwn, type JsonObject } from "../../core/json/value.ts";
+import type { FlatRule } from "../../core/rules/types.ts";
 import { linkBetween, rulesOf } from "../laws/route.ts";
 import { type Comparison, compareVersions, type Place } from "./compare.ts";
 import { defaultNotes, directedFindings, inexpressibleFindings, mutualFindings } from "./differences.ts";

@@ -1,6 +1,6 @@
-import { equal, isObject, type Json, type JsonObject, mapFields } from "../../core/json.ts";
-import { asPattern, formatPath, type Path, parsePath } from "../../core/path.ts";
-import type { Conversion } from "../../core/types.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { asPattern, formatPath, type Path, parsePath } from "../../core/json/path.ts";
+import { equal, isObject, type Json, type JsonObject, mapFields } from "../../core/json/value.ts";
 import { runAll, type Steps } from "../laws/driver.ts";
 import { ruleFocus } from "../laws/focus.ts";
 import { rulesOf, withRules } from "../laws/route.ts";

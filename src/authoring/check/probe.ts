@@ -1,5 +1,5 @@
-import { equal, isObject, type Json, type JsonObject, mapFields, mapItems } from "../../core/json.ts";
-import { formatPath, type Path, samePath } from "../../core/path.ts";
+import { formatPath, type Path, samePath } from "../../core/json/path.ts";
+import { equal, isObject, type Json, type JsonObject, mapFields, mapItems } from "../../core/json/value.ts";
 import { runAll, type Steps } from "../laws/driver.ts";
 import { ruleFocus } from "../laws/focus.ts";
 import { runsCode, withRules } from "../laws/route.ts";

@@ -1,6 +1,6 @@
-import { withDefaults } from "../../core/index.ts";
-import { isObject, type Json, type JsonObject } from "../../core/json.ts";
-import { formatPath, ITEM, type Path, samePath, startsWith, VALUE } from "../../core/path.ts";
+import { formatPath, ITEM, type Path, samePath, startsWith, VALUE } from "../../core/json/path.ts";
+import { isObject, type Json, type JsonObject } from "../../core/json/value.ts";
+import { withDefaults } from "../../index.ts";
 import { runAll, type Steps } from "../laws/driver.ts";
 import { allPlaces } from "../objects/places.ts";
 import { childShape, type Shape, shapeAt, versionShape } from "../objects/shape.ts";

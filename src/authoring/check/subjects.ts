@@ -1,9 +1,9 @@
 import { fileURLToPath } from "node:url";
 import type { LoadedFunction } from "../../build/load.ts";
-import { compactCrd } from "../../core/crd.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { compactCrd } from "../../core/crd/crd.ts";
 import { hasTag } from "../../core/errors.ts";
-import type { JsonObject } from "../../core/json.ts";
-import type { Conversion } from "../../core/types.ts";
+import type { JsonObject } from "../../core/json/value.ts";
 import { manifestOf } from "../objects/shape.ts";
 
 /** A function's folder or index file, or conversions that are loaded already. */

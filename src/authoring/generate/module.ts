@@ -1,6 +1,6 @@
-import { type Crd, compactCrd } from "../../core/crd.ts";
+import { type Crd, compactCrd } from "../../core/crd/crd.ts";
 import { DefinitionError } from "../../core/errors.ts";
-import { getOwn, type JsonObject } from "../../core/json.ts";
+import { getOwn, type JsonObject } from "../../core/json/value.ts";
 import { isReserved, lowerCamel, propertyKey, stringLiteral, upperCamel } from "./names.ts";
 import { TypeWriter } from "./types.ts";
 

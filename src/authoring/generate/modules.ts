@@ -1,5 +1,5 @@
 import { defining } from "../../core/errors.ts";
-import type { JsonObject } from "../../core/json.ts";
+import type { JsonObject } from "../../core/json/value.ts";
 import { type GeneratedModule, generateModule } from "./module.ts";
 
 /** The modules of several CRDs, for one folder. A CRD that is given twice counts once. */

@@ -1,4 +1,4 @@
-import { getOwn, isObject, type Json, type JsonObject } from "../../core/json.ts";
+import { getOwn, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { propertyKey, stringLiteral, upperCamel } from "./names.ts";
 
 const OPEN = "x-kubernetes-preserve-unknown-fields";

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readFileSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { PACKAGE_ROOT } from "../../build/package.ts";
-import { isObject } from "../../core/json.ts";
+import { isObject } from "../../core/json/value.ts";
 import { readCrds } from "../../files/crds.ts";
 import { readDocuments } from "../../files/read.ts";
 import { generateModules } from "../generate/modules.ts";

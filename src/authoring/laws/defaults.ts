@@ -1,8 +1,8 @@
-import { withoutDefaults } from "../../core/defaults.ts";
-import { equal, type Json, type JsonObject } from "../../core/json.ts";
-import { ITEM, type Path, type Step, VALUE } from "../../core/path.ts";
-import { ANY, type Schema, schemaAt } from "../../core/schema.ts";
-import type { Conversion } from "../../core/types.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { withoutDefaults } from "../../core/crd/defaults.ts";
+import { ANY, type Schema, schemaAt } from "../../core/crd/schema.ts";
+import { ITEM, type Path, type Step, VALUE } from "../../core/json/path.ts";
+import { equal, type Json, type JsonObject } from "../../core/json/value.ts";
 import { changeAll } from "../objects/tree.ts";
 
 function* defaultsOf(schema: Schema | undefined, path: Path): Generator<[Path, Json]> {

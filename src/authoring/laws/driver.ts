@@ -1,5 +1,5 @@
-import type { JsonObject } from "../../core/json.ts";
-import type { Conversion } from "../../core/types.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import type { JsonObject } from "../../core/json/value.ts";
 
 export interface Request {
   readonly object: JsonObject;

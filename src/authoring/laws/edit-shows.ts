@@ -1,7 +1,7 @@
-import { equal, isObject, type Json } from "../../core/json.ts";
-import type { Path, Step } from "../../core/path.ts";
-import { childSchema, type Schema } from "../../core/schema.ts";
-import { stepInto } from "../../core/tree.ts";
+import { childSchema, type Schema } from "../../core/crd/schema.ts";
+import type { Path, Step } from "../../core/json/path.ts";
+import { stepInto } from "../../core/json/tree.ts";
+import { equal, isObject, type Json } from "../../core/json/value.ts";
 import { keysOf } from "../objects/tree.ts";
 
 type Maybe = Json | undefined;

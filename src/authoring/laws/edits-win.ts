@@ -1,7 +1,7 @@
-import { withDefaults, withoutDiscarded, withoutPreserved } from "../../core/index.ts";
-import { equal, type JsonObject } from "../../core/json.ts";
-import { formatPath, samePath } from "../../core/path.ts";
-import { getAt } from "../../core/tree.ts";
+import { formatPath, samePath } from "../../core/json/path.ts";
+import { getAt } from "../../core/json/tree.ts";
+import { equal, type JsonObject } from "../../core/json/value.ts";
+import { withDefaults, withoutDiscarded, withoutPreserved } from "../../index.ts";
 import { withValueAt } from "../objects/tree.ts";
 import { withoutAnyDefaults } from "./defaults.ts";
 import type { Request, Steps } from "./driver.ts";

@@ -1,5 +1,5 @@
-import { isObject, type JsonObject } from "../../core/json.ts";
-import { getAt } from "../../core/tree.ts";
+import { getAt } from "../../core/json/tree.ts";
+import { isObject, type JsonObject } from "../../core/json/value.ts";
 import type { Edit } from "../objects/edits.ts";
 import { type Shape, shapeAt } from "../objects/shape.ts";
 import { shrinkObject, shrinkValue } from "../objects/shrink.ts";

@@ -1,7 +1,8 @@
-import type { Json } from "../../core/json.ts";
-import { parsePath } from "../../core/path.ts";
-import { ANY, schemaAt } from "../../core/schema.ts";
-import type { Codec, Conversion } from "../../core/types.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { ANY, schemaAt } from "../../core/crd/schema.ts";
+import { parsePath } from "../../core/json/path.ts";
+import type { Json } from "../../core/json/value.ts";
+import type { Codec } from "../../core/rules/types.ts";
 import type { Focus } from "../objects/generator.ts";
 import { Dice } from "../objects/random.ts";
 import { shapeAt, versionShape } from "../objects/shape.ts";

@@ -1,10 +1,11 @@
-import { mapToListFields } from "../../core/codecs/collections.ts";
-import { equal, isEmptyObject, isObject, type Json, type JsonObject } from "../../core/json.ts";
-import { canonicalJson } from "../../core/json-text.ts";
-import { asPattern, formatPath, matchesPrefix, type Path, parsePath, type Step } from "../../core/path.ts";
-import { schemaAt } from "../../core/schema.ts";
-import { getAt, stepInto } from "../../core/tree.ts";
-import type { Conversion, VersionHints } from "../../core/types.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { schemaAt } from "../../core/crd/schema.ts";
+import { asPattern, formatPath, matchesPrefix, type Path, parsePath, type Step } from "../../core/json/path.ts";
+import { canonicalJson } from "../../core/json/text.ts";
+import { getAt, stepInto } from "../../core/json/tree.ts";
+import { equal, isEmptyObject, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
+import type { VersionHints } from "../../core/mapping/types.ts";
+import { mapToListFields } from "../../core/rules/codecs/collections.ts";
 import { eachLeaf, keysOf } from "../objects/tree.ts";
 import { identities, keptInPlace, matchItems } from "./list-identity.ts";
 import { linkBetween, rulesOf } from "./route.ts";

@@ -1,6 +1,6 @@
-import { equal, getOwn, type Json } from "../../core/json.ts";
-import { canonicalJson } from "../../core/json-text.ts";
-import { getAt } from "../../core/tree.ts";
+import { canonicalJson } from "../../core/json/text.ts";
+import { getAt } from "../../core/json/tree.ts";
+import { equal, getOwn, type Json } from "../../core/json/value.ts";
 import { eachLeaf } from "../objects/tree.ts";
 
 function sharedLeaves(a: Json, b: Json): number {

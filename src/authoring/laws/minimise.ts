@@ -1,4 +1,4 @@
-import type { Conversion } from "../../core/types.ts";
+import type { Conversion } from "../../core/convert/types.ts";
 import { runAll, type Steps } from "./driver.ts";
 
 export interface Case<Input, Outcome> {

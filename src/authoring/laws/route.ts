@@ -1,6 +1,7 @@
-import { conversion as define, flattenRules } from "../../core/index.ts";
-import type { Path } from "../../core/path.ts";
-import type { Conversion, ExternalLink, FlatRule, Link } from "../../core/types.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import type { Path } from "../../core/json/path.ts";
+import type { ExternalLink, FlatRule, Link } from "../../core/rules/types.ts";
+import { conversion as define, flattenRules } from "../../index.ts";
 
 /** The link that converts from one version to its neighbour. */
 export function linkBetween(conversion: Conversion, from: string, to: string): Link | ExternalLink | undefined {

@@ -1,10 +1,10 @@
+import type { Conversion } from "../../core/convert/types.ts";
 import { isConversionError } from "../../core/errors.ts";
-import { PRESERVED_PREFIX, withoutDiscarded, withoutPreserved } from "../../core/index.ts";
-import { clone, equal, getOwn, isObject, type Json, type JsonObject, setOwn } from "../../core/json.ts";
-import { parseJson, stringifyJson } from "../../core/json-text.ts";
-import { formatPath } from "../../core/path.ts";
-import { getAt } from "../../core/tree.ts";
-import type { Conversion } from "../../core/types.ts";
+import { formatPath } from "../../core/json/path.ts";
+import { parseJson, stringifyJson } from "../../core/json/text.ts";
+import { getAt } from "../../core/json/tree.ts";
+import { clone, equal, getOwn, isObject, type Json, type JsonObject, setOwn } from "../../core/json/value.ts";
+import { PRESERVED_PREFIX, withoutDiscarded, withoutPreserved } from "../../index.ts";
 import { applyEdit, type Edit } from "../objects/edits.ts";
 import { eachLeaf, firstDifference, keysOf } from "../objects/tree.ts";
 import type { Steps } from "./driver.ts";

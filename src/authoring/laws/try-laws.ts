@@ -1,7 +1,7 @@
-import type { JsonObject } from "../../core/json.ts";
-import { stringifyJson } from "../../core/json-text.ts";
-import type { Path } from "../../core/path.ts";
-import type { Conversion } from "../../core/types.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import type { Path } from "../../core/json/path.ts";
+import { stringifyJson } from "../../core/json/text.ts";
+import type { JsonObject } from "../../core/json/value.ts";
 import { drawEdits, type Edit } from "../objects/edits.ts";
 import { ObjectGenerator } from "../objects/generator.ts";
 import { Dice, seedFor } from "../objects/random.ts";

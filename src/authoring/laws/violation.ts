@@ -1,6 +1,6 @@
-import type { JsonObject } from "../../core/json.ts";
-import { stringifyJson } from "../../core/json-text.ts";
-import type { Path } from "../../core/path.ts";
+import type { Path } from "../../core/json/path.ts";
+import { stringifyJson } from "../../core/json/text.ts";
+import type { JsonObject } from "../../core/json/value.ts";
 import { describeEdit, type Edit } from "../objects/edits.ts";
 
 export const LAWS = {

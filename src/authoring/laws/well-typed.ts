@@ -1,9 +1,9 @@
-import { withoutPreserved } from "../../core/index.ts";
-import { equal, getOwn, isObject, type Json, type JsonObject, withField } from "../../core/json.ts";
-import { formatPath, type Path, type Step } from "../../core/path.ts";
-import { acceptsType, childSchema, type Schema } from "../../core/schema.ts";
-import { getAt, stepInto } from "../../core/tree.ts";
-import type { Conversion } from "../../core/types.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { acceptsType, childSchema, type Schema } from "../../core/crd/schema.ts";
+import { formatPath, type Path, type Step } from "../../core/json/path.ts";
+import { getAt, stepInto } from "../../core/json/tree.ts";
+import { equal, getOwn, isObject, type Json, type JsonObject, withField } from "../../core/json/value.ts";
+import { withoutPreserved } from "../../index.ts";
 import { eachLeaf, keysOf } from "../objects/tree.ts";
 import { type Fault, show } from "./violation.ts";
 

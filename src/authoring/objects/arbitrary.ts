@@ -1,6 +1,6 @@
 import { Arbitrary, type Random, Stream, Value } from "fast-check";
-import { isObject, type JsonObject } from "../../core/json.ts";
-import { parsePath } from "../../core/path.ts";
+import { parsePath } from "../../core/json/path.ts";
+import { isObject, type JsonObject } from "../../core/json/value.ts";
 import { ObjectGenerator } from "./generator.ts";
 import { Dice } from "./random.ts";
 import { shrinkObject } from "./shrink.ts";

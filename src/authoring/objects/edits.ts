@@ -1,9 +1,9 @@
-import { PRESERVED_PREFIX, withDefaults } from "../../core/index.ts";
-import { equal, getOwn, isObject, type Json, type JsonObject } from "../../core/json.ts";
-import { stringifyJson } from "../../core/json-text.ts";
-import { formatPath, type Path, type Step } from "../../core/path.ts";
-import type { Schema } from "../../core/schema.ts";
-import { getAt, stepInto } from "../../core/tree.ts";
+import type { Schema } from "../../core/crd/schema.ts";
+import { formatPath, type Path, type Step } from "../../core/json/path.ts";
+import { stringifyJson } from "../../core/json/text.ts";
+import { getAt, stepInto } from "../../core/json/tree.ts";
+import { equal, getOwn, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
+import { PRESERVED_PREFIX, withDefaults } from "../../index.ts";
 import type { Dice } from "./random.ts";
 import { ANY_SHAPE, childShape, type Shape } from "./shape.ts";
 import { withValueAt } from "./tree.ts";

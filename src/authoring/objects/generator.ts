@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject } from "../../core/json.ts";
-import { ITEM, type Path, samePath, VALUE } from "../../core/path.ts";
+import { ITEM, type Path, samePath, VALUE } from "../../core/json/path.ts";
+import { isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { allPlaces, differingPlaces } from "./places.ts";
 import type { Dice } from "./random.ts";
 import { childShape, type Shape, versionShape, versionShapes } from "./shape.ts";

@@ -1,5 +1,5 @@
-import { equal } from "../../core/json.ts";
-import { ITEM, type Path, type Step, VALUE } from "../../core/path.ts";
+import { ITEM, type Path, type Step, VALUE } from "../../core/json/path.ts";
+import { equal } from "../../core/json/value.ts";
 import { ANY_SHAPE, childShape, type Shape } from "./shape.ts";
 
 /** The children that a shape declares. */

@@ -1,5 +1,5 @@
-import type { Json } from "../../core/json.ts";
-import { canonicalJson } from "../../core/json-text.ts";
+import { canonicalJson } from "../../core/json/text.ts";
+import type { Json } from "../../core/json/value.ts";
 import { patternCandidates } from "./patterns.ts";
 import { AWKWARD_TEXT, DURATIONS, FRACTIONS, formatSamples, INTEGERS, WIDE_INTEGERS, WORDS } from "./samples.ts";
 import type { Shape } from "./shape.ts";

@@ -1,8 +1,8 @@
+import type { SchemaType } from "../../core/crd/schema.ts";
 import { DefinitionError, hasTag } from "../../core/errors.ts";
-import { getOwn, isObject, type Json, type JsonObject } from "../../core/json.ts";
+import { type Path, type Step, VALUE } from "../../core/json/path.ts";
+import { getOwn, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { suggestion } from "../../core/nearest.ts";
-import { type Path, type Step, VALUE } from "../../core/path.ts";
-import type { SchemaType } from "../../core/schema.ts";
 
 /** A node of a full OpenAPI schema. Unlike the core's `Schema`, it keeps everything that the API server validates. */
 export interface Shape {

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, withField } from "../../core/json.ts";
+import { isObject, type Json, type JsonObject, withField } from "../../core/json/value.ts";
 import { scalarPool } from "./scalars.ts";
 import { ANY_SHAPE, childShape, type Shape } from "./shape.ts";
 import { countFaults } from "./validate.ts";

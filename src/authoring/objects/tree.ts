@@ -1,6 +1,6 @@
-import { isObject, type Json, mapFields, mapItems, withField } from "../../core/json.ts";
-import { ITEM, type Path, type Step, VALUE } from "../../core/path.ts";
-import { stepInto } from "../../core/tree.ts";
+import { ITEM, type Path, type Step, VALUE } from "../../core/json/path.ts";
+import { stepInto } from "../../core/json/tree.ts";
+import { isObject, type Json, mapFields, mapItems, withField } from "../../core/json/value.ts";
 
 /** A copy with this value at the path, or without the place if it is undefined. Missing objects on the way are made. */
 export function withValueAt(root: Json | undefined, path: Path, value: Json | undefined): Json | undefined {

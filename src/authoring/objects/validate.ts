@@ -1,6 +1,6 @@
-import { equal, getOwn, isObject, type Json, type JsonObject } from "../../core/json.ts";
-import { canonicalJson } from "../../core/json-text.ts";
-import { acceptsType } from "../../core/schema.ts";
+import { acceptsType } from "../../core/crd/schema.ts";
+import { canonicalJson } from "../../core/json/text.ts";
+import { equal, getOwn, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { matchesPattern } from "./patterns.ts";
 import { formatSamples } from "./samples.ts";
 import { childShape, type Shape } from "./shape.ts";

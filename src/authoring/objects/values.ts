@@ -1,5 +1,5 @@
-import { clone, isObject, type Json, type JsonObject, setOwn } from "../../core/json.ts";
-import { ITEM, type Step, VALUE } from "../../core/path.ts";
+import { ITEM, type Step, VALUE } from "../../core/json/path.ts";
+import { clone, isObject, type Json, type JsonObject, setOwn } from "../../core/json/value.ts";
 import type { Dice } from "./random.ts";
 import { MAP_KEYS, QUALIFIED_KEYS } from "./samples.ts";
 import { scalarPool } from "./scalars.ts";

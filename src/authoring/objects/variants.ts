@@ -1,4 +1,4 @@
-import { getOwn, isObject, type Json, type JsonObject, setOwn } from "../../core/json.ts";
+import { getOwn, isObject, type Json, type JsonObject, setOwn } from "../../core/json/value.ts";
 import { type Shape, toShape } from "./shape.ts";
 
 function merge(node: Json | undefined, branch: Json | undefined): JsonObject {

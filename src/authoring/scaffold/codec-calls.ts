@@ -1,3 +1,4 @@
+import type { Codec } from "../../core/rules/types.ts";
 import {
   apiGroup,
   codec,
@@ -8,8 +9,7 @@ import {
   singleton,
   split,
   yamlText,
-} from "../../core/index.ts";
-import type { Codec } from "../../core/types.ts";
+} from "../../index.ts";
 import { literal } from "./literal.ts";
 
 /** A codec as a value, with which a rule is tried, and as the source that is written for it. */

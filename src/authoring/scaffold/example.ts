@@ -1,5 +1,5 @@
-import { getOwn, isObject, type Json, type JsonObject, withField } from "../../core/json.ts";
-import { ITEM, type Path, startsWith } from "../../core/path.ts";
+import { ITEM, type Path, startsWith } from "../../core/json/path.ts";
+import { getOwn, isObject, type Json, type JsonObject, withField } from "../../core/json/value.ts";
 import type { Pair } from "./alignment.ts";
 import { type Field, isScalar } from "./field.ts";
 import { holdsDuration } from "./translation.ts";

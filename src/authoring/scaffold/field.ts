@@ -1,6 +1,6 @@
-import { getOwn, isObject, type Json, type JsonObject } from "../../core/json.ts";
-import { formatPath, ITEM, type Path, VALUE } from "../../core/path.ts";
-import type { SchemaType } from "../../core/schema.ts";
+import type { SchemaType } from "../../core/crd/schema.ts";
+import { formatPath, ITEM, type Path, VALUE } from "../../core/json/path.ts";
+import { getOwn, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 
 /** One place in a version's schema, with the descriptions and validation that the core's compact schemas leave out. */
 export interface Field {

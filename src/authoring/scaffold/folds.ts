@@ -1,4 +1,4 @@
-import { startsWith } from "../../core/path.ts";
+import { startsWith } from "../../core/json/path.ts";
 import type { Alignment, Loose, Pair } from "./alignment.ts";
 import { copies, listed } from "./field.ts";
 import { isSuccessor, likeness, sharedDepth, traitsOf } from "./likeness.ts";

@@ -1,9 +1,9 @@
-import { type Crd, compactCrd } from "../../core/crd.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { type Crd, compactCrd } from "../../core/crd/crd.ts";
 import { isDefinitionError } from "../../core/errors.ts";
-import { conversion, link } from "../../core/index.ts";
-import type { JsonObject } from "../../core/json.ts";
-import { startsWith } from "../../core/path.ts";
-import type { Conversion } from "../../core/types.ts";
+import { startsWith } from "../../core/json/path.ts";
+import type { JsonObject } from "../../core/json/value.ts";
+import { conversion, link } from "../../index.ts";
 import type { Loose, Pair } from "./alignment.ts";
 import { exampleOf } from "./example.ts";
 import { type Field, readVersions } from "./field.ts";

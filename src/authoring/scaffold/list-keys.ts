@@ -1,4 +1,4 @@
-import { startsWith } from "../../core/path.ts";
+import { startsWith } from "../../core/json/path.ts";
 import type { Alignment, Pair } from "./alignment.ts";
 import { type Field, isScalar, listed, listMapKeys } from "./field.ts";
 import { literal } from "./literal.ts";

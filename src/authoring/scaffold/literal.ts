@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from "../../core/json.ts";
+import { isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { propertyKey, stringLiteral } from "../generate/names.ts";
 
 /** Escapes whatever could end a line of code, or hide or reorder it on the screen. */

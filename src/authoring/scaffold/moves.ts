@@ -1,4 +1,4 @@
-import { startsWith } from "../../core/path.ts";
+import { startsWith } from "../../core/json/path.ts";
 import { type Alignment, align, type Loose, type Match, type Pair, type Scope } from "./alignment.ts";
 import { copies, type Field, isScalar, members, withDescendants } from "./field.ts";
 import { likeness, type Signal, sharedDepth, traitsOf } from "./likeness.ts";

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { defining } from "../../core/errors.ts";
-import { equal, getOwn, type JsonObject } from "../../core/json.ts";
+import { equal, getOwn, type JsonObject } from "../../core/json/value.ts";
 import { type CrdFile, readCrds } from "../../files/crds.ts";
 import { readText } from "../../files/read.ts";
 import { stringifyYaml } from "../../files/write.ts";

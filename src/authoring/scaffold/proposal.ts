@@ -1,5 +1,5 @@
-import { fold, listKey, move } from "../../core/index.ts";
-import type { Rule } from "../../core/types.ts";
+import type { Rule } from "../../core/rules/types.ts";
+import { fold, listKey, move } from "../../index.ts";
 import type { CodecCall } from "./codec-calls.ts";
 import type { Field } from "./field.ts";
 import { literal } from "./literal.ts";

@@ -1,4 +1,4 @@
-import { type JsonObject, mapFields } from "../../core/json.ts";
+import { type JsonObject, mapFields } from "../../core/json/value.ts";
 import { type Draft, define } from "./links.ts";
 import { literal, objectLiteral } from "./literal.ts";
 

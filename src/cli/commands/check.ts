@@ -1,4 +1,4 @@
-import { stringifyJson } from "../../core/json-text.ts";
+import { stringifyJson } from "../../core/json/text.ts";
 import { command, integerFlag } from "../command.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
 

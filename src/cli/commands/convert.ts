@@ -1,5 +1,5 @@
+import type { Conversion } from "../../core/convert/types.ts";
 import { suggestion } from "../../core/nearest.ts";
-import type { Conversion } from "../../core/types.ts";
 import type { ConvertedFile } from "../../manifests/convert-files.ts";
 import { command, UsageError } from "../command.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";

@@ -41,7 +41,7 @@ export default command({
     }
 
     const { conversions } = await openFunction(path, flags);
-    const { stringifyJson } = await import("../../core/json-text.ts");
+    const { stringifyJson } = await import("../../core/json/text.ts");
     const { exampleReview } = await import("../../webhook/example.ts");
     const { formatEntry } = await import("../../webhook/log.ts");
     const { serve } = await import("../../runtimes/node.ts");

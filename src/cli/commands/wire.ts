@@ -1,5 +1,5 @@
 import type { Difference } from "../../cluster/difference.ts";
-import type { Json, JsonObject } from "../../core/json.ts";
+import type { Json, JsonObject } from "../../core/json/value.ts";
 import { command } from "../command.ts";
 import {
   clusterFlags,

@@ -1,6 +1,6 @@
 import type { KubeClient } from "../../cluster/api/client.ts";
 import type { DirectOptions } from "../../cluster/proof/direct-client.ts";
-import { stringifyJson } from "../../core/json-text.ts";
+import { stringifyJson } from "../../core/json/text.ts";
 import { type Flags, type FlagValues, UsageError } from "../command.ts";
 
 /** The flags of every command that touches a cluster. */

@@ -1,7 +1,7 @@
 import type { RequestOptions } from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { JsonObject } from "../../core/json.ts";
-import { stringifyJson } from "../../core/json-text.ts";
+import { stringifyJson } from "../../core/json/text.ts";
+import type { JsonObject } from "../../core/json/value.ts";
 import { authenticate } from "./credentials.ts";
 import { AccessError, ApiError, ForbiddenError } from "./errors.ts";
 import { type Answer, exchange, isCertificateError, networkCause, retryAfter } from "./exchange.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { JsonObject } from "../../core/json.ts";
+import type { JsonObject } from "../../core/json/value.ts";
 import type { ServiceReference } from "../../deploy/address.ts";
 import type { KubeClient } from "./client.ts";
 import { hasStatus } from "./errors.ts";

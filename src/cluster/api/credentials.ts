@@ -1,8 +1,8 @@
 import type { OutgoingHttpHeaders } from "node:http";
 import type { RequestOptions } from "node:https";
 import { KubeConfig } from "@kubernetes/client-node";
-import { getOwn, isObject, type JsonObject } from "../../core/json.ts";
-import { stringifyJson } from "../../core/json-text.ts";
+import { stringifyJson } from "../../core/json/text.ts";
+import { getOwn, isObject, type JsonObject } from "../../core/json/value.ts";
 import { readText } from "../../files/read.ts";
 import type { Context } from "./kubeconfig.ts";
 

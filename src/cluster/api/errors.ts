@@ -1,4 +1,4 @@
-import { getOwn, type JsonObject } from "../../core/json.ts";
+import { getOwn, type JsonObject } from "../../core/json/value.ts";
 
 /** The cluster cannot be reached, or does not let us in. Other objects would fare no better. */
 export class AccessError extends Error {}

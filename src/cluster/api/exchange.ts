@@ -1,8 +1,8 @@
 import http, { type IncomingHttpHeaders } from "node:http";
 import https, { type RequestOptions } from "node:https";
 import { buffer } from "node:stream/consumers";
-import { isObject, type JsonObject } from "../../core/json.ts";
-import { parseJson } from "../../core/json-text.ts";
+import { parseJson } from "../../core/json/text.ts";
+import { isObject, type JsonObject } from "../../core/json/value.ts";
 
 export interface Answer {
   readonly status: number;

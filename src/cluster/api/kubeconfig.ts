@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { getOwn, isObject, type JsonObject } from "../../core/json.ts";
+import { getOwn, isObject, type JsonObject } from "../../core/json/value.ts";
 import { suggestion } from "../../core/nearest.ts";
 import { readDocuments } from "../../files/read.ts";
 

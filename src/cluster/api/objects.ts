@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../core/json.ts";
+import type { JsonObject } from "../../core/json/value.ts";
 import type { KubeClient } from "./client.ts";
 import { type Definition, isEstablished, servedVersions, storageVersion, storedVersions } from "./crds.ts";
 import { ApiError, hasStatus } from "./errors.ts";

@@ -1,6 +1,6 @@
-import { compactCrd } from "../../core/crd.ts";
-import { MAX_ANNOTATION_BYTES } from "../../core/preservation/size-limit.ts";
-import type { Conversion } from "../../core/types.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { compactCrd } from "../../core/crd/crd.ts";
+import { MAX_ANNOTATION_BYTES } from "../../core/preserve/size-limit.ts";
 import type { KubeClient } from "../api/client.ts";
 import {
   type Definition,

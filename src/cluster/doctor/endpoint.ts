@@ -1,5 +1,5 @@
 import { X509Certificate } from "node:crypto";
-import type { Conversion } from "../../core/types.ts";
+import type { Conversion } from "../../core/convert/types.ts";
 import { parseCertificates } from "../../deploy/certificates.ts";
 import { conversionBlock, type Endpoint } from "../../deploy/conversion-block.ts";
 import { rivalInjectors } from "../../deploy/crds/wired-crd.ts";

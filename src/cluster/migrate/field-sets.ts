@@ -1,7 +1,7 @@
-import { getOwn, isObject, type Json, type JsonObject, setOwn } from "../../core/json.ts";
-import { canonicalJson, parseJson } from "../../core/json-text.ts";
-import { ITEM, type Path, type Step } from "../../core/path.ts";
-import { ANY, childSchema, type Schema } from "../../core/schema.ts";
+import { ANY, childSchema, type Schema } from "../../core/crd/schema.ts";
+import { ITEM, type Path, type Step } from "../../core/json/path.ts";
+import { canonicalJson, parseJson } from "../../core/json/text.ts";
+import { getOwn, isObject, type Json, type JsonObject, setOwn } from "../../core/json/value.ts";
 
 /** A place in an object that server-side apply can own. */
 export interface Field {

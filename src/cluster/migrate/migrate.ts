@@ -1,4 +1,4 @@
-import type { Conversion } from "../../core/types.ts";
+import type { Conversion } from "../../core/convert/types.ts";
 import type { KubeClient } from "../api/client.ts";
 import { crdPath, findCrd, replaceCrd, sameSpec, storageVersion, storedVersions, versionNames } from "../api/crds.ts";
 import { hasStatus } from "../api/errors.ts";

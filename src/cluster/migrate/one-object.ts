@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { getOwn } from "../../core/json.ts";
+import { getOwn } from "../../core/json/value.ts";
 import { storageVersion } from "../api/crds.ts";
 import { hasStatus } from "../api/errors.ts";
 import { type KubeObject, type ManagedFields, objectPath, versionOf } from "../api/objects.ts";

@@ -1,9 +1,9 @@
+import type { Conversion } from "../../core/convert/types.ts";
+import type { Schema } from "../../core/crd/schema.ts";
 import { isConversionError } from "../../core/errors.ts";
-import { PRESERVED_PREFIX } from "../../core/index.ts";
-import { equal, isObject, type JsonObject, mapFields, withField } from "../../core/json.ts";
-import type { Path } from "../../core/path.ts";
-import type { Schema } from "../../core/schema.ts";
-import type { Conversion } from "../../core/types.ts";
+import type { Path } from "../../core/json/path.ts";
+import { equal, isObject, type JsonObject, mapFields, withField } from "../../core/json/value.ts";
+import { PRESERVED_PREFIX } from "../../index.ts";
 import { type KubeObject, type ManagedFields, versionOf } from "../api/objects.ts";
 import { type Field, fieldAt, fieldTree, readFieldSet, without, writeFieldSet } from "./field-sets.ts";
 

@@ -1,5 +1,5 @@
-import { readPreserved, withoutPreserved } from "../../core/index.ts";
-import { equal, withField } from "../../core/json.ts";
+import { equal, withField } from "../../core/json/value.ts";
+import { readPreserved, withoutPreserved } from "../../index.ts";
 import { type Definition, replaceCrd, servedVersions, storageVersion, withSpec } from "../api/crds.ts";
 import { displayName, type KubeObject, listObjects } from "../api/objects.ts";
 import { Tally } from "../tally.ts";

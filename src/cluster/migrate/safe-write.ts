@@ -1,6 +1,6 @@
-import { withDefaults } from "../../core/index.ts";
-import { equal, type JsonObject } from "../../core/json.ts";
-import type { Schema } from "../../core/schema.ts";
+import type { Schema } from "../../core/crd/schema.ts";
+import { equal, type JsonObject } from "../../core/json/value.ts";
+import { withDefaults } from "../../index.ts";
 import type { KubeClient } from "../api/client.ts";
 import { type Definition, servedVersions, storageVersion, storedVersions } from "../api/crds.ts";
 import { hasStatus } from "../api/errors.ts";

@@ -1,4 +1,4 @@
-import type { Conversion } from "../../core/types.ts";
+import type { Conversion } from "../../core/convert/types.ts";
 import { type DirectClient, EndpointError } from "./direct-client.ts";
 
 /**

@@ -1,9 +1,9 @@
 import { sample } from "fast-check";
 import { objects } from "../../authoring/objects/arbitrary.ts";
-import { withoutPreserved } from "../../core/index.ts";
-import type { JsonObject } from "../../core/json.ts";
-import { parseJson, stringifyJson } from "../../core/json-text.ts";
-import type { Conversion } from "../../core/types.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { parseJson, stringifyJson } from "../../core/json/text.ts";
+import type { JsonObject } from "../../core/json/value.ts";
+import { withoutPreserved } from "../../index.ts";
 import { differences } from "../difference.ts";
 import { convertEach } from "../survey.ts";
 import { type DirectClient, EndpointError } from "./direct-client.ts";

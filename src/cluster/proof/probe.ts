@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { JsonObject } from "../../core/json.ts";
+import type { JsonObject } from "../../core/json/value.ts";
 import { probeManifest } from "../../webhook/probe.ts";
 import type { KubeClient } from "../api/client.ts";
 import { CRDS, crdPath, type Definition, findCrd, poll, untilEstablished, untilGone, withSpec } from "../api/crds.ts";

@@ -1,4 +1,4 @@
-import { getOwn, isObject, type Json } from "../../core/json.ts";
+import { getOwn, isObject, type Json } from "../../core/json/value.ts";
 import type { Definition } from "../api/crds.ts";
 
 /** The minor release from which each field of a CRD takes effect without a feature gate. */

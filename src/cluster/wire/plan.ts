@@ -1,5 +1,5 @@
-import { isEmptyObject, type JsonObject, mapFields, withField } from "../../core/json.ts";
-import type { Conversion } from "../../core/types.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { isEmptyObject, type JsonObject, mapFields, withField } from "../../core/json/value.ts";
 import { conversionBlock, type Endpoint } from "../../deploy/conversion-block.ts";
 import { rivalInjectors, wiredCrd } from "../../deploy/crds/wired-crd.ts";
 import type { KubeClient } from "../api/client.ts";

@@ -1,5 +1,5 @@
-import type { JsonObject } from "../../core/json.ts";
-import type { Conversion } from "../../core/types.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import type { JsonObject } from "../../core/json/value.ts";
 import { conversionBlock, type Endpoint } from "../../deploy/conversion-block.ts";
 import type { KubeClient } from "../api/client.ts";
 import { type Definition, poll, servedVersions, untilEstablished, versionNames } from "../api/crds.ts";

@@ -1,5 +1,5 @@
 import { ConversionError } from "../errors.ts";
-import { getOwn, isObject, type Json, type JsonObject } from "../json.ts";
+import { getOwn, isObject, type Json, type JsonObject } from "../json/value.ts";
 
 /** An exception of an author's function, on its way to where the whole object is known. */
 export class AuthorException {

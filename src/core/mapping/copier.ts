@@ -1,7 +1,7 @@
-import { isEmptyObject, isObject, type Json, mapFields, mapItems } from "../json.ts";
-import { ITEM, type Path, VALUE } from "../path.ts";
-import { ANY, acceptsType, childSchema, type Schema } from "../schema.ts";
-import { LASTING_FIELDS } from "../tree.ts";
+import { ANY, acceptsType, childSchema, type Schema } from "../crd/schema.ts";
+import { ITEM, type Path, VALUE } from "../json/path.ts";
+import { LASTING_FIELDS } from "../json/tree.ts";
+import { isEmptyObject, isObject, type Json, mapFields, mapItems } from "../json/value.ts";
 
 /** Gives the counterpart of a value, or undefined if nothing of it can be held. */
 export type Mapper = (value: Json) => Json | undefined;

@@ -1,8 +1,8 @@
-import { clone, getOwn, isObject, type Json, type JsonObject, mapFields, withField } from "../json.ts";
-import { formatPath } from "../path.ts";
-import { PRESERVED_PREFIX } from "../preservation/prefix.ts";
-import type { Schema } from "../schema.ts";
-import { removeAt, updateAt } from "../tree.ts";
+import type { Schema } from "../crd/schema.ts";
+import { formatPath } from "../json/path.ts";
+import { removeAt, updateAt } from "../json/tree.ts";
+import { clone, getOwn, isObject, type Json, type JsonObject, mapFields, withField } from "../json/value.ts";
+import { PRESERVED_PREFIX } from "../rules/reserved.ts";
 import { AuthorException, authorFailure, runAuthorCode } from "./author-code.ts";
 import { conform, conformResource } from "./conform.ts";
 import { scopeMapper } from "./scope.ts";

@@ -1,5 +1,5 @@
-import { asPattern, ITEM, matchesPrefix, type Path, type Step, VALUE } from "../path.ts";
-import { schemaAt } from "../schema.ts";
+import { schemaAt } from "../crd/schema.ts";
+import { asPattern, ITEM, matchesPrefix, type Path, type Step, VALUE } from "../json/path.ts";
 import type { Table } from "./table.ts";
 import { translate } from "./translate.ts";
 

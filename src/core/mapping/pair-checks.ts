@@ -1,10 +1,10 @@
-import { mapToListFields } from "../codecs/collections.ts";
+import { acceptsType, schemaAt, typesOverlap } from "../crd/schema.ts";
 import { DefinitionError } from "../errors.ts";
-import { asPattern, formatPath, ITEM, type Path, samePath, startsWith, VALUE } from "../path.ts";
-import { acceptsType, schemaAt, typesOverlap } from "../schema.ts";
-import type { Codec } from "../types.ts";
+import { asPattern, formatPath, ITEM, type Path, samePath, startsWith, VALUE } from "../json/path.ts";
+import { mapToListFields } from "../rules/codecs/collections.ts";
+import { quote, resolvePath, type Version } from "../rules/resolve-path.ts";
+import type { Codec } from "../rules/types.ts";
 import { moveBetween, type Pair, type PairRule, wholeCodec, wildcardDepths } from "./pairs.ts";
-import { quote, resolvePath, type Version } from "./rule-path.ts";
 
 // What is wrong with a link's moves, copies and folds. None of this is in a bundle.
 

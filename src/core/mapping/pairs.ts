@@ -1,9 +1,9 @@
-import { mapToListFields } from "../codecs/collections.ts";
-import { ITEM, isWildcard, type Path, samePath, startsWith, VALUE } from "../path.ts";
-import { schemaAt } from "../schema.ts";
-import type { Codec, FlatRule } from "../types.ts";
+import { schemaAt } from "../crd/schema.ts";
+import { ITEM, isWildcard, type Path, samePath, startsWith, VALUE } from "../json/path.ts";
+import { mapToListFields } from "../rules/codecs/collections.ts";
+import { resolvePath, type Version } from "../rules/resolve-path.ts";
+import type { Codec, FlatRule } from "../rules/types.ts";
 import { checkImpliedMoves, checkOverlaps, checkPair, checkWildcards } from "./pair-checks.ts";
-import { resolvePath, type Version } from "./rule-path.ts";
 
 /** The step into a list that `singleton` maps. It is no wildcard, so rules may move fields in and out of that item. */
 export const FIRST = 0;

@@ -1,12 +1,12 @@
+import { acceptsType } from "../crd/schema.ts";
 import { DefinitionError } from "../errors.ts";
-import { equal } from "../json.ts";
+import { ITEM } from "../json/path.ts";
+import { equal } from "../json/value.ts";
 import { suggestion } from "../nearest.ts";
-import { ITEM } from "../path.ts";
-import { acceptsType } from "../schema.ts";
-import type { FlatRule } from "../types.ts";
+import { quote, resolvePath, type Version } from "../rules/resolve-path.ts";
+import type { FlatRule } from "../rules/types.ts";
 import { conform } from "./conform.ts";
 import { spell } from "./pair-checks.ts";
-import { quote, resolvePath, type Version } from "./rule-path.ts";
 import type { Table } from "./table.ts";
 import { translate } from "./translate.ts";
 

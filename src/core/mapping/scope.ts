@@ -1,9 +1,9 @@
-import { listOfMap, mapOfList, mapToListFields } from "../codecs/collections.ts";
-import { isEmptyObject, isObject, type Json, mapFields, mapItems } from "../json.ts";
-import { asPattern, formatPath, ITEM, isWildcard, type Path, startsWith, VALUE } from "../path.ts";
-import { acceptsType, childSchema, type Schema, schemaAt } from "../schema.ts";
-import { getAt, putAt, removeAt } from "../tree.ts";
-import type { Codec } from "../types.ts";
+import { acceptsType, childSchema, type Schema, schemaAt } from "../crd/schema.ts";
+import { asPattern, formatPath, ITEM, isWildcard, type Path, startsWith, VALUE } from "../json/path.ts";
+import { getAt, putAt, removeAt } from "../json/tree.ts";
+import { isEmptyObject, isObject, type Json, mapFields, mapItems } from "../json/value.ts";
+import { listOfMap, mapOfList, mapToListFields } from "../rules/codecs/collections.ts";
+import type { Codec } from "../rules/types.ts";
 import { runAuthorCode } from "./author-code.ts";
 import { conform } from "./conform.ts";
 import { copier, lasting, type Mapper, unlessEmptied } from "./copier.ts";

@@ -1,13 +1,14 @@
-import { invert } from "../codecs/codec.ts";
-import { mapToListFields } from "../codecs/collections.ts";
-import type { Json } from "../json.ts";
-import { asPattern, type Path } from "../path.ts";
-import type { Schema } from "../schema.ts";
-import type { CustomFunctions, FlatRule, VersionHints } from "../types.ts";
+import type { Schema } from "../crd/schema.ts";
+import { asPattern, type Path } from "../json/path.ts";
+import type { Json } from "../json/value.ts";
+import { invert } from "../rules/codecs/codec.ts";
+import { mapToListFields } from "../rules/codecs/collections.ts";
+import { resolvePath, type Version } from "../rules/resolve-path.ts";
+import type { CustomFunctions, FlatRule } from "../rules/types.ts";
 import { originsOf } from "./origins.ts";
 import { type Pair, readPairs } from "./pairs.ts";
 import { checkFolds, checkRule } from "./rule-checks.ts";
-import { resolvePath, type Version } from "./rule-path.ts";
+import type { VersionHints } from "./types.ts";
 
 export interface Fill {
   readonly path: Path;

@@ -1,9 +1,9 @@
-import { mapToListFields } from "../codecs/collections.ts";
-import { ITEM, isWildcard, matchesPrefix, type Path, type Step } from "../path.ts";
-import { schemaAt, typesOverlap } from "../schema.ts";
-import type { Counterpart } from "../types.ts";
+import { schemaAt, typesOverlap } from "../crd/schema.ts";
+import { ITEM, isWildcard, matchesPrefix, type Path, type Step } from "../json/path.ts";
+import { mapToListFields } from "../rules/codecs/collections.ts";
 import { claimOf, FIRST, type Pair, wholeCodec } from "./pairs.ts";
 import type { Table } from "./table.ts";
+import type { Counterpart } from "./types.ts";
 
 const BY_PATH: Pair = { kind: "move", from: [], to: [] };
 

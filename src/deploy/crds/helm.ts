@@ -1,4 +1,4 @@
-import { type JsonObject, withField } from "../../core/json.ts";
+import { type JsonObject, withField } from "../../core/json/value.ts";
 import { stringifyYaml } from "../../files/write.ts";
 import { encodeCaBundle, REVIEW_VERSIONS } from "../conversion-block.ts";
 import { type Wiring, wiredCrd } from "./wired-crd.ts";

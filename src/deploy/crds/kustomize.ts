@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../core/json.ts";
+import type { JsonObject } from "../../core/json/value.ts";
 import { INJECT_CA_FROM, rivalInjectors, type Wiring, wiredCrd } from "./wired-crd.ts";
 
 /** A strategic merge patch that gives the CRD its conversion block, in place of any that it has. */

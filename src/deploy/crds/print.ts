@@ -1,5 +1,5 @@
-import type { JsonObject } from "../../core/json.ts";
-import { stringifyJson } from "../../core/json-text.ts";
+import { stringifyJson } from "../../core/json/text.ts";
+import type { JsonObject } from "../../core/json/value.ts";
 import { stringifyYaml } from "../../files/write.ts";
 import { helmTemplate } from "./helm.ts";
 import { kustomizePatch } from "./kustomize.ts";

@@ -1,4 +1,12 @@
-import { getOwn, isEmptyObject, isObject, type Json, type JsonObject, mapFields, withField } from "../../core/json.ts";
+import {
+  getOwn,
+  isEmptyObject,
+  isObject,
+  type Json,
+  type JsonObject,
+  mapFields,
+  withField,
+} from "../../core/json/value.ts";
 import { conversionBlock, type Endpoint } from "../conversion-block.ts";
 
 export const INJECT_CA_FROM = "cert-manager.io/inject-ca-from";

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../core/json.ts";
+import type { JsonObject } from "../../core/json/value.ts";
 import { metadata, type Workload } from "./workload.ts";
 
 export interface Issuer {

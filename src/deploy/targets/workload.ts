@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../core/json.ts";
+import type { JsonObject } from "../../core/json/value.ts";
 
 export interface Workload {
   readonly name: string;

@@ -1,4 +1,4 @@
-import type { Conversion } from "../../core/types.ts";
+import type { Conversion } from "../../core/convert/types.ts";
 import type { Observer } from "../../webhook/answer.ts";
 import { versionIn } from "../../webhook/kinds.ts";
 import type { Reply } from "../../webhook/reply.ts";

@@ -1,4 +1,4 @@
-import { isObject } from "../../../src/core/json.ts";
+import { isObject } from "../../../src/core/json/value.ts";
 
 /** A seeded source of whole numbers below a bound. */
 export function randomSource(seed: number) {

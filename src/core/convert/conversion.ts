@@ -1,0 +1,65 @@
+import { type Crd, toCrd, type Untyped } from "../crd/crd.ts";
+import { defining } from "../errors.ts";
+import { lazy } from "../lazy.ts";
+import { digestOf } from "../rules/digest.ts";
+import { readLinks } from "../rules/links.ts";
+import type { ExternalLink, Link } from "../rules/types.ts";
+import { convertSteps, versionOf } from "./convert-object.ts";
+import { translateAlong } from "./cross-version.ts";
+import { driveAll, driveSync } from "./drivers.ts";
+import { buildModel } from "./model.ts";
+import type { Conversion } from "./types.ts";
+
+export type Links<Versions> = readonly (Link<Versions> | ExternalLink | readonly (Link<Versions> | ExternalLink)[])[];
+
+/**
+ * Defines how the versions of a CRD correspond, and throws a `DefinitionError` if that is wrong. `source` is the export
+ * of a generated module, a `defineCrd` value, or a parsed CustomResourceDefinition, which leaves the objects untyped.
+ */
+export function conversion<Versions = Untyped>(
+  source: Crd<Versions> | object,
+  given: Links<NoInfer<Versions>> = [],
+): Conversion<Versions> {
+  const crd = toCrd(source);
+  const links = defining(crd.kind, () => readLinks(crd, given));
+  const model = lazy(() => defining(crd.kind, () => buildModel(crd, links)));
+  if (typeof CRDSHIFT_PRECHECKED === "undefined") model();
+  const digest = lazy(() => digestOf(crd, links));
+  const named = (version: string): string => versionOf(model(), version, crd.kind);
+
+  const convertAll: Conversion["convertAll"] = async (objects, version, options = {}) => {
+    const steps = objects.map((object) => convertSteps(model(), object, version, options));
+    const request = options.request ?? {};
+    return driveAll(steps, (link) => {
+      const onTheWay = model().route(link.from, named(version))?.[0]?.external === link;
+      return { desiredAPIVersion: `${crd.group}/${onTheWay ? named(version) : link.to}`, request };
+    });
+  };
+  const result: Conversion = {
+    crdshift: "conversion",
+    crd,
+    group: crd.group,
+    kind: crd.kind,
+    versions: Object.keys(crd.versions),
+    links,
+    external: links.some((link) => link.crdshift === "external-link"),
+    get digest() {
+      return digest();
+    },
+    convert: (object, version, options = {}) => driveSync(convertSteps(model(), object, version, options)),
+    convertAsync: async (object, version, options) => (await convertAll([object], version, options))[0],
+    convertAll,
+    schema: (version) => model().schema(named(version)),
+    route(from, to) {
+      const route = model().route(named(from), named(to));
+      return route && [named(from), ...route.map((direction) => direction.to)];
+    },
+    translate(from, to, path) {
+      const route = model().route(named(from), named(to));
+      return route ? translateAlong(route, path) : [];
+    },
+    discards: (from, to) => model().discards(named(from), named(to)).whole,
+    hints: (version) => model().hints(named(version)),
+  };
+  return result as Conversion<Versions>;
+}

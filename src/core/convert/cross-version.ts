@@ -1,0 +1,140 @@
+import { hasDefaults, withoutDefaults } from "../crd/defaults.ts";
+import { type Schema, schemaAt } from "../crd/schema.ts";
+import { asPattern, ITEM, type Path, samePath, VALUE } from "../json/path.ts";
+import { updateAt } from "../json/tree.ts";
+import { equal, getOwn, isEmptyObject, isObject, type Json, type JsonObject, withField } from "../json/value.ts";
+import { conform } from "../mapping/conform.ts";
+import type { Side } from "../mapping/table.ts";
+import { translate } from "../mapping/translate.ts";
+import type { Counterpart, VersionHints } from "../mapping/types.ts";
+import type { Direction } from "../preserve/direction.ts";
+
+// What one version's schema and rules imply for another. A route is the directions that lead from one to the other.
+
+export function translateAlong(route: readonly Direction[], path: Path): Counterpart[] {
+  let found: Counterpart[] = [{ path, exact: true, codecs: [], oneWay: false }];
+  for (const { table } of route) {
+    found = found.flatMap((earlier) =>
+      translate(table, earlier.path).map((next) => ({
+        // Index 0 comes from a singleton, and stands for its item as `[]` does.
+        path: earlier.path.includes(0) ? next.path : next.path.map((step) => (step === 0 ? ITEM : step)),
+        exact: earlier.exact && next.exact,
+        codecs: [...earlier.codecs, ...next.codecs],
+        oneWay: earlier.oneWay || next.oneWay,
+      })),
+    );
+  }
+  return found;
+}
+
+function sameField(route: readonly Direction[], path: Path): Counterpart | undefined {
+  const found = translateAlong(route, path).find(({ exact, oneWay }) => exact && !oneWay);
+  return found && { ...found, path: asPattern(found.path) };
+}
+
+function walk(schema: Schema | undefined, path: Path, visit: (schema: Schema, path: Path) => boolean): void {
+  if (schema === undefined || !visit(schema, path)) return;
+  for (const [key, field] of schema.properties ?? []) walk(field, [...path, key], visit);
+  walk(schema.values, [...path, VALUE], visit);
+  walk(schema.items, [...path, ITEM], visit);
+}
+
+/** The object's counterpart, and the names there of those fields that stay directly inside it. */
+function carryFields(
+  route: readonly Direction[],
+  object: Path,
+  fields: readonly string[],
+): { path: Path; fields: string[] } | undefined {
+  const path = sameField(route, object)?.path;
+  if (path === undefined) return undefined;
+  const names = fields.map((field) => sameField(route, [...object, field])?.path);
+  return {
+    path,
+    fields: names.flatMap((name) => (name && samePath(name.slice(0, -1), path) ? [String(name.at(-1))] : [])),
+  };
+}
+
+/** What the rules on a version say, and the list keys of its schema, spelled as at the end of the route. */
+export function carryHints(schema: Schema, sides: readonly Side[], route: readonly Direction[]): VersionHints {
+  const keyed = sides.flatMap(({ listKeys }) => listKeys);
+  walk(schema, [], ({ keys, type }, path) => {
+    if (keys) keyed.push({ path, fields: keys });
+    return type === "object" || type === "array";
+  });
+  return {
+    listKeys: keyed.flatMap(({ path, fields }) => {
+      const item = carryFields(route, [...path, ITEM], fields);
+      return item?.path.at(-1) === ITEM && item.fields.length === fields.length
+        ? [{ path: item.path.slice(0, -1), fields: item.fields }]
+        : [];
+    }),
+    exclusive: sides
+      .flatMap(({ exclusive }) => exclusive)
+      .flatMap(({ path, fields }) => carryFields(route, path, fields) ?? [])
+      .filter(({ fields }) => fields.length > 1),
+    keep: sides
+      .flatMap(({ keep }) => keep)
+      .flatMap((path) => (sameField(route, path) ? [sameField(route, path)?.path as Path] : [])),
+  };
+}
+
+interface CarriedDefault {
+  readonly path: Path;
+  readonly value: Json;
+  /** Whether its parent here may exist only to hold it, because there it has another. */
+  readonly lifted: boolean;
+}
+
+/** The defaults of the route's first version, as values of its last one. */
+function carryDefaults(route: readonly Direction[], last: Schema): CarriedDefault[] {
+  const carried: CarriedDefault[] = [];
+  walk(route[0]?.table.source.schema, [], (node, path) => {
+    const found = node.default === undefined ? undefined : sameField(route, path);
+    const schema = found && schemaAt(last, found.path);
+    if (found && schema && typeof found.path.at(-1) === "string") {
+      try {
+        const mapped = found.codecs.reduce(
+          (value, codec) => (value === undefined ? value : codec.up(value, schema)),
+          node.default,
+        );
+        const value = conform(schema, mapped);
+        const lifted = !samePath(sameField(route, path.slice(0, -1))?.path ?? [], found.path.slice(0, -1));
+        if (value !== undefined && !equal(value, schema.default)) carried.push({ path: found.path, value, lifted });
+      } catch {
+        // An author's codec that refuses the default fails the objects that hold it, and no others.
+      }
+    }
+    return hasDefaults(node);
+  });
+  return carried;
+}
+
+function removeIf(root: Json, path: Path, test: (value: Json | undefined) => boolean): Json {
+  const key = path.at(-1) as string;
+  return updateAt(root, path.slice(0, -1), (parent) =>
+    isObject(parent) && test(getOwn(parent, key)) ? withField(parent, key, undefined) : parent,
+  );
+}
+
+/**
+ * Removes what an API server may have defaulted: in this version, or in one beyond it through which the object has been
+ * stored since. `inbound` holds the route from each of those.
+ */
+export function defaultsRemover(
+  schema: Schema,
+  inbound: readonly (readonly Direction[])[],
+): (object: JsonObject) => JsonObject {
+  const carried = inbound
+    .flatMap((route) => carryDefaults(route, schema))
+    .sort((a, b) => b.path.length - a.path.length);
+  return (object) => {
+    let rest: Json = withoutDefaults(schema, object);
+    for (const { path, value, lifted } of carried) {
+      rest = removeIf(rest, path, (found) => equal(found, value));
+      for (let depth = path.length - 1; lifted && depth > 1 && typeof path[depth - 1] === "string"; depth--) {
+        rest = removeIf(rest, path.slice(0, depth), isEmptyObject);
+      }
+    }
+    return rest as JsonObject;
+  };
+}

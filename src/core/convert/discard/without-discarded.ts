@@ -1,0 +1,39 @@
+import { type Path, parsePath } from "../../json/path.ts";
+import { removeAt } from "../../json/tree.ts";
+import type { JsonObject } from "../../json/value.ts";
+import { flattenRules } from "../../rules/flatten.ts";
+import { readVersion } from "../../rules/links.ts";
+import type { Conversion } from "../types.ts";
+import { readLastApplied, replaceLastApplied } from "./last-applied.ts";
+
+function consumedOnTheWay(conversion: Conversion, from: string, to: string): Path[] {
+  const route = conversion.route(from, to) ?? [];
+  return conversion.links.flatMap((link) => {
+    if (link.crdshift !== "link" || !route.includes(link.from) || !route.includes(link.to)) return [];
+    return flattenRules(link).flatMap((rule) => {
+      if (
+        rule.rule !== "consume" ||
+        route.indexOf(rule.version) !== Math.min(route.indexOf(link.from), route.indexOf(link.to))
+      )
+        return [];
+      return conversion
+        .translate(rule.version, from, parsePath(rule.path))
+        .flatMap(({ path, exact }) => (exact ? [path] : []));
+    });
+  });
+}
+
+/** The object less all that `discard` and `consume` drop on the way to a version: what a round trip must give. */
+export function withoutDiscarded<T extends object>(conversion: Conversion, object: T, version: string): T {
+  const from = String((object as JsonObject).apiVersion);
+  let scrubbed = object as JsonObject;
+  const manifest = readLastApplied(scrubbed);
+  const applied = readVersion(conversion.crd, manifest?.apiVersion);
+  if (manifest && "name" in applied) {
+    scrubbed = replaceLastApplied(scrubbed, manifest, removeAt(manifest, conversion.discards(applied.name, version)));
+  }
+  return removeAt(scrubbed, [
+    ...conversion.discards(from, version),
+    ...consumedOnTheWay(conversion, from, version),
+  ]) as T;
+}

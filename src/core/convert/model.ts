@@ -1,0 +1,111 @@
+import type { Crd } from "../crd/crd.ts";
+import type { Schema } from "../crd/schema.ts";
+import { unpackSchemas } from "../crd/schema-table.ts";
+import { defining } from "../errors.ts";
+import { lazy, memoized } from "../lazy.ts";
+import { compileMapping } from "../mapping/mapper.ts";
+import { readTables, type Table } from "../mapping/table.ts";
+import type { VersionHints } from "../mapping/types.ts";
+import type { Direction } from "../preserve/direction.ts";
+import { Place } from "../preserve/place.ts";
+import { flattenRules } from "../rules/flatten.ts";
+import { checkGraph, routesFrom } from "../rules/graph.ts";
+import type { ExternalLink, Link } from "../rules/types.ts";
+import { carryHints, defaultsRemover } from "./cross-version.ts";
+import { type Discards, NO_DISCARDS, traceDiscards } from "./discard/trace.ts";
+
+/** A conversion's schemas and links, checked and joined. Every version is named by a valid short name. */
+export interface Model {
+  readonly crd: Crd;
+  readonly directions: readonly Direction[];
+  readonly discardsAnything: boolean;
+  schema(version: string): Schema;
+  route(from: string, to: string): readonly Direction[] | undefined;
+  discards(from: string, to: string): Discards;
+  hints(version: string): VersionHints;
+}
+
+function tablesOf(link: Link | ExternalLink, schema: (version: string) => Schema): Table[] {
+  const [from, to] = [
+    { name: link.from, schema: schema(link.from) },
+    { name: link.to, schema: schema(link.to) },
+  ];
+  if (link.crdshift === "external-link") return [{ ...readTables([], from, to)[0], opaque: true }];
+  return defining(`link ${link.from} -> ${link.to}`, () => readTables(flattenRules(link), from, to));
+}
+
+function makeDirection(model: Model, table: Table, external: ExternalLink | undefined): Direction {
+  const [from, to] = [table.source.name, table.target.name];
+  const reverse = lazy(() => model.directions.find((other) => other.from === to && other.to === from));
+  const mapping = lazy(() => compileMapping(table, `${model.crd.group}/${to}`));
+  const place = lazy(() =>
+    Place.root(table, model.hints(from), (object) => (reverse() as Direction).map(mapping()(object))),
+  );
+  const remover = lazy(() => {
+    const inbound = Object.keys(model.crd.versions).map((version) => model.route(version, to) ?? []);
+    return defaultsRemover(
+      table.target.schema,
+      inbound.filter((route) => route.length > 0 && route.at(-1)?.from !== from),
+    );
+  });
+  return {
+    from,
+    to,
+    table,
+    external,
+    map: (object, unfilled) => mapping()(object, unfilled),
+    withoutDefaults: (object) => remover()(object),
+    get reverse() {
+      return reverse();
+    },
+    get place() {
+      return place();
+    },
+  };
+}
+
+function gatherHints(model: Model, version: string): VersionHints {
+  const sides = [...new Set(model.directions.flatMap(({ table }) => [table.source, table.target]))];
+  // The version's own hints come first, and so win.
+  const all = [...new Set([version, ...Object.keys(model.crd.versions)])].flatMap((origin) => {
+    const route = model.route(origin, version);
+    return route
+      ? [
+          carryHints(
+            model.schema(origin),
+            sides.filter(({ name }) => name === origin),
+            route,
+          ),
+        ]
+      : [];
+  });
+  return {
+    listKeys: all.flatMap(({ listKeys }) => listKeys),
+    exclusive: all.flatMap(({ exclusive }) => exclusive),
+    keep: all.flatMap(({ keep }) => keep),
+  };
+}
+
+/** Checks a whole definition. What only converting needs is compiled when it is first used. */
+export function buildModel(crd: Crd, links: readonly (Link | ExternalLink)[]): Model {
+  if (typeof CRDSHIFT_PRECHECKED === "undefined") checkGraph(Object.keys(crd.versions), links);
+  const schemas = unpackSchemas(crd.schemas);
+  const schema = (version: string): Schema => schemas[crd.versions[version] as number] as Schema;
+  const tables = links.flatMap((link) => tablesOf(link, schema).map((table) => ({ table, link })));
+  const directions: Direction[] = [];
+  const routes = memoized((from) => routesFrom(from, directions));
+  const discards = memoized((from) => memoized((to) => traceDiscards(routes(from).get(to) ?? [])));
+  const discardsAnything = tables.some(({ table }) => table.source.discarded.length > 0);
+  const model: Model = {
+    crd,
+    directions,
+    discardsAnything,
+    schema,
+    route: (from, to) => routes(from).get(to),
+    discards: (from, to) => (discardsAnything ? discards(from)(to) : NO_DISCARDS),
+    hints: memoized((version) => gatherHints(model, version)),
+  };
+  for (const { table, link } of tables)
+    directions.push(makeDirection(model, table, link.crdshift === "link" ? undefined : link));
+  return model;
+}

@@ -1,0 +1,67 @@
+import type { Crd, Untyped } from "../crd/crd.ts";
+import type { Schema } from "../crd/schema.ts";
+import type { Path } from "../json/path.ts";
+import type { JsonObject } from "../json/value.ts";
+import type { Counterpart, VersionHints } from "../mapping/types.ts";
+import type { ConvertRequest, ExternalLink, Link, VersionName } from "../rules/types.ts";
+
+/** A place whose value went into an annotation, or would have without `preserve: false`. */
+export interface HiddenField {
+  readonly link: string;
+  /** The version in which `path` is spelled. */
+  readonly version: string;
+  readonly path: string;
+}
+
+export interface ConvertOptions {
+  /** With `false`, hidden fields are dropped instead of being written to annotations. Existing ones still restore. */
+  readonly preserve?: boolean;
+  readonly request?: ConvertRequest;
+  readonly onHidden?: (field: HiddenField, object: JsonObject) => void;
+  /** An annotation of ours was malformed or forged, and has been removed. The reason holds no value. */
+  readonly onDropped?: (dropped: { readonly annotation: string; readonly reason: string }, object: JsonObject) => void;
+  /** The object has a field that our copy of its schema lacks. Setting this costs one walk over the object. */
+  readonly onUnknownField?: (path: Path, object: JsonObject) => void;
+}
+
+/** A converter between all versions of one kind. A version is given as `v1` or as `group/v1`. */
+export interface Conversion<Versions = Untyped> {
+  readonly crdshift: "conversion";
+  readonly crd: Crd<Versions>;
+  readonly group: string;
+  readonly kind: string;
+  readonly versions: readonly string[];
+  /** As given, but flat, and with short version names. */
+  readonly links: readonly (Link | ExternalLink)[];
+  /** Of the schemas and the declarative rules. */
+  readonly digest: string;
+  /** Whether any link is external, so that `convert` cannot serve every route. */
+  readonly external: boolean;
+
+  /** The result shares unchanged parts with the input, which is never changed. */
+  convert<To extends VersionName<Versions>>(
+    object: object,
+    version: To | `${string}/${To}`,
+    options?: ConvertOptions,
+  ): Versions[To];
+  convertAsync<To extends VersionName<Versions>>(
+    object: object,
+    version: To | `${string}/${To}`,
+    options?: ConvertOptions,
+  ): Promise<Versions[To]>;
+  /** Converts objects of any versions, in order, and hands an external link all that wait for it in one call. */
+  convertAll<To extends VersionName<Versions>>(
+    objects: readonly object[],
+    version: To | `${string}/${To}`,
+    options?: ConvertOptions,
+  ): Promise<Versions[To][]>;
+
+  schema(version: string): Schema;
+  /** The versions passed on the way, both ends included; undefined if one-way links leave no way. */
+  route(from: string, to: string): readonly string[] | undefined;
+  /** Follows a place through the declarative rules; none if it is hidden or discarded. External links copy by path. */
+  translate(from: string, to: string, path: Path): readonly Counterpart[];
+  /** The places of `from` that are discarded on the way to `to`, traced through every link. */
+  discards(from: string, to: string): readonly Path[];
+  hints(version: string): VersionHints;
+}

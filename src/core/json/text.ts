@@ -1,0 +1,84 @@
+import { isObject, type Json, type JsonObject, setOwn } from "./value.ts";
+
+/** Visits every object and list without recursion, beside the same place in a second value of the same shape. */
+function someContainer(
+  first: Json,
+  second: Json,
+  visit: (a: JsonObject, b: JsonObject, key: string) => boolean,
+): boolean {
+  const pending = [first, second] as JsonObject[];
+  while (pending.length > 0) {
+    const b = pending.pop() as JsonObject;
+    const a = pending.pop() as JsonObject;
+    for (const key of Object.keys(a)) {
+      const value = a[key];
+      if (typeof value === "object" && value !== null) pending.push(value as JsonObject, b[key] as JsonObject);
+      else if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER && visit(a, b, key)) return true;
+    }
+  }
+  return false;
+}
+
+/** Puts quotes around each long integer of valid JSON text. */
+function quoteLongIntegers(text: string): string {
+  let inString = false;
+  return text.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+    if (token === '"') inString = !inString;
+    return !inString && /^-?\d{16,400}$/.test(token) ? `"${token}"` : token;
+  });
+}
+
+/** Spelled out, because V8 then skips through the text instead of trying at every digit, as it does for `\d{16}`. */
+const SIXTEEN_DIGITS = /* @__PURE__ */ new RegExp("\\d".repeat(16));
+
+/** `JSON.parse`, except that an integer outside the safe range becomes a `bigint` and so stays exact. */
+export function parseJson(text: string): Json {
+  const root: Json[] = [JSON.parse(text)];
+  if (!SIXTEEN_DIGITS.test(text) || !someContainer(root, root, () => true)) return root[0] as Json;
+  someContainer(root, [JSON.parse(quoteLongIntegers(text))], (rounded, quoted, key) => {
+    const digits = quoted[key];
+    if (typeof digits === "string") setOwn(rounded, key, BigInt(digits));
+    return false;
+  });
+  return root[0] as Json;
+}
+
+/** Most keys and steps need no escaping, and that test is quicker than a call of `JSON.stringify`. */
+function quote(text: string): string {
+  return text.length < 64 && /^[\w./> -]*$/.test(text) ? `"${text}"` : JSON.stringify(text);
+}
+
+function write(value: unknown, canonical: boolean, indent: string, margin: string): string {
+  if (typeof value === "string") return quote(value);
+  if (typeof value === "bigint") return String(value);
+  // The exponent keeps a large float from being read back as a bigint.
+  if (canonical && Number.isInteger(value) && !Number.isSafeInteger(value)) return (value as number).toExponential();
+  if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
+  const inner = margin + indent;
+  const parts: string[] = [];
+  if (isObject(value)) {
+    for (const key of canonical ? Object.keys(value).sort() : Object.keys(value)) {
+      if (value[key] === undefined) continue;
+      parts.push(`${quote(key)}:${indent && " "}${write(value[key], canonical, indent, inner)}`);
+    }
+  } else {
+    for (const item of value as unknown[]) parts.push(write(item, canonical, indent, inner));
+  }
+  const body = indent && parts.length > 0 ? `\n${inner}${parts.join(`,\n${inner}`)}\n${margin}` : parts.join(",");
+  return Array.isArray(value) ? `[${body}]` : `{${body}}`;
+}
+
+/** `JSON.stringify`, except that a `bigint` is written as an exact integer. */
+export function stringifyJson(value: unknown, indent: number = 0): string {
+  try {
+    return JSON.stringify(value, null, indent);
+  } catch (error) {
+    if (!(error instanceof TypeError) || /circular/.test(error.message)) throw error;
+    return write(value, false, " ".repeat(indent), "");
+  }
+}
+
+/** Compact JSON with sorted keys: equal values give equal text. */
+export function canonicalJson(value: unknown): string {
+  return write(value, true, "", "");
+}

@@ -1,0 +1,70 @@
+import { ITEM, type Path, type Step, VALUE } from "./path.ts";
+import {
+  getOwn,
+  isEmptyObject,
+  isObject,
+  type Json,
+  type JsonObject,
+  mapFields,
+  mapItems,
+  withField,
+} from "./value.ts";
+
+// Reading and changing values by path. Nothing is changed in place, and untouched subtrees are shared.
+
+/** The fields of a resource that stay when they are emptied. */
+export const LASTING_FIELDS: readonly Step[] = ["spec", "status", "metadata"];
+
+export function stepInto(value: Json | undefined, step: Step): Json | undefined {
+  if (typeof step === "string") return getOwn(value, step);
+  return Array.isArray(value) ? value[step] : undefined;
+}
+
+export function getAt(root: Json | undefined, path: Path): Json | undefined {
+  let value = root;
+  for (let depth = 0; depth < path.length && value !== undefined; depth++) value = stepInto(value, path[depth] as Step);
+  return value;
+}
+
+/** Sets a value and creates its parents. An index in the path stands for the only item of a list. */
+export function putAt(root: Json | undefined, path: Path, value: Json, depth: number = 0): Json {
+  const step = path[depth];
+  if (step === undefined) return value;
+  const inner = putAt(stepInto(root, step), path, value, depth + 1);
+  return typeof step === "string" ? withField(isObject(root) ? root : {}, step, inner) : [inner];
+}
+
+function mapStep(value: Json, step: Step, change: (child: Json) => Json | undefined): Json {
+  if (Array.isArray(value)) {
+    return mapItems(value, (item, index) => (step === ITEM || step === index ? change(item) : item));
+  }
+  if (!isObject(value)) return value;
+  if (step === VALUE) return mapFields(value, change);
+  const old = typeof step === "string" ? getOwn(value, step) : undefined;
+  const changed = old === undefined ? old : change(old);
+  return changed === old ? value : withField(value, step as string, changed);
+}
+
+/** Changes every existing value that the pattern matches. */
+export function updateAt(root: Json, pattern: Path, change: (value: Json) => Json, depth: number = 0): Json {
+  const step = pattern[depth];
+  return step === undefined
+    ? change(root)
+    : mapStep(root, step, (child) => updateAt(child, pattern, change, depth + 1));
+}
+
+function remove(value: Json, pattern: Path, depth: number, lasting: boolean): Json | undefined {
+  const step = pattern[depth];
+  if (step === undefined) return undefined;
+  const childLasts = typeof step !== "string" || (depth === 0 && LASTING_FIELDS.includes(step));
+  const rest = mapStep(value, step, (child) => remove(child, pattern, depth + 1, childLasts));
+  const emptied = rest !== value && (Array.isArray(rest) ? rest.length === 0 : isEmptyObject(rest));
+  return emptied && !lasting ? undefined : rest;
+}
+
+/** Removes what the patterns match, and the parents that this empties, except items, map values, spec and status. */
+export function removeAt<T extends Json = JsonObject>(root: T, patterns: readonly Path[]): T {
+  let value: Json = root;
+  for (const pattern of patterns) value = remove(value, pattern, 0, true) as Json;
+  return value as T;
+}

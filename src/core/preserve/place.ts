@@ -1,0 +1,176 @@
+import { ANY, childSchema, type Schema, schemaAt } from "../crd/schema.ts";
+import { fingerprint } from "../json/hash.ts";
+import { asPattern, ITEM, isWildcard, matchesPrefix, type Path, type Step, VALUE } from "../json/path.ts";
+import { getAt, LASTING_FIELDS, putAt } from "../json/tree.ts";
+import { getOwn, type Json, type JsonObject } from "../json/value.ts";
+import { FIRST } from "../mapping/pairs.ts";
+import type { Table } from "../mapping/table.ts";
+import { translate } from "../mapping/translate.ts";
+import type { Counterpart, VersionHints } from "../mapping/types.ts";
+import { mapToListFields } from "../rules/codecs/collections.ts";
+
+interface Context {
+  readonly table: Table;
+  readonly hints: VersionHints;
+  /** Every path that a rule spells, every step in those, and the length of the longest. */
+  readonly paths: readonly Path[];
+  readonly names: ReadonlySet<Step>;
+  readonly depth: number;
+  /** Converts an object there and back. */
+  readonly roundTrip: (object: JsonObject) => JsonObject;
+  readonly byPosition: boolean;
+}
+
+/** What preservation knows of one node of the source schema, in one direction. Children are made when first needed. */
+export class Place {
+  readonly schema: Schema;
+  readonly path: Path;
+  /** Whether the target version has this place too. */
+  readonly shared: boolean;
+  /** Whether a client of the target can delete it: it is shared, or a member of a map that is. */
+  readonly deletable: boolean;
+  /** Whether it is `spec`, `status` or in `metadata`, and so is never taken for deleted. */
+  readonly lasting: boolean;
+  /** The depth of the nearest place, this one included, that `keep` names; 0 if there is none. */
+  readonly keptDepth: number;
+  readonly exclusive: readonly (readonly string[])[];
+  /** For a list: the sets of fields that may identify an item, the best first, and the field that `mapToList` makes a key. */
+  readonly keySets: readonly (readonly string[])[];
+  readonly mapKey: string | undefined;
+  /** For a list: whether `singleton` maps it, so that position identifies an item. */
+  readonly positional: boolean;
+  /** For a list: whether conversion keeps its items in order. */
+  readonly ordered: boolean;
+  readonly #context: Context;
+  /** Its counterparts, if it lies in no list or map, so that they are the same in every object. */
+  readonly #fixed: readonly Counterpart[] | undefined;
+  /** The schema of its counterpart, which may name fields that this one only preserves. */
+  readonly #there: Schema;
+  readonly #children = new Map<Step, Place | undefined>();
+
+  private constructor(context: Context, schema: Schema, path: Path, parent?: Place) {
+    const { table, hints } = context;
+    const here = (pattern: Path): boolean => pattern.length === path.length && matchesPrefix(path, pattern);
+    const counterparts = translate(table, path);
+    const reshaping = table.pairs.find(
+      (pair) => pair.codec?.inverted && mapToListFields(pair.codec) && here(asPattern(pair.from)),
+    );
+    const mapKey = mapToListFields(reshaping?.codec)?.key;
+    this.#context = context;
+    this.#fixed = path.some(isWildcard) || schema === ANY ? undefined : counterparts;
+    this.#there = (counterparts[0]?.exact && schemaAt(table.target.schema, counterparts[0].path)) || ANY;
+    this.schema = schema;
+    this.path = path;
+    this.shared = counterparts.length > 0;
+    const member = path.at(-1) === VALUE && schema !== ANY;
+    this.deletable = this.shared || (member && parent !== undefined && (parent.deletable || table.opaque));
+    this.lasting = path[0] === "metadata" || (path.length === 1 && LASTING_FIELDS.includes(path[0] as Step));
+    this.keptDepth = hints.keep.some(here) ? path.length : (parent?.keptDepth ?? 0);
+    this.exclusive = hints.exclusive.filter((hint) => here(hint.path)).map((hint) => hint.fields);
+    this.mapKey = mapKey;
+    const hinted = hints.listKeys.filter((hint) => here(hint.path)).map((hint) => hint.fields);
+    this.keySets = [...(mapKey === undefined ? [] : [[mapKey]]), ...(schema.keys ? [schema.keys] : []), ...hinted];
+    this.positional = table.pairs.some(({ from }) => from.at(-1) === FIRST && here(asPattern(from.slice(0, -1))));
+    this.ordered = !table.opaque && counterparts.every(({ codecs }) => codecs.length === 0);
+  }
+
+  static root(table: Table, hints: VersionHints, roundTrip: Context["roundTrip"]): Place {
+    const { source, target, pairs } = table;
+    const paths = [
+      ...pairs.flatMap(({ from, to }) => [from, to]),
+      ...[source, target].flatMap((side) => [
+        ...side.discarded,
+        ...side.consumed,
+        ...side.fills.map(({ path }) => path),
+      ]),
+      ...[...hints.listKeys, ...hints.exclusive].map(({ path }) => path),
+      ...hints.keep,
+    ];
+    const depth = Math.max(0, ...paths.map((path) => path.length));
+    const context = { table, hints, paths, names: new Set(paths.flat()), depth, roundTrip, byPosition: false };
+    return new Place(context, source.schema, []);
+  }
+
+  /** The same root, for edits that are known to leave every list in order. */
+  byPosition(): Place {
+    return new Place({ ...this.#context, byPosition: true }, this.schema, []);
+  }
+
+  get namesByPosition(): boolean {
+    return this.#context.byPosition;
+  }
+
+  /** Whether code that we cannot read takes part in this link. */
+  get opaque(): boolean {
+    return this.#context.table.opaque;
+  }
+
+  /** The place of a field, or with `ITEM` of the items; undefined if the schema lacks it. */
+  child(step: Step): Place | undefined {
+    const known = this.#children.get(step);
+    if (known) return known;
+    // Keys that come from objects must not grow the cache: all that no schema or rule names share one place.
+    const { names, depth } = this.#context;
+    if (this.schema === ANY && this.#there === ANY && this.path.length > depth) return this;
+    const declared = [this.schema, this.#there].some(({ properties }) => properties?.has(step as string));
+    const key = step === ITEM || declared || names.has(step) ? step : VALUE;
+    if (!this.#children.has(key)) {
+      const schema = childSchema(this.schema, key);
+      this.#children.set(key, schema && new Place(this.#context, schema, [...this.path, key], this));
+    }
+    return this.#children.get(key);
+  }
+
+  /** Whether a rule names this label or annotation, or without a key any at all. */
+  namesMetadata(map: string, key: string | undefined): boolean {
+    return this.#context.paths.some(
+      (path) => path[0] === "metadata" && path[1] === map && (key ?? path[2]) === path[2],
+    );
+  }
+
+  knowsFields(object: JsonObject): boolean {
+    return Object.keys(object).every((key) => this.child(key) !== undefined);
+  }
+
+  /** Where in the target this place lies when it is reached by `concrete`; undefined if we cannot tell. */
+  counterpart(concrete: Path): Path | undefined {
+    if (!this.shared) return undefined;
+    const found = (this.#fixed ?? translate(this.#context.table, concrete)).find(({ oneWay }) => !oneWay);
+    return found?.exact && !found.path.some(isWildcard) ? found.path : undefined;
+  }
+
+  presentIn(target: JsonObject, concrete: Path): boolean | undefined {
+    const path = this.counterpart(concrete);
+    return path && (getAt(target, path) ?? undefined) !== undefined;
+  }
+
+  /** The fingerprint of what the target holds at this place, if anything. */
+  fingerprintIn(target: JsonObject, concrete: Path): string | undefined {
+    const path = this.counterpart(concrete);
+    return path && fingerprint(getAt(target, path) ?? undefined);
+  }
+
+  /** For a list: whether this item would come back if it were the only one. */
+  comesBack(concrete: Path, item: Json): boolean {
+    const path = [...concrete.map((step) => (typeof step === "string" ? step : 0)), 0];
+    try {
+      return getAt(this.#context.roundTrip(putAt({ metadata: {} }, path, item) as JsonObject), path) !== undefined;
+    } catch {
+      // An author's function wants more of the object.
+      return false;
+    }
+  }
+
+  /** Adds, for each `exclusive` group of this field, the fingerprint of its rivals in the object, if any is there. */
+  withRivals(outer: readonly string[], object: Json | undefined, key: string): readonly string[] {
+    let all = outer;
+    for (const group of this.exclusive) {
+      const others = group.includes(key)
+        ? group.filter((field) => field !== key && getOwn(object, field) !== undefined)
+        : [];
+      const values = Object.fromEntries(others.map((field) => [field, getOwn(object, field) as Json]));
+      if (others.length > 0) all = [...all, fingerprint(values) as string];
+    }
+    return all;
+  }
+}

@@ -1,0 +1,34 @@
+import { ConversionError, type FailurePlace, isConversionError } from "../errors.ts";
+import type { JsonObject } from "../json/value.ts";
+import { acceptDraft } from "../mapping/mapper.ts";
+import type { Direction, Steps } from "./direction.ts";
+
+/** Adds to a failure what it does not yet say of its place. */
+export function locate(error: unknown, place: FailurePlace): unknown {
+  if (!isConversionError(error)) return error;
+  const known = Object.fromEntries(Object.entries(error.place).filter(([, part]) => part !== undefined));
+  const located = new ConversionError(error.reason, {
+    ...place,
+    ...known,
+    detail: error.detail,
+    retryAfter: error.retryAfter,
+  });
+  const frames = error.stack?.slice(error.stack.indexOf(error.message) + error.message.length) ?? "";
+  located.stack = `${located.name}: ${located.message}${frames}`;
+  return located;
+}
+
+export function labelOf({ from, to }: Direction): string {
+  return `${from} -> ${to}`;
+}
+
+/** Converts along one direction, preserving nothing. */
+export function* runDirection(direction: Direction, object: JsonObject, unfilled?: boolean): Steps<JsonObject> {
+  try {
+    const mapped = direction.map(object, unfilled);
+    if (direction.external === undefined) return mapped;
+    return acceptDraft(direction.table.target.schema, yield { link: direction.external, object }, mapped);
+  } catch (error) {
+    throw locate(error, { link: labelOf(direction) });
+  }
+}

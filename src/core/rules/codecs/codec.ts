@@ -1,0 +1,46 @@
+import { type $ZodType, safeDecode, safeEncode } from "zod/v4/core";
+import type { Untyped } from "../../crd/crd.ts";
+import { DefinitionError, hasTag } from "../../errors.ts";
+import { clone, type Json } from "../../json/value.ts";
+import type { Codec } from "../types.ts";
+
+type Any = Untyped[string];
+
+/** One of ours, or any `z.codec` of zod, whose input is the left side. */
+export type AnyCodec = Codec | $ZodType;
+
+export function defineCodec(name: string, args: Codec["args"], parts: Pick<Codec, "types" | "up" | "down">): Codec {
+  return { crdshift: "codec", name, args, inverted: false, ...parts };
+}
+
+/** Your own codec. Return undefined for a value that the other side cannot express: it is left out and preserved. */
+export function codec<Left = Any, Right = Any>(functions: {
+  up: (value: Left) => Right | undefined;
+  down: (value: Right) => Left | undefined;
+}): Codec {
+  if (typeof functions?.up !== "function" || typeof functions.down !== "function") {
+    throw new DefinitionError("A codec needs both functions: codec({ up, down }).");
+  }
+  // The author's code gets a copy, so that it cannot change the object being converted.
+  return defineCodec("codec", [], {
+    types: ["any", "any"],
+    up: (value) => functions.up(clone(value) as Left) as Json | undefined,
+    down: (value) => functions.down(clone(value) as Right) as Json | undefined,
+  });
+}
+
+export function toCodec(given: AnyCodec): Codec {
+  if (hasTag(given, "codec")) return given as Codec;
+  if (typeof given !== "object" || !("_zod" in given)) {
+    throw new DefinitionError(
+      "This is not a codec. Call one, as in durationToSeconds(), or write codec({ up, down }).",
+    );
+  }
+  return codec({ up: (value) => safeDecode(given, value).data, down: (value) => safeEncode(given, value).data });
+}
+
+/** The same codec with its sides exchanged. */
+export function invert(given: AnyCodec): Codec {
+  const { up, down, types, inverted, ...rest } = toCodec(given);
+  return { ...rest, up: down, down: up, types: [types[1], types[0]], inverted: !inverted };
+}

@@ -1,0 +1,75 @@
+import { DefinitionError } from "../../errors.ts";
+import { getOwn, isObject, type Json, type JsonObject, setOwn, withField } from "../../json/value.ts";
+import type { Codec } from "../types.ts";
+import { defineCodec } from "./codec.ts";
+
+// Deeper rules may refine these two codecs, so the mapping reads their names and arguments and maps the members itself.
+
+/** A list against its first item. Further items are preserved. */
+export function singleton(): Codec {
+  return defineCodec("singleton", [], {
+    types: ["array", "any"],
+    up: (list) => (Array.isArray(list) ? list[0] : undefined),
+    down: (item) => [item],
+  });
+}
+
+export interface MapToListFields {
+  readonly key: string;
+  /** Without it the map's values are objects, whose fields stand beside the key. */
+  readonly value?: string;
+}
+
+type MemberMapper = (member: Json) => Json | undefined;
+
+/** Items sorted by key, so that the order in which a map arrives does not count. */
+export function listOfMap(map: Json, key: string, toItem: MemberMapper): Json[] | undefined {
+  if (!isObject(map)) return undefined;
+  const names = Object.keys(map).sort();
+  const list: Json[] = [];
+  for (const name of names) {
+    const item = toItem(map[name] as Json);
+    if (!isObject(item)) continue;
+    const keyed: JsonObject = {};
+    setOwn(keyed, key, name);
+    for (const field of Object.keys(item)) if (field !== key) setOwn(keyed, field, item[field] as Json);
+    list.push(keyed);
+  }
+  return list.length > 0 || names.length === 0 ? list : undefined;
+}
+
+/** Of items with the same key the last wins, as with repeated command-line flags. */
+export function mapOfList(list: Json, key: string, toValue: MemberMapper): JsonObject | undefined {
+  if (!Array.isArray(list)) return undefined;
+  let map: JsonObject | undefined = list.length === 0 ? {} : undefined;
+  for (const item of list) {
+    const name = getOwn(item, key);
+    if (typeof name !== "string") continue;
+    const value = toValue(withField(item as JsonObject, key, undefined));
+    if (value === undefined) continue;
+    // V8 keeps an object that began without a prototype as a hash table. `{}` is copied again and again as it grows.
+    map ??= list.length > 64 ? (Object.setPrototypeOf(Object.create(null), Object.prototype) as JsonObject) : {};
+    setOwn(map, name, value);
+  }
+  return map;
+}
+
+/** A map against a list of items that hold its keys and values. */
+export function mapToList(fields: MapToListFields): Codec {
+  const { key, value } = fields ?? {};
+  if (typeof key !== "string" || key === value) {
+    throw new DefinitionError(
+      'mapToList needs the two fields of an item, as in mapToList({ key: "name", value: "value" }).',
+    );
+  }
+  return defineCodec("mapToList", [value === undefined ? { key } : { key, value }], {
+    types: ["object", "array"],
+    up: (map) => listOfMap(map, key, (member) => (value === undefined ? member : { [value]: member })),
+    down: (list) => mapOfList(list, key, (item) => (value === undefined ? item : getOwn(item, value))),
+  });
+}
+
+/** The fields of a `mapToList` codec; undefined for any other. */
+export function mapToListFields(codec: Codec | undefined): MapToListFields | undefined {
+  return codec?.name === "mapToList" ? (codec.args[0] as unknown as MapToListFields) : undefined;
+}

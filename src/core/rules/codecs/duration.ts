@@ -1,0 +1,53 @@
+import type { Schema } from "../../crd/schema.ts";
+import type { Json } from "../../json/value.ts";
+import type { Codec } from "../types.ts";
+import { defineCodec } from "./codec.ts";
+
+const NANOSECONDS: Readonly<Record<string, number>> = {
+  ns: 1,
+  us: 1e3,
+  µs: 1e3,
+  μs: 1e3,
+  ms: 1e6,
+  s: 1e9,
+  m: 6e10,
+  h: 36e11,
+};
+/** Go counts nanoseconds in an int64. */
+const MAX_SECONDS = 9_223_372_036;
+const MAX_INT32 = 2 ** 31 - 1;
+const PART = /(?=\.?\d)(\d*)(?:\.(\d*))?(ns|us|µs|μs|ms|s|m|h)/y;
+
+function parseDuration(text: Json, target: Schema): number | undefined {
+  if (typeof text !== "string" || text.length > 256) return undefined;
+  const body = text.replace(/^[+-]/, "");
+  if (body === "") return undefined;
+  let total = 0n;
+  for (let at = 0; body !== "0" && at < body.length; at = PART.lastIndex) {
+    PART.lastIndex = at;
+    const [, whole, fraction = "", unit] = PART.exec(body) ?? [];
+    if (unit === undefined) return undefined;
+    total += (BigInt(whole + fraction) * BigInt(NANOSECONDS[unit] as number)) / 10n ** BigInt(fraction.length);
+  }
+  const seconds = Number(total / 1_000_000_000n);
+  if (seconds > MAX_SECONDS) return undefined;
+  const capped = target.format === "int32" ? Math.min(seconds, MAX_INT32) : seconds;
+  return text[0] === "-" ? 0 - capped : capped;
+}
+
+function formatDuration(value: Json): string | undefined {
+  if (typeof value !== "number" || !Number.isInteger(value) || Math.abs(value) > MAX_SECONDS) return undefined;
+  const size = Math.abs(value);
+  const hours = size >= 3600 ? `${Math.floor(size / 3600)}h` : "";
+  const minutes = size >= 60 ? `${Math.floor(size / 60) % 60}m` : "";
+  return `${value < 0 ? "-" : ""}${hours}${minutes}${size % 60}s`;
+}
+
+/** A Go duration such as `"90m"` against whole seconds, truncated, and capped where the field is an int32. */
+export function durationToSeconds(): Codec {
+  return defineCodec("durationToSeconds", [], {
+    types: ["string", "integer"],
+    up: parseDuration,
+    down: formatDuration,
+  });
+}

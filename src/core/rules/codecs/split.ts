@@ -1,0 +1,46 @@
+import { acceptsType, childSchema, type Schema } from "../../crd/schema.ts";
+import { DefinitionError } from "../../errors.ts";
+import { ITEM, type Step } from "../../json/path.ts";
+import { getOwn, isObject, type Json } from "../../json/value.ts";
+import type { Codec } from "../types.ts";
+import { defineCodec } from "./codec.ts";
+
+/** A part is a number where its field wants one, as the port of an address. */
+function typed(part: string, target: Schema, step: Step): Json {
+  const field = childSchema(target, step);
+  return field && !acceptsType(field, part) && /^-?\d{1,15}(?:\.\d+)?$/.test(part) ? Number(part) : part;
+}
+
+/**
+ * A string against its parts: a list, or with `names` an object, which needs exactly that many parts.
+ * `absent` is the part that stands for a missing field, such as `*` in a cron schedule.
+ */
+export function split(separator: string, names?: readonly string[], options: { absent?: string } = {}): Codec {
+  if (typeof separator !== "string" || separator === "") {
+    throw new DefinitionError('split needs a separator, as in split(",").');
+  }
+  const { absent = "" } = options;
+  const join = (parts: Json[]): string | undefined =>
+    parts.some((part) => typeof part === "object") ? undefined : parts.join(separator);
+  if (names === undefined) {
+    return defineCodec("split", [separator], {
+      types: ["string", "array"],
+      up(text, target) {
+        if (typeof text !== "string") return undefined;
+        return text === "" ? [] : text.split(separator).map((part) => typed(part, target, ITEM));
+      },
+      down: (parts) => (Array.isArray(parts) ? join(parts) : undefined),
+    });
+  }
+  return defineCodec("split", [separator, [...names], absent], {
+    types: ["string", "object"],
+    up(text, target) {
+      const parts = typeof text === "string" ? text.split(separator) : [];
+      if (parts.length !== names.length) return undefined;
+      const present = (name: string, index: number): [string, Json][] =>
+        parts[index] === absent ? [] : [[name, typed(parts[index] as string, target, name)]];
+      return Object.fromEntries(names.flatMap(present));
+    },
+    down: (fields) => (isObject(fields) ? join(names.map((name) => getOwn(fields, name) ?? absent)) : undefined),
+  });
+}

@@ -1,0 +1,54 @@
+import type { Crd } from "../crd/crd.ts";
+import { DefinitionError, defining, hasTag } from "../errors.ts";
+import { suggestion } from "../nearest.ts";
+import type { ExternalLink, Link, Rule } from "./types.ts";
+
+/** The short name of a version that is given as `v1` or `group/v1`, or else what is wrong with it. */
+export function readVersion(
+  crd: Pick<Crd, "group" | "versions">,
+  given: unknown,
+): { name: string } | { problem: string } {
+  if (typeof given !== "string") return { problem: 'the version is missing. Give one such as "v1".' };
+  const slash = given.lastIndexOf("/");
+  const name = given.slice(slash + 1);
+  const ownGroup = slash < 0 || (slash === crd.group.length && given.startsWith(crd.group));
+  if (ownGroup && Object.hasOwn(crd.versions, name)) return { name };
+  const shown = JSON.stringify(given.slice(0, 320));
+  if (!ownGroup) {
+    return { problem: `${shown} is of another group than ${crd.group}. A conversion never leaves its CRD's group.` };
+  }
+  const known = Object.keys(crd.versions);
+  return { problem: `${shown} is not a version of this CRD, which has ${known.join(", ")}.${suggestion(name, known)}` };
+}
+
+function shortName(crd: Crd, given: string): string {
+  const version = readVersion(crd, given);
+  if ("problem" in version) throw new DefinitionError(version.problem);
+  return version.name;
+}
+
+function withShortNames(crd: Crd, rules: readonly Rule[]): readonly Rule[] {
+  if (!Array.isArray(rules)) return rules;
+  return (rules as readonly Rule[]).flat().map((rule) => {
+    if (!hasTag(rule, "rule")) return rule;
+    if (rule.rule === "under") return { ...rule, rules: withShortNames(crd, rule.rules) };
+    return "version" in rule ? { ...rule, version: shortName(crd, rule.version) } : rule;
+  });
+}
+
+/** The links as one flat list, with their versions checked and named without the group. */
+export function readLinks(crd: Crd, given: unknown): (Link | ExternalLink)[] {
+  if (!Array.isArray(given)) throw new DefinitionError('the links must be a list, such as [link("v1", "v2")].');
+  return given.flat().map((link: Link | ExternalLink, index) => {
+    if (!hasTag(link, "link") && !hasTag(link, "external-link")) {
+      throw new DefinitionError(
+        `item ${index + 1} of the links is not a link. Rules belong inside link(from, to, [...]).`,
+      );
+    }
+    return defining(`link ${link.from} -> ${link.to}`, () => {
+      const ends = { from: shortName(crd, link.from), to: shortName(crd, link.to) };
+      if (link.crdshift === "link") return { ...link, ...ends, rules: withShortNames(crd, link.rules) };
+      return ends.from === link.from && ends.to === link.to ? link : { ...link, ...ends };
+    });
+  });
+}

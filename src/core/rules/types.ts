@@ -1,0 +1,113 @@
+import type { Untyped } from "../crd/crd.ts";
+import type { Schema, SchemaType } from "../crd/schema.ts";
+import type { Json, JsonObject } from "../json/value.ts";
+
+/** Translates one value. Each side gives undefined for a value that it cannot express, which is then preserved. */
+export interface Codec {
+  readonly crdshift: "codec";
+  /** The function that made it, such as `durationToSeconds`; `codec` for an author's own. */
+  readonly name: string;
+  /** Its arguments, as data. */
+  readonly args: readonly Json[];
+  /** Whether `invert` has exchanged its sides. `up`, `down` and `types` already reflect that. */
+  readonly inverted: boolean;
+  /** The types that it needs on the left and on the right. */
+  readonly types: readonly [SchemaType, SchemaType];
+  up(value: Json, target: Schema): Json | undefined;
+  down(value: Json, target: Schema): Json | undefined;
+}
+
+export type DeepPartial<T> = T extends readonly (infer Item)[]
+  ? DeepPartial<Item>[]
+  : T extends object
+    ? { -readonly [Key in keyof T]?: DeepPartial<T[Key]> }
+    : T;
+
+/** What an author's function may read: any part may be missing, as in a server-side apply. */
+export type Source<T> = 0 extends 1 & T
+  ? T
+  : T extends readonly (infer Item)[]
+    ? readonly Source<Item>[]
+    : T extends object
+      ? { readonly [Key in keyof T]?: Source<T[Key]> }
+      : T;
+
+export type Draft<T> = 0 extends 1 & T ? T : DeepPartial<T>;
+
+export interface CustomFunctions<Left, Right> {
+  readonly up?: (source: Source<Left>, draft: Draft<Right>) => void;
+  readonly down?: (source: Source<Right>, draft: Draft<Left>) => void;
+}
+
+/** A prefix of `under`: one path for both versions, or the left and the right one. */
+export type Prefix = string | readonly [left: string, right: string];
+
+type Any = Untyped[string];
+
+/** Rules are plain data, which converting, checking and explaining each read in their own way. */
+export type Rule<Left = Any, Right = Any> = { readonly crdshift: "rule" } & (
+  | { readonly rule: "move"; readonly from: string; readonly to: string; readonly codec?: Codec }
+  | { readonly rule: "copy"; readonly from: string; readonly to: string; readonly codec?: Codec }
+  | {
+      readonly rule: "fold";
+      readonly from: string;
+      readonly to: string;
+      readonly codec?: Codec;
+      readonly prefer: "old" | "new";
+    }
+  | {
+      readonly rule: "fill";
+      readonly version: string;
+      readonly path: string;
+      readonly value: Json | ((source: Any) => unknown);
+    }
+  | { readonly rule: "discard" | "consume" | "keep"; readonly version: string; readonly path: string }
+  | {
+      readonly rule: "listKey" | "exclusive";
+      readonly version: string;
+      readonly path: string;
+      readonly fields: readonly string[];
+    }
+  | { readonly rule: "under"; readonly prefixes: readonly Prefix[]; readonly rules: readonly Rule[] }
+  | ({ readonly rule: "custom" } & CustomFunctions<Left, Right>)
+);
+
+/** A rule with whole paths: `under` has been spelled out. */
+export type FlatRule = Exclude<Rule, { rule: "under" }>;
+
+/** The correspondence between two versions, used in both directions. */
+export interface Link<Versions = Untyped> {
+  readonly crdshift: "link";
+  readonly from: string;
+  readonly to: string;
+  readonly rules: readonly Rule[];
+  /** Never present: it only carries the types. */
+  readonly types?: Versions;
+}
+
+export interface ExternalCall {
+  /** The final target of the conversion; on the way back, which preservation runs too, this link's own target. */
+  readonly desiredAPIVersion: string;
+  /** The `request` option of the conversion: one object for all the runs that serve one review. */
+  readonly request: ConvertRequest;
+}
+
+/** One direction that another program converts. Where the opposite direction exists too, the pair is lossless. */
+export interface ExternalLink {
+  readonly crdshift: "external-link";
+  readonly from: string;
+  readonly to: string;
+  /** Names the converter in messages and in the digest. */
+  readonly name: string;
+  /** Gives one object for each, in order, and changes none of its input. It fails with a `ConversionError`. */
+  run(objects: readonly JsonObject[], call: ExternalCall): Promise<JsonObject[]>;
+}
+
+/** What the caller knows of the review that it serves. The core only hands it to external links. */
+export interface ConvertRequest {
+  readonly uid?: string;
+  /** How long the caller will wait for the whole review. */
+  readonly timeoutMs?: number;
+}
+
+export type VersionName<Versions> = keyof Versions & string;

@@ -1,0 +1,116 @@
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { assertLaws } from "crdshift/testing";
+import { describe, expect, test } from "vitest";
+import { crdOf, folderWithHooks, nodeHook, shellHook } from "../../hooks/fixtures.ts";
+import { crdshift, ROOT, tempFolder } from "../../support/cli.ts";
+import { object, short, specs } from "./schemas.ts";
+
+function functionWith(crd, rules) {
+  return tempFolder({
+    "index.ts": `import { conversion, custom, link } from "crdshift";
+      export default [conversion(${JSON.stringify(crd)}, [link("v1", "v2", [${rules}])])];`,
+  });
+}
+
+test("the commands in the docs pass, and print the report that the docs show", async () => {
+  const page = readFileSync(join(ROOT, "docs/checking.md"), "utf8");
+  const lines = [...page.matchAll(/^npx crdshift (check .*)$/gm)].map(([, line]) => line.split(" "));
+  expect(lines.length).toBeGreaterThan(0);
+  for (const line of lines) {
+    const { status, stdout } = await crdshift(line);
+    expect(status).toBe(0);
+    expect(stdout).toContain(/```text\n([^`]*?)CustomUser: the laws hold/.exec(page)[1]);
+  }
+});
+
+test("a warning fails only a strict check, and --json gives the same report as data", async () => {
+  const folder = functionWith(specs({ password: short }, {}), "");
+  const plain = await crdshift(["check", folder, "--runs", "5"]);
+  expect(plain).toMatchObject({ status: 0, stdout: expect.stringContaining("Passed: 0 errors, 1 warning.") });
+  const strict = await crdshift(["check", folder, "--runs", "5", "--strict", "--json"]);
+  expect(strict.status).toBe(1);
+  expect(JSON.parse(strict.stdout)).toMatchObject({
+    ok: false,
+    kinds: [{ kind: "Widget", laws: { objects: 20 }, links: [{ rows: [{ what: "hidden", path: "spec.password" }] }] }],
+    warnings: [{ code: "hidden-secret", path: "spec.password", remedy: expect.stringContaining("discard") }],
+  });
+});
+
+test("a broken law prints the smallest object and the seed, and what custom code logs stays out of the report", async () => {
+  const fields = { p: object({ name: short }), other: short };
+  const up = "({ spec }) => { console.log('noise'); spec?.p && spec.p.name.trim(); }";
+  const { status, stdout } = await crdshift([
+    "check",
+    functionWith(specs(fields, fields), `custom({ up: ${up} })`),
+    "--seed",
+    "7",
+  ]);
+  expect(status).toBe(1);
+  expect(stdout).toMatch(
+    /law 3 \(Total\) is broken from v1 to v2: .*\n +smallest object: .*"spec":\{"p":\{\}\}\}\n +seed: 7\n/,
+  );
+  expect(stdout).not.toContain("noise");
+});
+
+test("a stale module is an error of the report", async () => {
+  const folder = tempFolder();
+  cpSync(join(ROOT, "functions/users"), folder, { recursive: true });
+  const file = join(folder, "crds/customusers.yaml");
+  writeFileSync(file, readFileSync(file, "utf8").replace(/^( +)username:$/m, "$1nickname: {type: string}\n$&"));
+  const { status, stdout } = await crdshift(["check", folder, "--json"]);
+  expect(status).toBe(1);
+  expect(JSON.parse(stdout).errors).toMatchObject([
+    { code: "stale-module", message: expect.stringContaining("crdshift generate") },
+  ]);
+});
+
+test.each([
+  ["--runs", "0"],
+  ["--seed", "soon"],
+])("%s %s is wrong usage", async (...flag) => {
+  expect(await crdshift(["check", "functions/users", ...flag])).toMatchObject({ status: 2, stdout: "" });
+});
+
+test("crdshift/testing takes a function's folder as a file URL", async () => {
+  await assertLaws(pathToFileURL(join(ROOT, "functions/users")), { runs: 10 });
+  await expect(assertLaws(functionWith(specs({}, {}), "custom({ up() { throw new Error('no'); } })"))).rejects.toThrow(
+    "law 3",
+  );
+});
+
+describe("with hooks", () => {
+  async function report(crd, hook) {
+    const folder = folderWithHooks({ "crds/crd.json": JSON.stringify(crd), "hooks/hook": hook });
+    const { status, stdout } = await crdshift(["check", folder, "--runs", "3", "--json"]);
+    return { status, ...JSON.parse(stdout) };
+  }
+
+  test("a one-way hook that refuses some objects passes, and the missing direction is named", async () => {
+    const crd = crdOf({ v1: ["cron", "note"], v2: ["cron"] });
+    crd.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.cron = {
+      type: "array",
+      items: { type: "string" },
+    };
+    const found = await report(
+      crd,
+      nodeHook("if (object.spec.cron) object.spec.cron = object.spec.cron.join(' ');\nobject.metadata.name.trim();"),
+    );
+    expect(found).toMatchObject({ status: 0, errors: [] });
+    expect(found.warnings.map(({ code }) => code)).toEqual(["one-way", "hook-refuses"]);
+    expect(found.warnings[0].message).toContain("the direction v2 -> v1 is missing, and nothing is preserved");
+    expect(found.kinds[0].links[0].rows.map(({ what, path }) => `${what} ${path}`)).toEqual([
+      "code spec.cron",
+      "lost spec.note",
+    ]);
+  });
+
+  test.each([
+    ["refuses every object", "exit 1"],
+    ["breaks the protocol", "answer '{'"],
+  ])("a hook that %s is an error", async (_, body) => {
+    const found = await report(crdOf({ v1: ["a"], v2: ["a"] }), shellHook(body));
+    expect(found).toMatchObject({ status: 1, errors: [{ code: "broken-law", violation: { law: 3 } }] });
+  });
+});

@@ -1,0 +1,291 @@
+import {
+  conversion,
+  copy,
+  custom,
+  durationToSeconds,
+  fill,
+  formatPath,
+  invert,
+  link,
+  mapToList,
+  move,
+  parseJson,
+  parsePath,
+  singleton,
+  stringifyJson,
+  under,
+} from "crdshift";
+import { describe, expect, test } from "vitest";
+import {
+  anything,
+  boolean,
+  integer,
+  list,
+  lossless,
+  map,
+  object,
+  ours,
+  pair,
+  string,
+  widget,
+  widgetCrd,
+} from "../widget.ts";
+
+/** The spec in the other version, which must have lost nothing and so carry no annotation. */
+function quietly(converted) {
+  expect(ours(converted)).toEqual({});
+  return converted.spec;
+}
+
+describe("rules", () => {
+  test("apply at once, so fields can swap", () => {
+    const { up } = pair({ x: string, y: integer }, { x: integer, y: string }, [
+      move("spec.x", "spec.y"),
+      move("spec.y", "spec.x"),
+    ]);
+    expect(quietly(up({ x: "x", y: 1 }))).toEqual({ x: 1, y: "x" });
+  });
+
+  test("nest a field under its own name, and remove the parents that they empty", () => {
+    const { up, down } = pair({ s: map(string) }, { s: object({ labels: map(string) }) }, [
+      move("spec.s", "spec.s.labels"),
+    ]);
+    expect(quietly(up({ s: { labels: "x" } }))).toEqual({ s: { labels: { labels: "x" } } });
+    expect(down({ s: {} }).spec).toEqual({});
+  });
+
+  test("leave the other fields of a parent that an object is lifted into", () => {
+    const { up, down } = pair({ t: object({ x: string }), c: string }, { x: string, c: string }, [
+      move("spec.t", "spec"),
+    ]);
+    expect(quietly(up({ t: { x: "x" }, c: "c" }))).toEqual({ x: "x", c: "c" });
+    expect(quietly(down({ c: "c" }))).toEqual({ c: "c" });
+  });
+
+  test("refine one another through lists and maps, and imply the move of their list", () => {
+    const { up } = pair(
+      { l: list(object({ m: map(object({ t: string, v: string })) })) },
+      { deep: object({ k: list(object({ n: map(object({ s: integer, v: string })) })) }) },
+      [move("spec.l[].m.*.t", "spec.deep.k[].n.*.s", durationToSeconds())],
+    );
+    expect(quietly(up({ l: [{ m: { x: { t: "5s", v: "v" } } }, {}] }))).toEqual({
+      deep: { k: [{ n: { x: { s: 5, v: "v" } } }, {}] },
+    });
+  });
+
+  test("turn scalar items into objects", () => {
+    const { up } = pair({ p: list(integer) }, { p: list(object({ port: integer, name: string })) }, [
+      move("spec.p[]", "spec.p[].port"),
+    ]);
+    expect(quietly(up({ p: [80, 443] }))).toEqual({ p: [{ port: 80 }, { port: 443 }] });
+  });
+
+  test("reach into and out of a singleton, from either side", () => {
+    const [many, one] = [
+      { l: list(object({ x: string, y: string, z: string })) },
+      { o: object({ x: string, w: string }), z: string },
+    ];
+    const moves = [
+      ["spec.l[].y", "spec.o.w"],
+      ["spec.l[].z", "spec.z"],
+    ];
+    const forward = pair(many, one, [move("spec.l", "spec.o", singleton()), ...moves.map(([a, b]) => move(a, b))]);
+    const backward = pair(one, many, [
+      move("spec.o", "spec.l", invert(singleton())),
+      ...moves.map(([a, b]) => move(b, a)),
+    ]);
+    for (const convert of [forward.up, backward.down]) {
+      expect(quietly(convert({ l: [{ x: "x", y: "y", z: "z" }] }))).toEqual({ o: { x: "x", w: "y" }, z: "z" });
+      expect(convert({ l: [] }).spec).toEqual({});
+    }
+  });
+
+  test("reach into the values of a map that becomes a list", () => {
+    const { up } = pair(
+      { m: map(object({ t: string, v: string })) },
+      { l: list(object({ id: string, s: integer, v: string })) },
+      [move("spec.m", "spec.l", mapToList({ key: "id" })), move("spec.m.*.t", "spec.l[].s", durationToSeconds())],
+    );
+    expect(quietly(up({ m: { b: { t: "1s" }, a: { v: "v" } } }))).toEqual({
+      l: [
+        { id: "a", v: "v" },
+        { id: "b", s: 1 },
+      ],
+    });
+  });
+
+  test("repeat under prefixes, and copy to a second place", () => {
+    const [a, b] = [object({ x: string }), object({ y: string, z: string })];
+    const { up } = pair({ p: a, q: a }, { p: b, r: b }, [
+      under(["spec.p", ["spec.q", "spec.r"]], [move("x", "y"), copy("x", "z")]),
+    ]);
+    expect(quietly(up({ p: { x: "1" }, q: { x: "2" } }))).toEqual({ p: { y: "1", z: "1" }, r: { y: "2", z: "2" } });
+  });
+
+  test("move a field to a label only if it is a valid label value", () => {
+    const { up } = pair({ tier: string }, {}, [move("spec.tier", 'metadata.labels["example.com/tier"]')]);
+    expect(up({ tier: "gold" }).metadata).toEqual({
+      name: "w",
+      namespace: "n",
+      labels: { "example.com/tier": "gold" },
+    });
+    expect(up({ tier: "two words" }).metadata.labels).toBeUndefined();
+    expect(up({ tier: "gold" }, { labels: { "example.com/tier": "own", other: "x" } }).metadata.labels.other).toBe("x");
+  });
+
+  test("fill only where the field is absent and its parent exists", () => {
+    const fields = { p: object({ ns: string }) };
+    const { up } = pair(fields, fields, [fill("b", "spec.p.ns", (source) => source.metadata.namespace)]);
+    expect([up({ p: {} }).spec, up({ p: { ns: "" } }).spec, up({}).spec]).toEqual([
+      { p: { ns: "n" } },
+      { p: { ns: "" } },
+      {},
+    ]);
+  });
+});
+
+describe("custom code", () => {
+  test("cannot change the input, write what the schema cannot hold, or touch other metadata", () => {
+    const up = (source, draft) => {
+      source.spec.p.v = "changed";
+      Object.assign(draft.spec, { junk: 1, n: "text", s: new Date(0), any: { nan: Number.NaN, kept: 1 } });
+      Object.assign(draft.metadata, { name: "other", labels: { added: "yes" } });
+    };
+    const converted = pair({ p: object({ v: string }) }, { n: integer, s: string, any: anything }, [custom({ up })]).up(
+      { p: { v: "v" } },
+    );
+    expect(converted.spec).toEqual({ any: { kept: 1 } });
+    expect(converted.metadata).toMatchObject({ name: "w", labels: { added: "yes" } });
+  });
+
+  test("is lossless even if it is nonsense", () => {
+    const scramble = (source, draft) => {
+      draft.spec = { l: [...(source.spec.l ?? []), "x"].reverse().slice(0, 3), n: (source.spec.n ?? 0) + 1 };
+    };
+    const fields = { l: list(string), n: integer };
+    const { up, down } = pair(fields, fields, [custom({ up: scramble, down: scramble })]);
+    for (const spec of [{}, { l: [] }, { l: ["a", "a", "x", "b"], n: 3 }])
+      expect(up(spec).spec).toEqual(down(spec).spec);
+  });
+
+  test("that throws fails the object by name and link, without any of its values", () => {
+    const fails = (up) => () => pair({ pass: string }, {}, [custom({ up })]).up({ pass: "hunter2-marker p@ss" });
+    const caught = (run) => {
+      try {
+        run();
+      } catch (error) {
+        return error;
+      }
+    };
+    const plain = caught(
+      fails((source) => {
+        throw new Error(`cannot take ${source.spec.pass}`);
+      }),
+    );
+    expect(plain.message).toBe("Widget n/w: link a -> b: custom threw: cannot take ***");
+    expect(plain.stack).toContain("mapping.test.ts");
+    const quoted = caught(fails((source) => JSON.parse(source.spec.pass)));
+    for (const error of [plain, quoted])
+      expect(`${error.stack}${error.cause}${JSON.stringify(error)}`).not.toMatch(/hunter|marker/);
+  });
+});
+
+describe("objects", () => {
+  const versions = [
+    { x: anything, h: anything, same: object({ v: string }) },
+    { y: anything, same: object({ v: string }) },
+  ];
+  const { converter, up } = pair(...versions, [move("spec.x", "spec.y")]);
+
+  test.for([{ spec: {} }, { spec: null }, {}])("convert without metadata, and get it: %j", (part) => {
+    const converted = converter.convert({ apiVersion: "example.com/a", kind: "Widget", ...part }, "b");
+    expect(converted).toEqual({ apiVersion: "example.com/b", kind: "Widget", metadata: {}, ...part });
+  });
+
+  test("keep awkward values exactly, whether moved or hidden", () => {
+    const text =
+      '{"__proto__":{"constructor":[false,0,[],{},null,"","no","日本語",9007199254740993,-9223372036854775808,1e+21]}}';
+    const back = converter.convert(parseJson(stringifyJson(up({ x: parseJson(text), h: parseJson(text) }))), "a");
+    expect([stringifyJson(back.spec.x), stringifyJson(back.spec.h)]).toEqual([text, text]);
+  });
+
+  test("keep an empty map of annotations", () => {
+    expect(ours(up({ h: 1 }, { annotations: {} }))).not.toEqual({});
+  });
+
+  test("share what did not change", () => {
+    const source = widget("a", { x: { big: [] }, same: { v: "v" } });
+    const converted = converter.convert(source, "b");
+    expect(converted.spec.same).toBe(source.spec.same);
+    expect(converted.spec.y).toBe(source.spec.x);
+  });
+
+  test("pass on a field that neither of our schemas has, and report it", () => {
+    const source = widget("a", { added: { v: 1 }, y: "a rule writes here" });
+    const unknown = [];
+    const converted = converter.convert(source, "b", { onUnknownField: (path) => unknown.push(formatPath(path)) });
+    expect(quietly(converted)).toEqual({ added: { v: 1 } });
+    expect(converter.convert(converted, "a").spec).toEqual({ added: { v: 1 } });
+    expect(unknown).toEqual(["spec.added", "spec.y"]);
+  });
+
+  test("hide a value of a type that the target does not allow, null included", () => {
+    const { up } = pair(
+      { n: { type: "number" }, b: { ...boolean, nullable: true }, s: string },
+      { n: integer, b: boolean, s: integer },
+    );
+    expect(up({ n: 1.5, b: null, s: "1" }).spec).toEqual({});
+    expect(quietly(up({ n: 2, b: false }))).toEqual({ n: 2, b: false });
+  });
+
+  test("give the same list and annotations in whatever order their keys arrive", () => {
+    const { up } = pair(
+      { m: map(string), h: map(string), l: list(object({ v: string, w: string, h: string })) },
+      { m: list(object({ k: string, v: string })), l: list(object({ v: string, w: string })) },
+      [move("spec.m", "spec.m", mapToList({ key: "k", value: "v" }))],
+    );
+    const one = up({ m: { a: "1", b: "2" }, h: { x: "1", y: "2" }, l: [{ v: "v", w: "w", h: "h" }] });
+    const other = up({ l: [{ h: "h", w: "w", v: "v" }], h: { y: "2", x: "1" }, m: { b: "2", a: "1" } });
+    expect(JSON.stringify([one.spec.m, one.metadata])).toBe(JSON.stringify([other.spec.m, other.metadata]));
+  });
+
+  test("say what they hid, and with preserve off drop it", () => {
+    const hidden = [];
+    const converted = converter.convert(widget("a", { h: 1 }), "b", {
+      preserve: false,
+      onHidden: (field) => hidden.push(field),
+    });
+    expect(quietly(converted)).toEqual({});
+    expect(hidden).toEqual([{ link: "a -> b", version: "a", path: "spec.h" }]);
+  });
+});
+
+describe("routes", () => {
+  const names = ["a", "b", "c", "d"];
+  const crd = widgetCrd(Object.fromEntries(names.map((name) => [name, { [name]: string, [`only-${name}`]: string }])));
+  const joined = ([from, to]) => link(from, to, [move(`spec.${from}`, `spec.${to}`)]);
+
+  test.for([[["ab", "bc", "cd"]], [["ab", "cb", "bd"]]])("lead from every version to every other over %j", ([ends]) => {
+    const converter = conversion(crd, ends.map(joined));
+    for (const from of names) {
+      for (const to of names.filter((name) => name !== from)) {
+        expect(lossless(converter, widget(from, { [from]: "v", [`only-${from}`]: "h" }), to).spec).toEqual({
+          [to]: "v",
+        });
+        expect(converter.translate(from, to, parsePath(`spec.${from}`))).toMatchObject([
+          { path: ["spec", to], exact: true },
+        ]);
+      }
+    }
+  });
+
+  test("keep the hidden fields of several versions side by side", () => {
+    const converter = conversion(crd, ["ab", "cb", "bd"].map(joined));
+    let current = widget("a", {});
+    for (const name of names) {
+      current = converter.convert(current, name);
+      current = { ...current, spec: { ...current.spec, [`only-${name}`]: name } };
+    }
+    for (const name of names) expect(converter.convert(current, name).spec).toEqual({ [`only-${name}`]: name });
+  });
+});

@@ -1,0 +1,102 @@
+import {
+  conversion,
+  custom,
+  discard,
+  durationToSeconds,
+  enumMap,
+  exclusive,
+  fill,
+  fold,
+  isDefinitionError,
+  link,
+  listKey,
+  mapToList,
+  move,
+  singleton,
+  split,
+  under,
+} from "crdshift";
+import { expect, test } from "vitest";
+import { customUser } from "../../../functions/users/customuser.gen.ts";
+import { integer, list, map, object, string, widget, widgetCrd } from "../widget.ts";
+
+const spec = { timeout: string, count: integer, items: list(object({ name: string })), args: map(string) };
+const crd = widgetCrd({ v1: spec, v2: spec, v3: spec });
+const withRules = (...rules) => [link("v1", "v2", rules), link("v2", "v3")];
+
+test.for([
+  [
+    'Widget: link v1 -> v2: "spec.timeot" is not in v1. Did you mean "spec.timeout"?',
+    withRules(move("spec.timeot", "spec.timeout")),
+  ],
+  ['"spec.items.nam" is not in v2. Did you mean "spec.items[].name"?', withRules(discard("v2", "spec.items.nam"))],
+  ['"spec.items[].id" is not in v1', withRules(listKey("v1", "spec.items", ["id"]))],
+  ['"spec.cont" is not in v1. Did you mean "spec.count"?', withRules(exclusive("v1", "spec", ["timeout", "cont"]))],
+  [
+    '"spec.items[].value" is not in v2',
+    withRules(move("spec.args", "spec.items", mapToList({ key: "name", value: "value" }))),
+  ],
+  ['"spec..x" is not a path', withRules(move("spec..x", "spec.count"))],
+  ["may name only one label or annotation", withRules(move("metadata.name", "spec.timeout"))],
+  ["Wrap it in invert(...)", withRules(move("spec.count", "spec.timeout", durationToSeconds()))],
+  ["singleton() maps array", withRules(move("spec.timeout", "spec.count", singleton()))],
+  ['"spec.items[].host" is not in v2', withRules(move("spec.items[].name", "spec.items[]", split(":", ["host"])))],
+  ["needs a field for it", withRules(move("spec.args", "spec.items", mapToList({ key: "name" })))],
+  ["End both paths with []", withRules(move("spec.items", "spec.items", enumMap({})))],
+  ["is paired twice", withRules(move("spec.timeout", "spec.count"), move("spec.count", "spec.count"))],
+  ["different numbers of lists", withRules(move("spec.items[].name", "spec.timeout"))],
+  ["with mapToList", withRules(move("spec.items[].name", "spec.args.*"))],
+  ["does not fit its schema", withRules(fill("v2", "spec.count", "one"))],
+  ['needs { prefer: "old" }', withRules(fold("spec.timeout", "spec.count", {}))],
+  ["not a version of this link", withRules(discard("v3", "spec.count"))],
+  ["Put it outside under", withRules(under("spec", [custom({ up() {} })]))],
+  ["is not a rule", withRules("spec.count")],
+  ["no link reaches version v3", [link("v1", "v2")]],
+  ["closes a cycle with v3 -> v2 -> v1", [...withRules(), link("v3", "v1")]],
+  ["linked twice", [...withRules(), link("v2", "v1")]],
+  ['"other.io/v3" is of another group than example.com', [link("v1", "v2"), link("v2", "other.io/v3")]],
+  ['"v22" is not a version of this CRD, which has v1, v2, v3. Did you mean "v2"?', [link("v1", "v22")]],
+])("a wrong definition is refused: %s", ([message, links]) => {
+  expect(() => conversion(crd, links)).toThrow(message);
+  expect(() => conversion(crd, links)).toThrow(expect.toSatisfy(isDefinitionError));
+});
+
+test("a field cannot move between two lists that both versions have, nor fold into one that the left lacks", () => {
+  const lists = { x: spec.items, y: spec.items, old: string };
+  const define = (rule) => () =>
+    conversion(widgetCrd({ v1: lists, v2: { ...lists, new: string } }), [link("v1", "v2", [rule])]);
+  expect(define(move("spec.x[].name", "spec.y[].name"))).toThrow("both versions have both");
+  expect(define(fold("spec.old", "spec.new", { prefer: "new" }))).toThrow("Use move instead");
+});
+
+test("a module of a newer format and a thing that is no CRD are refused", () => {
+  expect(() => conversion({ ...customUser, format: 2 }, [])).toThrow("Upgrade crdshift");
+  expect(() => conversion(widget("v1", {}), [])).toThrow("lacks spec.group");
+});
+
+test("a version may be named with its own group", () => {
+  const converter = conversion(crd, [
+    link("example.com/v1", "v2", [discard("example.com/v1", "spec.count")]),
+    link("v2", "v3"),
+  ]);
+  expect(converter.convert(widget("v1", { count: 1 }), "example.com/v3")).toEqual(widget("v3", {}));
+});
+
+test("an object of an unknown version, group or kind fails by name", () => {
+  const converter = conversion(crd, withRules());
+  expect(() => converter.convert(widget("v9", {}), "v1")).toThrow(
+    'Widget n/w: its apiVersion: "example.com/v9" is not a version',
+  );
+  expect(() => converter.convert(widget("v1", {}), "example.org/v2")).toThrow("another group");
+  expect(() => converter.convert({ ...widget("v1", {}), kind: "Gadget" }, "v2")).toThrow("another kind");
+});
+
+test("the digest follows schemas and rules, but not their order or the served and storage flags", () => {
+  const [one, two] = [move("spec.timeout", "spec.count", durationToSeconds()), discard("v1", "spec.args")];
+  const digest = (source, ...rules) => conversion(source, withRules(...rules)).digest;
+  const flipped = structuredClone(crd);
+  for (const version of flipped.spec.versions.reverse()) version.storage = version.served = !version.storage;
+  expect(digest(flipped, two, one)).toBe(digest(crd, one, two));
+  expect(digest(crd, one)).not.toBe(digest(crd, one, two));
+  expect(digest(widgetCrd({ v1: spec, v2: spec, v3: {} }), one)).not.toBe(digest(crd, one));
+});

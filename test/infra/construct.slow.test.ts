@@ -1,0 +1,268 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { App, CfnParameter, Duration, Stack } from "aws-cdk-lib";
+import { Template } from "aws-cdk-lib/assertions";
+import { Code, LayerVersion } from "aws-cdk-lib/aws-lambda";
+import { RetentionDays } from "aws-cdk-lib/aws-logs";
+import { Topic } from "aws-cdk-lib/aws-sns";
+import { ConversionFunction, ConversionStack, functionsApp } from "crdshift/cdk";
+import { describe, expect, test, vi } from "vitest";
+import { rootsOf } from "../../src/deploy/roots.ts";
+import { invokeBundle } from "../deploy/lambda-bundle.ts";
+import { WIDGET_REVIEW, widgetCrd, widgetFiles } from "../deploy/widgets.ts";
+import { tempFolder } from "../support/cli.ts";
+
+// CDK's own template validator takes seconds to start. test/emulators runs it.
+vi.stubEnv("CDK_VALIDATION", "false");
+
+const SECRET = "0123456789abcdef";
+const newApp = (context = {}) => new App({ outdir: tempFolder(), context });
+const widgets = (options) => join(tempFolder(widgetFiles(options)), "widgets");
+
+function synth(props = {}, path = widgets()) {
+  const app = newApp();
+  const stack = new ConversionStack(app, "crdshift-widgets", { function: path, ...props });
+  return { app, stack, ...read(stack) };
+}
+
+function read(stack) {
+  const { Resources, Outputs } = Template.fromStack(stack).toJSON();
+  const entries = Object.entries(Resources);
+  const all = (type) => entries.filter(([, { Type }]) => Type === `AWS::${type}`).map(([id, r]) => ({ id, ...r }));
+  return { Resources, Outputs, all, one: (type) => all(type)[0] };
+}
+
+/** An output's text once CloudFormation has filled in the Function URL. */
+function resolved({ Value }) {
+  return Value["Fn::Join"][1]
+    .map((part) => (part["Fn::GetAtt"]?.[1] === "FunctionUrl" ? "https://host/" : part))
+    .join("");
+}
+
+const assetOf = ({ outdir }) =>
+  join(
+    outdir,
+    readdirSync(outdir).find((name) => name.startsWith("asset.")),
+  );
+
+/** Calls the staged handler, in the environment that the template gives it, with each path and caller's address. */
+async function statusesOf({ app, one }, calls) {
+  const events = calls.map(([rawPath, sourceIp]) => ({
+    rawPath,
+    requestContext: { http: { method: "POST", sourceIp } },
+    body: WIDGET_REVIEW,
+  }));
+  const results = await invokeBundle(assetOf(app), events, one("Lambda::Function").Properties.Environment.Variables);
+  return results.map(({ statusCode }) => statusCode);
+}
+
+let cached: ReturnType<typeof synth>;
+const plain = () => (cached ??= synth());
+
+describe("by default", () => {
+  test("the function runs Node 24 on arm64 with source maps, and its role can only write its own logs", () => {
+    const { one, all } = plain();
+    const logs = one("Logs::LogGroup");
+    expect(logs.Properties.RetentionInDays).toBe(30);
+    expect(one("Lambda::Function").Properties).toMatchObject({
+      FunctionName: "crdshift-widgets",
+      Runtime: "nodejs24.x",
+      Architectures: ["arm64"],
+      Handler: "index.handler",
+      Timeout: 30,
+      LoggingConfig: { LogGroup: { Ref: logs.id } },
+      Environment: { Variables: { NODE_OPTIONS: "--enable-source-maps" } },
+    });
+    const { ManagedPolicyArns, Policies } = one("IAM::Role").Properties;
+    expect([ManagedPolicyArns, all("IAM::Policy")]).toEqual([undefined, []]);
+    const Action = ["logs:CreateLogStream", "logs:PutLogEvents"];
+    expect(Policies.flatMap((policy) => policy.PolicyDocument.Statement)).toEqual([
+      { Effect: "Allow", Action, Resource: { "Fn::GetAtt": [logs.id, "Arn"] } },
+    ]);
+  });
+
+  test("the URL is on an alias that anyone may call through it, and no concurrency is paid for", () => {
+    const { one, all } = plain();
+    const alias = one("Lambda::Alias");
+    expect(one("Lambda::Url").Properties).toMatchObject({ AuthType: "NONE", Qualifier: "live" });
+    const onAlias = { FunctionName: { Ref: alias.id }, Principal: "*" };
+    expect(all("Lambda::Permission").map(({ Properties }) => Properties)).toEqual([
+      { ...onAlias, Action: "lambda:InvokeFunctionUrl", FunctionUrlAuthType: "NONE" },
+      { ...onAlias, Action: "lambda:InvokeFunction", InvokedViaFunctionUrl: true },
+    ]);
+    expect(alias.Properties.ProvisionedConcurrencyConfig).toBeUndefined();
+    expect(one("Lambda::Function").Properties.ReservedConcurrentExecutions).toBeUndefined();
+  });
+
+  test("everything but the alarms is retained, and the stack is protected", () => {
+    const { Resources, stack } = plain();
+    const kept = Object.values(Resources).filter(({ Type }) => Type !== "AWS::CloudWatch::Alarm");
+    expect(kept).toHaveLength(8);
+    for (const resource of kept)
+      expect(resource).toMatchObject({ DeletionPolicy: "Retain", UpdateReplacePolicy: "Retain" });
+    expect(stack.terminationProtection).toBe(true);
+  });
+
+  test("alarms watch failures, errors and throttles, with the function as the only dimension", () => {
+    const { all, one } = plain();
+    const Dimensions = [{ Name: "FunctionName", Value: { Ref: one("Lambda::Function").id } }];
+    const common = { Dimensions, Statistic: "Sum", Threshold: 1, TreatMissingData: "notBreaching" };
+    expect(all("CloudWatch::Alarm").map(({ Properties }) => Properties)).toMatchObject([
+      { ...common, Namespace: "crdshift", MetricName: "Failures" },
+      { ...common, Namespace: "AWS/Lambda", MetricName: "Errors" },
+      { ...common, Namespace: "AWS/Lambda", MetricName: "Throttles" },
+    ]);
+  });
+
+  test("the outputs are the URL, Amazon's roots and the whole block, and none is exported", () => {
+    const { Outputs } = plain();
+    expect(Object.keys(Outputs)).toEqual(["Url", "CaBundle", "Conversion"]);
+    expect(Object.values(Outputs).filter((output) => output.Export)).toEqual([]);
+    const clientConfig = { url: "https://host/convert", caBundle: btoa(rootsOf("amazon")) };
+    expect({ url: resolved(Outputs.Url), caBundle: Outputs.CaBundle.Value }).toEqual(clientConfig);
+    expect(JSON.parse(resolved(Outputs.Conversion))).toEqual({
+      strategy: "Webhook",
+      webhook: { conversionReviewVersions: ["v1", "v1beta1"], clientConfig },
+    });
+  });
+});
+
+describe("logical ids", () => {
+  const lasting = ({ Resources }) => Object.keys(Resources).filter((id) => !id.includes("CurrentVersion"));
+
+  test("are those that deployed stacks have, since another id replaces the URL", () => {
+    expect(lasting(plain())).toMatchInlineSnapshot(`
+      [
+        "WebhookLogsAA703ADA",
+        "WebhookRole9ADA1310",
+        "WebhookHandler0697217E",
+        "WebhookAlias8E5A280E",
+        "WebhookAliasFunctionUrl7BBC7FF0",
+        "WebhookAliasinvokefunctionurl4BE5456C",
+        "WebhookAliasinvokefunction428E2C83",
+        "WebhookFailuresAlarmC1245CA7",
+        "WebhookErrorsAlarmDF411542",
+        "WebhookThrottlesAlarm06BE9017",
+      ]
+    `);
+  });
+
+  test("stay when the code changes, while the alias moves to a new version", () => {
+    const changed = synth({}, widgets({ crds: [widgetCrd(), widgetCrd("Gadget")] }));
+    expect(lasting(changed)).toEqual(lasting(plain()));
+    const version = changed.one("Lambda::Version").id;
+    expect(version).not.toBe(plain().one("Lambda::Version").id);
+    expect(changed.one("Lambda::Alias").Properties.FunctionVersion).toEqual({ "Fn::GetAtt": [version, "Version"] });
+    expect(changed.one("Lambda::Url")).toEqual(plain().one("Lambda::Url"));
+  });
+
+  test("stay when every option changes, and each option takes effect", async () => {
+    const changed = synth({
+      ...{ secretPath: SECRET, allowedCidrs: ["203.0.113.0/24", "2001:db8::/32"], trust: "system", retain: false },
+      ...{ memorySize: 1024, timeout: Duration.seconds(10), provisionedConcurrency: 2, reservedConcurrency: 20 },
+      ...{ logRetention: RetentionDays.ONE_WEEK, environment: { TEAM: "a" } },
+    });
+    expect(lasting(changed)).toEqual(lasting(plain()));
+    const { one, Outputs, Resources, stack } = changed;
+    expect(one("Lambda::Url").Properties).toEqual(plain().one("Lambda::Url").Properties);
+    expect(one("Lambda::Version").id).not.toBe(plain().one("Lambda::Version").id);
+    const Variables = {
+      TEAM: "a",
+      CRDSHIFT_SECRET_PATH: SECRET,
+      CRDSHIFT_ALLOWED_CIDRS: "203.0.113.0/24,2001:db8::/32",
+    };
+    const settings = { MemorySize: 1024, Timeout: 10, ReservedConcurrentExecutions: 20, Environment: { Variables } };
+    expect(one("Lambda::Function").Properties).toMatchObject(settings);
+    expect(one("Lambda::Alias").Properties.ProvisionedConcurrencyConfig.ProvisionedConcurrentExecutions).toBe(2);
+    expect(one("Logs::LogGroup").Properties.RetentionInDays).toBe(7);
+    expect(Outputs.CaBundle).toBeUndefined();
+    expect(JSON.parse(resolved(Outputs.Conversion)).webhook.clientConfig).toEqual({
+      url: `https://host/${SECRET}/convert`,
+    });
+    expect(JSON.stringify(Resources)).not.toContain("Retain");
+    expect(stack.terminationProtection).toBe(false);
+
+    const path = new URL(resolved(Outputs.Url)).pathname;
+    const calls = [
+      [path, "203.0.113.9"],
+      [path, "198.51.100.1"],
+      ["/convert", "203.0.113.9"],
+    ];
+    expect(await statusesOf(changed, calls)).toEqual([200, 403, 404]);
+  });
+});
+
+test("the same function gives the same template from another folder, and a readable asset under any umask", () => {
+  const umask = process.umask(0o077);
+  try {
+    const { Resources, app } = synth();
+    expect(Resources).toEqual(plain().Resources);
+    const asset = assetOf(app);
+    expect(readdirSync(asset)).toEqual(["index.mjs", "index.mjs.map"]);
+    expect(statSync(join(asset, "index.mjs")).mode & 0o777).toBe(0o644);
+    expect(readFileSync(join(asset, "index.mjs"), "utf8")).toContain("sourceMappingURL=index.mjs.map");
+  } finally {
+    process.umask(umask);
+  }
+});
+
+test("in a user's own stack it takes a topic and layers, and a changed layer reaches the alias", () => {
+  const [first, second] = ["one", "two"].map((content) => {
+    const stack = new Stack(newApp(), "platform");
+    const layers = [new LayerVersion(stack, "Jq", { code: Code.fromAsset(tempFolder({ "bin/jq": content })) })];
+    const alarmTopic = new Topic(stack, "Pager");
+    new ConversionFunction(stack, "My-Widgets", { function: join(widgets(), "index.ts"), layers, alarmTopic });
+    return read(stack);
+  });
+  expect(Object.keys(first.Outputs)).toEqual(["MyWidgetsUrl", "MyWidgetsCaBundle", "MyWidgetsConversion"]);
+  expect(first.one("Lambda::Function").Properties.Layers).toEqual([{ Ref: first.one("Lambda::LayerVersion").id }]);
+  const topic = [{ Ref: first.one("SNS::Topic").id }];
+  expect(first.all("CloudWatch::Alarm").map(({ Properties }) => Properties.AlarmActions)).toEqual([
+    topic,
+    topic,
+    topic,
+  ]);
+  expect(second.one("Lambda::Version").id).not.toBe(first.one("Lambda::Version").id);
+});
+
+describe("the synth fails", () => {
+  test("for a conversion that is wrongly defined", () => {
+    expect(() => synth({}, widgets({ from: "spec.sise" }))).toThrow(/"spec.sise" is not in v1.*"spec.size"/);
+  });
+
+  test.each([
+    [{ secretPath: "a/b" }, "one segment"],
+    [{ secretPath: "" }, "secretPath is empty"],
+    [{ allowedCidrs: [] }, "allowedCidrs is empty"],
+    [{ allowedCidrs: ["10.0.0.0/33"] }, "is not a CIDR"],
+    [{ reservedConcurrency: 0 }, "at least 1"],
+    [{ provisionedConcurrency: 3, reservedConcurrency: 2 }, "above reservedConcurrency"],
+    [{ environment: { CRDSHIFT_SECRET_PATH: SECRET } }, 'use the option "secretPath"'],
+    [{ trust: "none" }, "trust takes"],
+    [{ secretPath: new CfnParameter(new Stack(), "Secret").valueAsString }, "known at synth"],
+  ])("for the options %j", (props, reason) => {
+    expect(() => synth(props)).toThrow(reason);
+  });
+});
+
+describe("the app of a project", () => {
+  const project = () =>
+    tempFolder({ ...widgetFiles({ folder: "good" }), ...widgetFiles({ folder: "broken", from: "x" }), "lib/a.ts": "" });
+
+  test("builds only the function that the context names, with its options over the defaults", () => {
+    const options = { defaults: { memorySize: 256, retain: false }, functions: { good: { memorySize: 1024 } } };
+    const app = functionsApp({ app: newApp({ function: "good" }), folder: project(), ...options });
+    expect(app.node.children.map((stack) => [stack.stackName, stack.terminationProtection])).toEqual([
+      ["crdshift-good", false],
+    ]);
+    expect(read(app.node.children[0]).one("Lambda::Function").Properties.MemorySize).toBe(1024);
+  });
+
+  test.each([
+    [{ function: "god" }, {}, /no function "god", only broken, good.*Did you mean "good"/],
+    [{ function: "good" }, { functions: { goood: {} } }, /no function "goood"/],
+    [{}, {}, /Choose a function/],
+  ])("refuses the context %j with the options %j", (context, options, message) => {
+    expect(() => functionsApp({ app: newApp(context), folder: project(), ...options })).toThrow(message);
+  });
+});
