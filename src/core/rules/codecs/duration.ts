@@ -13,12 +13,19 @@ const NANOSECONDS: Readonly<Record<string, number>> = {
   m: 6e10,
   h: 36e11,
 };
+const SECOND = 1_000_000_000n;
 /** Go counts nanoseconds in an int64. */
 const MAX_SECONDS = 9_223_372_036;
 const MAX_INT32 = 2 ** 31 - 1;
 const PART = /(?=\.?\d)(\d*)(?:\.(\d*))?(ns|us|µs|μs|ms|s|m|h)/y;
 
-function parseDuration(text: Json, target: Schema): number | undefined {
+/**
+ * The nanoseconds of a duration in Go's syntax; undefined for anything else.
+ *
+ * @example
+ * parseDuration("90m") === parseDuration("1h30m0s"); // true
+ */
+export function parseDuration(text: Json): bigint | undefined {
   if (typeof text !== "string" || text.length > 256) return undefined;
   const body = text.replace(/^[+-]/, "");
   if (body === "") return undefined;
@@ -29,13 +36,18 @@ function parseDuration(text: Json, target: Schema): number | undefined {
     if (unit === undefined) return undefined;
     total += (BigInt(whole + fraction) * BigInt(NANOSECONDS[unit] as number)) / 10n ** BigInt(fraction.length);
   }
-  const seconds = Number(total / 1_000_000_000n);
-  if (seconds > MAX_SECONDS) return undefined;
-  const capped = target.format === "int32" ? Math.min(seconds, MAX_INT32) : seconds;
-  return text[0] === "-" ? 0 - capped : capped;
+  if (total / SECOND > MAX_SECONDS) return undefined;
+  return text[0] === "-" ? -total : total;
 }
 
-function formatDuration(value: Json): string | undefined {
+function toSeconds(text: Json, target: Schema): number | undefined {
+  const nanoseconds = parseDuration(text);
+  if (nanoseconds === undefined) return undefined;
+  const seconds = Number(nanoseconds / SECOND);
+  return target.format === "int32" ? Math.max(-MAX_INT32, Math.min(seconds, MAX_INT32)) : seconds;
+}
+
+function formatSeconds(value: Json): string | undefined {
   if (typeof value !== "number" || !Number.isInteger(value) || Math.abs(value) > MAX_SECONDS) return undefined;
   const size = Math.abs(value);
   const hours = size >= 3600 ? `${Math.floor(size / 3600)}h` : "";
@@ -43,11 +55,12 @@ function formatDuration(value: Json): string | undefined {
   return `${value < 0 ? "-" : ""}${hours}${minutes}${size % 60}s`;
 }
 
-/** A Go duration such as `"90m"` against whole seconds, truncated, and capped where the field is an int32. */
+/**
+ * A Go duration against whole seconds, truncated, and capped where the field is an int32.
+ *
+ * @example
+ * move("spec.timeout", "spec.timeoutSeconds", durationToSeconds()); // "90m" and 5400
+ */
 export function durationToSeconds(): Codec {
-  return defineCodec("durationToSeconds", [], {
-    types: ["string", "integer"],
-    up: parseDuration,
-    down: formatDuration,
-  });
+  return defineCodec("durationToSeconds", [], { types: ["string", "integer"], up: toSeconds, down: formatSeconds });
 }
