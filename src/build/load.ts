@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Conversion } from "../core/convert/types.ts";
+import type { CrdManifest } from "../core/crd/manifest.ts";
 import { isDefinitionError } from "../core/errors.ts";
-import type { JsonObject } from "../core/json/value.ts";
 import { compile, FUNCTION_MODULE, type FunctionSource, requireBanner } from "./compile.ts";
 import { evaluate } from "./evaluate.ts";
 import { type HookCall, Host } from "./host.ts";
@@ -25,7 +25,7 @@ export interface LoadedFunction extends FunctionSource {
   /** The files that it read while it loaded. */
   readonly reads: readonly string[];
   /** The full CRD of each conversion, in order. Throws if one is missing, or if its module is stale. */
-  manifests(): JsonObject[];
+  manifests(): CrdManifest[];
 }
 
 /** Compiles and runs the function at `path`, its folder or its index file. It needs no node_modules of its own. */
@@ -44,8 +44,8 @@ export async function loadFunction(path: string, options: LoadOptions = {}): Pro
       const stale = isDefinitionError(error) ? crds.findStale(compiled.inputs) : undefined;
       throw stale ? new Error(`${error.message}\n${stale.message}`) : error;
     });
-  let found: JsonObject[] | undefined;
-  const manifests = (): JsonObject[] => {
+  let found: CrdManifest[] | undefined;
+  const manifests = (): CrdManifest[] => {
     found ??= conversions.map(({ crd }) => crds.manifestOf(crd, compiled.inputs));
     return found;
   };

@@ -1,18 +1,13 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { type Crd, compactCrd } from "../core/crd/crd.ts";
+import { type CrdManifest, crdName, readManifest } from "../core/crd/manifest.ts";
 import { defining } from "../core/errors.ts";
-import { equal, getOwn, type JsonObject } from "../core/json/value.ts";
+import { equal } from "../core/json/value.ts";
 import { type CrdFile, readCrds } from "../files/crds.ts";
 import { shown } from "./locate.ts";
 
-function nameOf({ manifest }: CrdFile): string {
-  const names = getOwn(manifest.spec, "names");
-  const plural = getOwn(names, "plural") ?? `${String(getOwn(names, "kind")).toLowerCase()}s`;
-  return `${plural}.${getOwn(manifest.spec, "group")}`;
-}
-
-function compact({ manifest, file }: CrdFile): Crd {
+function compact({ manifest, file }: CrdFile): Crd & { readonly manifest: CrdManifest } {
   return defining(file, () => compactCrd(manifest));
 }
 
@@ -35,7 +30,7 @@ export class CrdFiles {
   }
 
   #find(name: string): CrdFile | undefined {
-    const [first, ...others] = this.#read().filter((crd) => nameOf(crd) === name);
+    const [first, ...others] = this.#read().filter((crd) => crdName(crd.manifest) === name);
     const rival = others.find((other) => !equal(other.manifest, first?.manifest));
     if (rival)
       throw new Error(`${name} is defined twice, differently: in ${first?.file} and in ${rival.file}. Keep one.`);
@@ -54,17 +49,17 @@ export class CrdFiles {
   }
 
   names(): string[] {
-    return [...new Set(this.#read().map(nameOf))];
+    return [...new Set(this.#read().map(({ manifest }) => crdName(manifest)))];
   }
 
   /** The manifest that a conversion's CRD carries, or else the one that its module was generated from. */
-  manifestOf(crd: Crd, inputs: readonly string[]): JsonObject {
-    if (crd.manifest) return crd.manifest;
+  manifestOf(crd: Crd, inputs: readonly string[]): CrdManifest {
+    if (crd.manifest) return readManifest(crd.manifest);
     const found = this.#find(crd.name);
     if (!found)
       throw new Error(`The CRD ${crd.name} is not in ${this.place}. Put it there, or name its file with --crds.`);
     const current = compact(found);
-    if (current.digest === crd.digest && current.schemas === crd.schemas) return found.manifest;
+    if (current.digest === crd.digest && current.schemas === crd.schemas) return current.manifest;
     throw this.#stale(found, generatedModules(inputs).find(({ name }) => name === crd.name)?.file);
   }
 
@@ -82,7 +77,7 @@ export class CrdFiles {
   }
 
   #stale(found: CrdFile, module: string | undefined): Error {
-    const what = module ? shown(module) : `The generated module of ${nameOf(found)}`;
+    const what = module ? shown(module) : `The generated module of ${crdName(found.manifest)}`;
     const [from, to] = [resolve(found.file), module ? dirname(module) : this.#folder].map(shown);
     return new Error(`${what} is stale: the schemas in ${from} differ. Run "crdshift generate ${from} --out ${to}".`);
   }

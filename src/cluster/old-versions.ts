@@ -1,4 +1,5 @@
-import { type Definition, servedVersions, storageVersion, storedVersions } from "./api/crds.ts";
+import { servedVersions, storageVersion } from "../core/crd/manifest.ts";
+import { type Definition, storedVersions } from "./api/crds.ts";
 
 /** Orders versions as they are released: v1alpha1, v1beta1, v1, v2alpha1. A name of another form comes first. */
 function age(version: string): number[] {

@@ -1,5 +1,6 @@
+import { servedVersions } from "../core/crd/manifest.ts";
 import type { KubeClient } from "./api/client.ts";
-import { type Definition, findCrd, replaceCrd, servedVersions, storedVersions, withSpec } from "./api/crds.ts";
+import { type Definition, findCrd, replaceCrd, storedVersions, withSpec } from "./api/crds.ts";
 
 export interface Unwired {
   readonly name: string;

@@ -1,10 +1,4 @@
-/** A webhook inside the cluster. */
-export interface ServiceReference {
-  readonly namespace: string;
-  readonly name: string;
-  readonly port: number;
-  readonly path: string;
-}
+import type { ServiceReference } from "../core/crd/manifest.ts";
 
 /** The options that name an endpoint are malformed or contradict each other. */
 export class EndpointOptionError extends Error {}

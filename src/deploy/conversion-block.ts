@@ -1,5 +1,5 @@
+import type { ServiceReference } from "../core/crd/manifest.ts";
 import type { JsonObject } from "../core/json/value.ts";
-import type { ServiceReference } from "./address.ts";
 
 /** How an API server reaches a function: by `url` or by `service`. */
 export type Endpoint = {

@@ -5,7 +5,7 @@ import type { Endpoint } from "./conversion-block.ts";
 import { readDeployment } from "./outputs-file.ts";
 import { rootsForUrl } from "./roots.ts";
 
-export { EndpointOptionError, type ServiceReference } from "./address.ts";
+export { EndpointOptionError } from "./address.ts";
 export { conversionBlock, type Endpoint } from "./conversion-block.ts";
 
 /** Exactly one of `url`, `outputsFile`, `lambda` and `service` names the endpoint. */

@@ -1,11 +1,11 @@
 import { X509Certificate } from "node:crypto";
 import { expect, onTestFinished, test } from "vitest";
 import { parseArguments } from "../../src/cli/arguments.ts";
-import { differences } from "../../src/cluster/difference.ts";
 import { judgeCacheFill } from "../../src/cluster/doctor/cache-fill.ts";
 import { expiryFindings } from "../../src/cluster/doctor/endpoint.ts";
 import { isOldVersion } from "../../src/cluster/old-versions.ts";
 import { ignoredFeatures } from "../../src/cluster/wire/features.ts";
+import { differences } from "../../src/core/json/diff.ts";
 import { docBlocks } from "../support/doc-blocks.ts";
 import { makeCertificate } from "../support/tls.ts";
 import { widgetCrd } from "../support/widgets.ts";
@@ -57,7 +57,9 @@ test("field managers stay at a served version that is newer than the storage ver
 
 test("a difference names a CRD's versions, and not their places in the list", () => {
   expect(
-    differences(widgetCrd("x.io", { versions: ["v2"], storage: "v1" }), widgetCrd("x.io")).map(({ path }) => path),
+    differences(widgetCrd("x.io", { versions: ["v2"], storage: "v1" }), widgetCrd("x.io"), "byName").map(
+      ({ place }) => place,
+    ),
   ).toEqual(["spec.versions[v2].storage", "spec.versions[v1]"]);
 });
 

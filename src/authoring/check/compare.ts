@@ -1,10 +1,11 @@
 import type { Conversion } from "../../core/convert/types.ts";
+import { type Shape, shapeAt } from "../../core/crd/openapi.ts";
 import { typesOverlap } from "../../core/crd/schema.ts";
 import { matchesPrefix, type Path, parsePath, samePath } from "../../core/json/path.ts";
 import type { Counterpart } from "../../core/mapping/types.ts";
 import { linkBetween, rulesOf } from "../laws/route.ts";
 import { childrenOf } from "../objects/places.ts";
-import { type Shape, shapeAt, versionShape } from "../objects/shape.ts";
+import { versionShape } from "../objects/shape.ts";
 
 export interface Place {
   readonly path: Path;

@@ -1,9 +1,9 @@
+import type { Shape } from "../../core/crd/openapi.ts";
 import { ANY, acceptsType, type Schema, schemaAt } from "../../core/crd/schema.ts";
 import { formatPath } from "../../core/json/path.ts";
 import { equal, getOwn, type Json } from "../../core/json/value.ts";
 import { show } from "../laws/violation.ts";
 import { Dice } from "../objects/random.ts";
-import type { Shape } from "../objects/shape.ts";
 import { drawValue } from "../objects/values.ts";
 import type { Comparison, Match } from "./compare.ts";
 import { type Finding, type FindingCode, finding } from "./report.ts";

@@ -1,7 +1,8 @@
+import { type Shape, shapeAt } from "../../core/crd/openapi.ts";
 import { formatPath, ITEM, matchesPrefix, type Path } from "../../core/json/path.ts";
 import { childrenOf } from "../objects/places.ts";
 import { formatSamples } from "../objects/samples.ts";
-import { type Shape, shapeAt, versionShape } from "../objects/shape.ts";
+import { versionShape } from "../objects/shape.ts";
 import type { Comparison, Place } from "./compare.ts";
 import { type Finding, type FindingCode, finding } from "./report.ts";
 

@@ -1,6 +1,6 @@
 import type { Conversion } from "../../core/convert/types.ts";
+import { type CrdManifest, storageVersion } from "../../core/crd/manifest.ts";
 import { formatPath, samePath } from "../../core/json/path.ts";
-import { getOwn, type JsonObject } from "../../core/json/value.ts";
 import type { FlatRule } from "../../core/rules/types.ts";
 import { linkBetween, rulesOf } from "../laws/route.ts";
 import { type Comparison, compareVersions, type Place } from "./compare.ts";
@@ -50,15 +50,10 @@ function typeFindings(directions: readonly Direction[], rules: readonly FlatRule
   });
 }
 
-function storageVersion(manifest: JsonObject): string | undefined {
-  const stored = (getOwn(manifest.spec, "versions") as JsonObject[]).find((version) => version.storage === true);
-  return stored && String(stored.name);
-}
-
 /** Accounts for every difference between two neighbouring versions. */
 export async function checkLink(
   conversion: Conversion,
-  manifest: JsonObject,
+  manifest: CrdManifest,
   from: string,
   to: string,
 ): Promise<{ table: LinkTable; findings: Finding[] }> {

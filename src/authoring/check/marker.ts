@@ -1,12 +1,13 @@
 import type { Conversion } from "../../core/convert/types.ts";
+import { firstDifference } from "../../core/json/diff.ts";
 import { asPattern, formatPath, type Path, parsePath } from "../../core/json/path.ts";
+import { updateAt } from "../../core/json/tree.ts";
 import { equal, isObject, type Json, type JsonObject, mapFields } from "../../core/json/value.ts";
 import { runAll, type Steps } from "../laws/driver.ts";
 import { ruleFocus } from "../laws/focus.ts";
 import { rulesOf, withRules } from "../laws/route.ts";
 import { ObjectGenerator } from "../objects/generator.ts";
 import { Dice, seedFor } from "../objects/random.ts";
-import { changeAll, firstDifference } from "../objects/tree.ts";
 import { probeObjects } from "./probe.ts";
 import { type Finding, finding } from "./report.ts";
 
@@ -28,7 +29,7 @@ function* leak(object: JsonObject, path: Path, route: readonly string[]): Steps<
   const results: JsonObject[] = [];
   try {
     for (const marker of MARKERS) {
-      let current = changeAll(object, path, (value) => marked(value, marker)) as JsonObject;
+      let current = updateAt(object, path, (value) => marked(value, marker)) as JsonObject;
       if (equal(current, object)) return undefined;
       for (const to of route.slice(1)) current = yield { object: current, to, preserve: false };
       results.push(current);

@@ -1,11 +1,11 @@
 import { formatPath, type Path, samePath } from "../../core/json/path.ts";
+import { updateAt } from "../../core/json/tree.ts";
 import { equal, isObject, type Json, type JsonObject, mapFields, mapItems } from "../../core/json/value.ts";
 import { runAll, type Steps } from "../laws/driver.ts";
 import { ruleFocus } from "../laws/focus.ts";
 import { runsCode, withRules } from "../laws/route.ts";
 import { ObjectGenerator } from "../objects/generator.ts";
 import { Dice, seedFor } from "../objects/random.ts";
-import { changeAll } from "../objects/tree.ts";
 import type { Comparison, Place } from "./compare.ts";
 
 /** Valid objects that aim at one place. They are the same whatever the run's seed, since a table must not vary. */
@@ -30,7 +30,7 @@ export async function placesReadByCode(comparison: Comparison): Promise<Place[]>
   const bare = conversion.external ? undefined : withRules(conversion, (rule) => (rule.rule === "custom" ? [] : rule));
   const differ = (a: JsonObject, b: JsonObject): boolean => !equal(withoutEmptyParents(a), withoutEmptyParents(b));
   function* attempt(place: Place, object: JsonObject): Steps<[Place, read: boolean] | undefined> {
-    const without = changeAll(object, place.path, () => undefined) as JsonObject;
+    const without = updateAt(object, place.path, () => undefined) as JsonObject;
     let full: JsonObject | undefined;
     try {
       if (without === object) return undefined;

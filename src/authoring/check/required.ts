@@ -1,9 +1,10 @@
+import { childShape, type Shape, shapeAt } from "../../core/crd/openapi.ts";
 import { formatPath, ITEM, type Path, samePath, startsWith, VALUE } from "../../core/json/path.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { withDefaults } from "../../index.ts";
 import { runAll, type Steps } from "../laws/driver.ts";
 import { allPlaces } from "../objects/places.ts";
-import { childShape, type Shape, shapeAt, versionShape } from "../objects/shape.ts";
+import { versionShape } from "../objects/shape.ts";
 import type { Comparison, Match, Place } from "./compare.ts";
 import { generatorFor, probeCount, probeObjects } from "./probe.ts";
 import { type Finding, finding } from "./report.ts";

@@ -2,8 +2,8 @@ import { fileURLToPath } from "node:url";
 import type { LoadedFunction } from "../../build/load.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { compactCrd } from "../../core/crd/crd.ts";
+import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { hasTag } from "../../core/errors.ts";
-import type { JsonObject } from "../../core/json/value.ts";
 import { manifestOf } from "../objects/shape.ts";
 
 /** A function's folder or index file, or conversions that are loaded already. */
@@ -19,7 +19,7 @@ export interface TargetOptions {
 
 export interface Subject {
   readonly conversion: Conversion;
-  readonly manifest: JsonObject;
+  readonly manifest: CrdManifest;
 }
 
 export function isStale(error: unknown): error is Error {
@@ -27,7 +27,7 @@ export function isStale(error: unknown): error is Error {
 }
 
 /** The CRD that a conversion carries, or the given one if its module was generated from it. */
-function manifestFor(conversion: Conversion, given: object | undefined): JsonObject {
+function manifestFor(conversion: Conversion, given: object | undefined): CrdManifest {
   const manifest = manifestOf(given ?? conversion);
   const { name, digest } = compactCrd(manifest);
   if (name !== conversion.crd.name) throw new Error(`The manifest is that of ${name}, not of ${conversion.crd.name}.`);
@@ -44,7 +44,7 @@ export async function subjectsOf(target: Target, { crds, manifest }: TargetOptio
   }
   if (typeof target === "object" && target !== null && "manifests" in target) {
     const manifests = target.manifests();
-    return target.conversions.map((conversion, index) => ({ conversion, manifest: manifests[index] as JsonObject }));
+    return target.conversions.map((conversion, index) => ({ conversion, manifest: manifests[index] as CrdManifest }));
   }
   const conversions = [target].flat() as Conversion[];
   if (conversions.length === 0 || !conversions.every((conversion) => hasTag(conversion, "conversion"))) {

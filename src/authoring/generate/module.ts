@@ -1,6 +1,5 @@
 import { type Crd, compactCrd } from "../../core/crd/crd.ts";
 import { DefinitionError } from "../../core/errors.ts";
-import { getOwn, type JsonObject } from "../../core/json/value.ts";
 import { isReserved, lowerCamel, propertyKey, stringLiteral, upperCamel } from "./names.ts";
 import { TypeWriter } from "./types.ts";
 
@@ -34,11 +33,9 @@ export function generateModule(manifest: unknown): GeneratedModule {
     );
   }
   const types = new TypeWriter();
-  const versions = (getOwn(getOwn(manifest, "spec"), "versions") as JsonObject[]).map((version) => {
-    const name = version.name as string;
-    const schema = getOwn(version.schema, "openAPIV3Schema") as JsonObject;
-    return `${propertyKey(name)}: ${types.resource(crd.kind, crd.group, name, schema)}`;
-  });
+  const versions = crd.manifest.spec.versions.map(
+    ({ name, schema }) => `${propertyKey(name)}: ${types.resource(crd.kind, crd.group, name, schema.openAPIV3Schema)}`,
+  );
   const versionsType = types.export(`${upperCamel(crd.kind)}Versions`, versions);
   const camel = lowerCamel(crd.kind);
   const exportName = isReserved(camel) ? `${camel}Crd` : camel;

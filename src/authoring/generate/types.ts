@@ -1,13 +1,12 @@
-import { getOwn, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
+import { ANY_SHAPE, PRESERVE_UNKNOWN, readRoot, type Shape, withProperties } from "../../core/crd/openapi.ts";
+import { isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { propertyKey, stringLiteral, upperCamel } from "./names.ts";
 
-const OPEN = "x-kubernetes-preserve-unknown-fields";
-const EMBEDDED = "x-kubernetes-embedded-resource";
 const STRING = { type: "string" };
 const STRING_MAP = { type: "object", additionalProperties: STRING };
 const METADATA: JsonObject = {
   type: "object",
-  [OPEN]: true,
+  [PRESERVE_UNKNOWN]: true,
   properties: { name: STRING, namespace: STRING, labels: STRING_MAP, annotations: STRING_MAP },
 };
 
@@ -16,8 +15,8 @@ function literal(value: Json): string | undefined {
   return value === null || typeof value === "boolean" || Number.isSafeInteger(value) ? String(value) : undefined;
 }
 
-function listed(value: Json | undefined): Json[] {
-  return Array.isArray(value) ? value : [];
+function asEmbedded(node: JsonObject): JsonObject {
+  return withProperties(node, { apiVersion: STRING, kind: STRING, metadata: METADATA });
 }
 
 /** Writes OpenAPI schemas as TypeScript. Equal objects share one declaration, which keeps a large CRD's module small. */
@@ -38,14 +37,9 @@ export class TypeWriter {
   /** Exports the type of one version's objects. */
   resource(kind: string, group: string, version: string, schema: JsonObject): string {
     const fixed = { apiVersion: { enum: [`${group}/${version}`] }, kind: { enum: [kind] }, metadata: METADATA };
-    const root = {
-      ...schema,
-      [EMBEDDED]: false,
-      properties: { ...(isObject(schema.properties) && schema.properties), ...fixed },
-      required: [...listed(schema.required), ...Object.keys(fixed)],
-    };
+    const root = readRoot(withProperties(schema, fixed, Object.keys(fixed)), asEmbedded);
     const prefix = upperCamel(version);
-    return this.export(upperCamel(kind) + prefix, this.#members(root, prefix, schema[OPEN] === true));
+    return this.export(upperCamel(kind) + prefix, this.#members(root, prefix));
   }
 
   get exported(): readonly string[] {
@@ -63,60 +57,51 @@ export class TypeWriter {
     return name;
   }
 
-  #members(schema: JsonObject, prefix: string, open: boolean): string[] {
-    const fields: JsonObject = {
-      ...(isObject(schema.properties) && schema.properties),
-      ...(schema[EMBEDDED] === true && { apiVersion: STRING, kind: STRING, metadata: METADATA }),
-    };
-    const required = new Set(listed(schema.required));
-    const members = Object.keys(fields)
-      .sort()
-      .map((key) => {
-        const type = this.#union(getOwn(fields, key), prefix, key, false).join(" | ");
-        return `${propertyKey(key)}${required.has(key) ? "" : "?"}: ${type}`;
-      });
-    return open || schema.additionalProperties ? [...members, "[key: string]: unknown"] : members;
+  #members({ names, properties, required, values }: Shape, prefix: string): string[] {
+    const members = names.toSorted().map((key) => {
+      const type = this.#union(properties.get(key) as Shape, prefix, key).join(" | ");
+      return `${propertyKey(key)}${required.includes(key) ? "" : "?"}: ${type}`;
+    });
+    return values ? [...members, "[key: string]: unknown"] : members;
   }
 
-  #object(schema: JsonObject, prefix: string, field: string, open: boolean): string {
-    if (isObject(schema.additionalProperties) && !isObject(schema.properties)) {
-      return `{ [key: string]: ${this.#union(schema.additionalProperties, prefix, field, false).join(" | ")} }`;
+  #object(shape: Shape, prefix: string, field: string): string {
+    if (shape.values && !isObject(shape.node.properties)) {
+      return `{ [key: string]: ${this.#union(shape.values, prefix, field).join(" | ")} }`;
     }
-    const members = this.#members(schema, prefix, open);
+    const members = this.#members(shape, prefix);
     if (members.length <= 1 && !members[0]?.includes("{")) return `{ ${members[0] ?? "[key: string]: never"} }`;
     const body = block(members);
     const known = this.#names.get(body);
     if (known !== undefined) return known;
-    const name = this.#claim(schema === METADATA ? "Metadata" : prefix + upperCamel(field).slice(0, 60));
+    const name = this.#claim(shape.node === METADATA ? "Metadata" : prefix + upperCamel(field).slice(0, 60));
     this.#names.set(body, name);
     this.#inner.push(`type ${name} = ${body};`);
     return name;
   }
 
-  /** The alternatives of a schema's type. As in the API server, an open list makes its items open. */
-  #union(schema: Json | undefined, prefix: string, field: string, inheritsOpen: boolean): string[] {
-    if (!isObject(schema)) return ["unknown"];
-    const nothing = schema.nullable === true ? ["null"] : [];
-    const literals = listed(schema.enum).map(literal);
+  /** The alternatives of a shape's type. */
+  #union(shape: Shape, prefix: string, field: string): string[] {
+    const nothing = shape.nullable ? ["null"] : [];
+    const literals = shape.enum?.map(literal) ?? [];
     if (literals.length > 0 && literals.every((text) => text !== undefined))
       return [...new Set([...literals, ...nothing])];
-    if (schema["x-kubernetes-int-or-string"] === true) return ["number", "bigint", "string", ...nothing];
-    const open = inheritsOpen || schema[OPEN] === true;
-    const type = schema.type ?? (!open && isObject(schema.properties) ? "object" : undefined);
-    switch (type) {
+    switch (shape.type) {
+      case "int-or-string":
+        return ["number", "bigint", "string", ...nothing];
       case "string":
       case "boolean":
       case "number":
-        return [type, ...nothing];
+        return [shape.type, ...nothing];
       case "integer":
-        return schema.format === "int32" ? ["number", ...nothing] : ["number", "bigint", ...nothing];
+        return shape.node.format === "int32" ? ["number", ...nothing] : ["number", "bigint", ...nothing];
       case "array": {
-        const item = this.#union(schema.items, prefix, field, open);
+        const item = this.#union(shape.items ?? ANY_SHAPE, prefix, field);
         return [item.length > 1 ? `(${item.join(" | ")})[]` : `${item[0]}[]`, ...nothing];
       }
       case "object":
-        return [this.#object(schema, prefix, field, open), ...nothing];
-      default:
+        return [this.#object(shape, prefix, field), ...nothing];
+      case "any":
         return ["unknown"];
     }
   }

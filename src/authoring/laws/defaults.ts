@@ -2,8 +2,8 @@ import type { Conversion } from "../../core/convert/types.ts";
 import { withoutDefaults } from "../../core/crd/defaults.ts";
 import { ANY, type Schema, schemaAt } from "../../core/crd/schema.ts";
 import { ITEM, type Path, type Step, VALUE } from "../../core/json/path.ts";
+import { updateAt } from "../../core/json/tree.ts";
 import { equal, type Json, type JsonObject } from "../../core/json/value.ts";
-import { changeAll } from "../objects/tree.ts";
 
 function* defaultsOf(schema: Schema | undefined, path: Path): Generator<[Path, Json]> {
   if (schema === undefined) return;
@@ -29,7 +29,7 @@ export function withoutAnyDefaults(conversion: Conversion, from: string, to: str
           (inner, codec) => (inner === undefined ? inner : codec.up(inner, target)),
           preset,
         );
-        rest = changeAll(rest, path, (old) => (equal(old, value) ? undefined : old)) ?? rest;
+        rest = updateAt(rest, path, (old) => (equal(old, value) ? undefined : old)) ?? rest;
       }
     }
   }

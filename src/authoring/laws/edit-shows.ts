@@ -1,8 +1,7 @@
 import { childSchema, type Schema } from "../../core/crd/schema.ts";
 import type { Path, Step } from "../../core/json/path.ts";
-import { stepInto } from "../../core/json/tree.ts";
+import { keysOf, stepInto } from "../../core/json/tree.ts";
 import { equal, isObject, type Json } from "../../core/json/value.ts";
-import { keysOf } from "../objects/tree.ts";
 
 type Maybe = Json | undefined;
 

@@ -1,8 +1,7 @@
 import { formatPath, samePath } from "../../core/json/path.ts";
-import { getAt } from "../../core/json/tree.ts";
+import { getAt, putAt } from "../../core/json/tree.ts";
 import { equal, type JsonObject } from "../../core/json/value.ts";
 import { withDefaults, withoutDiscarded, withoutPreserved } from "../../index.ts";
-import { withValueAt } from "../objects/tree.ts";
 import { withoutAnyDefaults } from "./defaults.ts";
 import type { Request, Steps } from "./driver.ts";
 import { overriddenPlace } from "./edit-shows.ts";
@@ -48,7 +47,7 @@ function* faultsOf(
   found.push(...faults.map((fault) => ({ ...fault, message: `in ${from}, ${fault.message}` })));
 
   for (const { path, value } of losses) {
-    const fuller = yield byRules(withValueAt(result, path, value) as JsonObject, to);
+    const fuller = yield byRules(putAt(result, path, value) as JsonObject, to);
     if (!equal(level(fuller), level(shown))) continue;
     const values = `${show(value)} became ${show(getAt(result, path))}`;
     found.push({ law: 2, path, message: `${formatPath(path)} of ${from} was not touched, and yet ${values}` });

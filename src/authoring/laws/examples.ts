@@ -1,9 +1,8 @@
-import { getAt } from "../../core/json/tree.ts";
+import { type Shape, shapeAt } from "../../core/crd/openapi.ts";
+import { getAt, putAt } from "../../core/json/tree.ts";
 import { isObject, type JsonObject } from "../../core/json/value.ts";
 import type { Edit } from "../objects/edits.ts";
-import { type Shape, shapeAt } from "../objects/shape.ts";
 import { shrinkObject, shrinkValue } from "../objects/shrink.ts";
-import { withValueAt } from "../objects/tree.ts";
 import { countFaults } from "../objects/validate.ts";
 
 /** An object, and what a client does to it in the other version. */
@@ -35,7 +34,7 @@ export function* smallerExamples(
   // What an edit brings in may do the same harm if the object has it from the start.
   const [first, ...later] = edits;
   if (first && "value" in first && isObject(getAt(object, first.path.slice(0, -1)))) {
-    const holding = withValueAt(object, first.path, first.value) as JsonObject;
+    const holding = putAt(object, first.path, first.value) as JsonObject;
     if (countFaults(from, holding, partial) === 0) yield { object: holding, edits: later };
   }
   for (const less of shrinkObject(from, object, partial)) {

@@ -1,7 +1,6 @@
 import { canonicalJson } from "../../core/json/text.ts";
-import { getAt } from "../../core/json/tree.ts";
+import { eachLeaf, getAt } from "../../core/json/tree.ts";
 import { equal, getOwn, type Json } from "../../core/json/value.ts";
-import { eachLeaf } from "../objects/tree.ts";
 
 function sharedLeaves(a: Json, b: Json): number {
   let count = 0;

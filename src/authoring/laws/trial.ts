@@ -1,12 +1,12 @@
 import type { Conversion } from "../../core/convert/types.ts";
 import { isConversionError } from "../../core/errors.ts";
+import { firstDifference } from "../../core/json/diff.ts";
 import { formatPath } from "../../core/json/path.ts";
 import { parseJson, stringifyJson } from "../../core/json/text.ts";
-import { getAt } from "../../core/json/tree.ts";
+import { eachLeaf, getAt, keysOf } from "../../core/json/tree.ts";
 import { clone, equal, getOwn, isObject, type Json, type JsonObject, setOwn } from "../../core/json/value.ts";
 import { PRESERVED_PREFIX, withoutDiscarded, withoutPreserved } from "../../index.ts";
 import { applyEdit, type Edit } from "../objects/edits.ts";
-import { eachLeaf, firstDifference, keysOf } from "../objects/tree.ts";
 import type { Steps } from "./driver.ts";
 import { editFault } from "./edits-win.ts";
 import { partlyDiscarded } from "./route.ts";

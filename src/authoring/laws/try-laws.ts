@@ -1,12 +1,13 @@
 import type { Conversion } from "../../core/convert/types.ts";
+import type { Shape } from "../../core/crd/openapi.ts";
 import type { Path } from "../../core/json/path.ts";
 import { stringifyJson } from "../../core/json/text.ts";
+import { eachLeaf, updateAt } from "../../core/json/tree.ts";
 import type { JsonObject } from "../../core/json/value.ts";
 import { drawEdits, type Edit } from "../objects/edits.ts";
 import { ObjectGenerator } from "../objects/generator.ts";
 import { Dice, seedFor } from "../objects/random.ts";
-import { type Shape, versionShape } from "../objects/shape.ts";
-import { changeAll, eachLeaf } from "../objects/tree.ts";
+import { versionShape } from "../objects/shape.ts";
 import { runAll, type Steps } from "./driver.ts";
 import { type Example, smallerExamples } from "./examples.ts";
 import { ruleFocus } from "./focus.ts";
@@ -75,8 +76,7 @@ async function runTrials(pair: Pair, { generator, target, runs, seed }: Sources)
   const dice = new Dice(seedFor(seed, `${conversion.kind} ${from} ${to}`));
   // Nothing outside the core can say what must come back of text from which a part is discarded.
   const unknowable = partlyDiscarded(conversion, from, to);
-  const without = (object: JsonObject, path: Path): JsonObject =>
-    changeAll(object, path, () => undefined) as JsonObject;
+  const without = (object: JsonObject, path: Path): JsonObject => updateAt(object, path, () => undefined) as JsonObject;
   const tally: Tally = { objects: 0, edited: 0, failed: [] };
   for (let start = 0; start < 2 * runs && tally.failed.every(({ refused }) => refused); start += CHUNK) {
     const trials = Array.from({ length: Math.min(CHUNK, 2 * runs - start) }, (_, offset) => {

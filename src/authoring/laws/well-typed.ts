@@ -1,10 +1,9 @@
 import type { Conversion } from "../../core/convert/types.ts";
 import { acceptsType, childSchema, type Schema } from "../../core/crd/schema.ts";
 import { formatPath, type Path, type Step } from "../../core/json/path.ts";
-import { getAt, stepInto } from "../../core/json/tree.ts";
+import { eachLeaf, getAt, keysOf, stepInto } from "../../core/json/tree.ts";
 import { equal, getOwn, isObject, type Json, type JsonObject, withField } from "../../core/json/value.ts";
 import { withoutPreserved } from "../../index.ts";
-import { eachLeaf, keysOf } from "../objects/tree.ts";
 import { type Fault, show } from "./violation.ts";
 
 function misfit(schema: Schema | undefined, value: Json): Path | undefined {

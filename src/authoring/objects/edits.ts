@@ -1,12 +1,11 @@
+import { ANY_SHAPE, childShape, type Shape } from "../../core/crd/openapi.ts";
 import type { Schema } from "../../core/crd/schema.ts";
 import { formatPath, type Path, type Step } from "../../core/json/path.ts";
 import { stringifyJson } from "../../core/json/text.ts";
-import { getAt, stepInto } from "../../core/json/tree.ts";
+import { getAt, putAt, stepInto } from "../../core/json/tree.ts";
 import { equal, getOwn, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { PRESERVED_PREFIX, withDefaults } from "../../index.ts";
 import type { Dice } from "./random.ts";
-import { ANY_SHAPE, childShape, type Shape } from "./shape.ts";
-import { withValueAt } from "./tree.ts";
 import { hasDuplicates } from "./validate.ts";
 import { drawKey, drawValue } from "./values.ts";
 
@@ -36,14 +35,14 @@ export function applyEdit(object: JsonObject, edit: Edit, schema: Schema): JsonO
   let changed: Json | undefined;
   if (typeof step === "string" ? !isObject(parent) : !Array.isArray(parent)) return object;
   if (edit.op === "add") changed = (parent as Json[]).toSpliced(step as number, 0, edit.value);
-  else if (edit.op === "set" && typeof step === "string") changed = withValueAt(parent, [step], edit.value);
+  else if (edit.op === "set" && typeof step === "string") changed = putAt(parent, [step], edit.value);
   else if (stepInto(parent, step) === undefined) return object;
   else if (edit.op === "reorder") {
     changed = (parent as Json[]).toSpliced(step as number, 1).toSpliced(edit.to, 0, stepInto(parent, step) as Json);
-  } else changed = withValueAt(parent, [step], edit.op === "set" ? edit.value : undefined);
+  } else changed = putAt(parent, [step], edit.op === "set" ? edit.value : undefined);
   // The API server never sends empty labels or annotations.
   const emptied = parentPath[0] === "metadata" && equal(changed, {});
-  return withValueAt(object, parentPath, emptied ? undefined : changed) as JsonObject;
+  return putAt(object, parentPath, emptied ? undefined : changed) as JsonObject;
 }
 
 interface Place {

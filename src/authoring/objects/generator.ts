@@ -1,8 +1,9 @@
+import { childShape, type Shape } from "../../core/crd/openapi.ts";
 import { ITEM, type Path, samePath, VALUE } from "../../core/json/path.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { allPlaces, differingPlaces } from "./places.ts";
 import type { Dice } from "./random.ts";
-import { childShape, type Shape, versionShape, versionShapes } from "./shape.ts";
+import { versionShape, versionShapes } from "./shape.ts";
 import { type Aim, drawValue } from "./values.ts";
 
 /** A place that objects should often have, and values worth trying there. */

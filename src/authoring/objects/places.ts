@@ -1,6 +1,6 @@
+import { ANY_SHAPE, childShape, type Shape } from "../../core/crd/openapi.ts";
 import { ITEM, type Path, type Step, VALUE } from "../../core/json/path.ts";
 import { equal } from "../../core/json/value.ts";
-import { ANY_SHAPE, childShape, type Shape } from "./shape.ts";
 
 /** The children that a shape declares. */
 export function childrenOf(shape: Shape): [Step, Shape][] {

@@ -1,8 +1,8 @@
+import type { Shape } from "../../core/crd/openapi.ts";
 import { canonicalJson } from "../../core/json/text.ts";
 import type { Json } from "../../core/json/value.ts";
 import { patternCandidates } from "./patterns.ts";
 import { AWKWARD_TEXT, DURATIONS, FRACTIONS, formatSamples, INTEGERS, WIDE_INTEGERS, WORDS } from "./samples.ts";
-import type { Shape } from "./shape.ts";
 import { fits } from "./validate.ts";
 
 const KEYWORDS = [

@@ -1,6 +1,6 @@
+import { ANY_SHAPE, childShape, type Shape } from "../../core/crd/openapi.ts";
 import { isObject, type Json, type JsonObject, withField } from "../../core/json/value.ts";
 import { scalarPool } from "./scalars.ts";
-import { ANY_SHAPE, childShape, type Shape } from "./shape.ts";
 import { countFaults } from "./validate.ts";
 
 /** Each candidate has fewer places, a shorter string, or the simplest scalar, so shrinking always ends. */

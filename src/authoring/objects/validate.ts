@@ -1,9 +1,10 @@
+import { childShape, type Shape } from "../../core/crd/openapi.ts";
 import { acceptsType } from "../../core/crd/schema.ts";
 import { canonicalJson } from "../../core/json/text.ts";
 import { equal, getOwn, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { matchesPattern } from "./patterns.ts";
 import { formatSamples } from "./samples.ts";
-import { childShape, type Shape } from "./shape.ts";
+import { hasQualifiedKeys } from "./shape.ts";
 
 type Numeric = number | bigint;
 
@@ -71,7 +72,7 @@ export function hasDuplicates(list: Shape, items: readonly Json[]): boolean {
 export function fits(shape: Shape, value: Json, partial: boolean = false): boolean {
   if (!acceptsType({ type: shape.type, nullable: shape.nullable }, value)) return false;
   if (value === null) return true;
-  if (!keywordsHold(shape.node, value, partial && !shape.qualifiedKeys)) return false;
+  if (!keywordsHold(shape.node, value, partial && !hasQualifiedKeys(shape))) return false;
   if (Array.isArray(value) && hasDuplicates(shape, value)) return false;
   return !shape.logical || (partial && typeof value === "object") || logicHolds(shape.node, value);
 }

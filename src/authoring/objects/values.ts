@@ -1,9 +1,10 @@
+import { ANY_SHAPE, childShape, type Shape } from "../../core/crd/openapi.ts";
 import { ITEM, type Step, VALUE } from "../../core/json/path.ts";
 import { clone, isObject, type Json, type JsonObject, setOwn } from "../../core/json/value.ts";
 import type { Dice } from "./random.ts";
 import { MAP_KEYS, QUALIFIED_KEYS } from "./samples.ts";
 import { scalarPool } from "./scalars.ts";
-import { ANY_SHAPE, childShape, type Shape, toShape } from "./shape.ts";
+import { hasQualifiedKeys, toShape } from "./shape.ts";
 import { fits, itemIdentity, logicHolds } from "./validate.ts";
 import { variantsOf } from "./variants.ts";
 
@@ -27,7 +28,7 @@ const LIST_LENGTHS = [0, 1, 1, 1, 2, 2, 3, 3];
 const TRIES = 30;
 
 export function drawKey(shape: Shape, dice: Dice): string {
-  return dice.pick(shape.qualifiedKeys ? QUALIFIED_KEYS : MAP_KEYS);
+  return dice.pick(hasQualifiedKeys(shape) ? QUALIFIED_KEYS : MAP_KEYS);
 }
 
 function drawObject(shape: Shape, draw: Draw, aim: Aim | undefined): JsonObject {
@@ -54,7 +55,7 @@ function drawObject(shape: Shape, draw: Draw, aim: Aim | undefined): JsonObject 
   // Fields beside an aim matter most: whether a parent has another visible field decides what becomes of it.
   if (aim && dice.chance(0.35)) addAny();
   for (; draw.budget > 0 && dice.chance(0.5); draw.budget--) addAny();
-  const least = partial && !shape.qualifiedKeys ? 0 : shape.least;
+  const least = partial && !hasQualifiedKeys(shape) ? 0 : shape.least;
   for (let tries = 0; size < least && tries < TRIES + 4 * least; tries++) {
     if (shape.values && tries > 8) add(`key${tries}`, undefined);
     else addAny();

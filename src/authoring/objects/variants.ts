@@ -1,5 +1,6 @@
+import type { Shape } from "../../core/crd/openapi.ts";
 import { getOwn, isObject, type Json, type JsonObject, setOwn } from "../../core/json/value.ts";
-import { type Shape, toShape } from "./shape.ts";
+import { toShape } from "./shape.ts";
 
 function merge(node: Json | undefined, branch: Json | undefined): JsonObject {
   const merged: JsonObject = isObject(node) ? { ...node } : {};

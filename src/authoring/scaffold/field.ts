@@ -1,6 +1,8 @@
+import type { CrdManifest } from "../../core/crd/manifest.ts";
+import { ANY_SHAPE, propertiesOf, readRoot, type Shape } from "../../core/crd/openapi.ts";
 import type { SchemaType } from "../../core/crd/schema.ts";
 import { formatPath, ITEM, type Path, VALUE } from "../../core/json/path.ts";
-import { getOwn, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
+import { type JsonObject, mapFields } from "../../core/json/value.ts";
 
 /** One place in a version's schema, with the descriptions and validation that the core's compact schemas leave out. */
 export interface Field {
@@ -20,43 +22,32 @@ export interface Field {
   readonly open: boolean;
 }
 
-const TYPES: readonly Json[] = ["object", "array", "string", "integer", "number", "boolean"];
 const GOVERNED: readonly string[] = ["apiVersion", "kind", "metadata"];
 
-function typeOf(schema: JsonObject, open: boolean): SchemaType {
-  if (schema["x-kubernetes-int-or-string"] === true) return "int-or-string";
-  if (TYPES.includes(schema.type as Json)) return schema.type as SchemaType;
-  return !open && isObject(schema.properties) ? "object" : "any";
+function withoutGoverned(resource: JsonObject): JsonObject {
+  const properties = mapFields(propertiesOf(resource), (node, key) => (GOVERNED.includes(key) ? undefined : node));
+  return { ...resource, properties };
 }
 
-function readField(source: Json | undefined, path: Path, name: string): Field {
-  const schema = isObject(source) ? source : {};
-  const open = schema["x-kubernetes-preserve-unknown-fields"] === true || schema.additionalProperties === true;
-  const type = path.length === 0 ? "object" : typeOf(schema, open);
-  const resource = path.length === 0 || schema["x-kubernetes-embedded-resource"] === true;
-  const properties = Object.entries(isObject(schema.properties) ? schema.properties : {});
-  const own = properties.filter(([key]) => !(resource && GOVERNED.includes(key)));
-  const values = schema.additionalProperties;
+function toField({ node, type, properties, items, values }: Shape, path: Path, name: string): Field {
   return {
     path,
     text: formatPath(path),
     name,
     type,
-    description: typeof schema.description === "string" ? schema.description : "",
-    schema,
-    children: new Map(own.map(([key, child]) => [key, readField(child, [...path, key], key)])),
-    items: type === "array" ? readField(schema.items, [...path, ITEM], name) : undefined,
-    values: isObject(values) ? readField(values, [...path, VALUE], name) : undefined,
-    open,
+    description: typeof node.description === "string" ? node.description : "",
+    schema: node,
+    children: new Map([...properties].map(([key, child]) => [key, toField(child, [...path, key], key)])),
+    items: items && toField(items, [...path, ITEM], name),
+    values: values && values !== ANY_SHAPE ? toField(values, [...path, VALUE], name) : undefined,
+    open: type === "any" || values === ANY_SHAPE,
   };
 }
 
-/** The root of each version of a CRD that `compactCrd` accepts, less the fields that the API server governs. */
-export function readVersions(manifest: JsonObject): Map<string, Field> {
-  const versions = getOwn(manifest.spec, "versions") as JsonObject[];
-  return new Map(
-    versions.map(({ name, schema }) => [String(name), readField(getOwn(schema, "openAPIV3Schema"), [], "")]),
-  );
+/** The root of each version, less the fields that the API server governs. */
+export function readVersions(manifest: CrdManifest): Map<string, Field> {
+  const read = (root: JsonObject): Field => toField(readRoot(withoutGoverned(root), withoutGoverned), [], "");
+  return new Map(manifest.spec.versions.map(({ name, schema }) => [name, read(schema.openAPIV3Schema)]));
 }
 
 /** The strings in a keyword that holds a list, such as `required`. */

@@ -106,7 +106,7 @@ function acceptable(crd: Crd, from: string, to: string, proposals: readonly Prop
 /** Compares each version of a CRD with the next. */
 export function draftLinks(manifest: JsonObject): Draft {
   const crd = compactCrd(manifest);
-  const roots = readVersions(manifest);
+  const roots = readVersions(crd.manifest);
   const versions = orderVersions([...roots.keys()]);
   const keyed = new Set<string>();
   const links = versions.slice(1).map((to, index): DraftLink => {

@@ -1,7 +1,8 @@
 import { existsSync, lstatSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { crdName } from "../../core/crd/manifest.ts";
 import { defining } from "../../core/errors.ts";
-import { equal, getOwn, type JsonObject } from "../../core/json/value.ts";
+import { equal } from "../../core/json/value.ts";
 import { type CrdFile, readCrds } from "../../files/crds.ts";
 import { readText } from "../../files/read.ts";
 import { stringifyYaml } from "../../files/write.ts";
@@ -23,19 +24,14 @@ export interface Plan {
 const GENERATED = '// Written by "crdshift generate".';
 const INDEX_FILES = ["index.mts", "index.js", "index.mjs"];
 
-function nameOf(manifest: JsonObject): string {
-  const names = getOwn(manifest.spec, "names");
-  return `${getOwn(manifest.spec, "group")}_${getOwn(names, "plural") ?? `${getOwn(names, "kind")}s`}`.toLowerCase();
-}
-
 function distinct(crds: readonly CrdFile[]): CrdFile[] {
   const byName = new Map<string, CrdFile>();
   for (const crd of crds) {
-    const earlier = byName.get(nameOf(crd.manifest)) ?? crd;
+    const earlier = byName.get(crdName(crd.manifest)) ?? crd;
     if (!equal(earlier.manifest, crd.manifest)) {
       throw new Error(`One CRD is defined twice, differently: in ${earlier.file} and in ${crd.file}. Give only one.`);
     }
-    byName.set(nameOf(crd.manifest), earlier);
+    byName.set(crdName(crd.manifest), earlier);
   }
   return [...byName.values()];
 }
@@ -63,12 +59,14 @@ export function planFunction(given: readonly CrdFile[], out: string): Plan {
   };
 
   const parts = crds.map(({ manifest, module, draft }): Part => {
-    const copy = present.find((crd) => nameOf(crd.manifest) === nameOf(manifest));
+    const copy = present.find((crd) => crdName(crd.manifest) === crdName(manifest));
     // The name is controller-gen's, so that its output replaces the copy when it is pointed at this folder.
-    if (!copy) add(join("crds", `${fileName(nameOf(manifest))}.yaml`), stringifyYaml(manifest));
+    const { group, name } = draft.crd;
+    const stem = `${group}_${name.slice(0, -group.length - 1)}`.toLowerCase();
+    if (!copy) add(join("crds", `${fileName(stem)}.yaml`), stringifyYaml(manifest));
     else if (!equal(copy.manifest, manifest)) obstacles.push(copy.file);
     const namesake = crds.some((other) => other.module !== module && other.module.fileName === module.fileName);
-    const path = namesake ? `${fileName(draft.crd.group)}/${module.fileName}` : module.fileName;
+    const path = namesake ? `${fileName(group)}/${module.fileName}` : module.fileName;
     add(path, module.source, (old) => old.startsWith(GENERATED));
     return { draft, specifier: `./${path}`, exportName: module.exportName };
   });

@@ -1,5 +1,6 @@
-import type { Difference } from "../../cluster/difference.ts";
-import type { Json, JsonObject } from "../../core/json/value.ts";
+import type { CrdManifest } from "../../core/crd/manifest.ts";
+import type { Difference } from "../../core/json/diff.ts";
+import type { Json } from "../../core/json/value.ts";
 import { command } from "../command.ts";
 import {
   clusterFlags,
@@ -13,14 +14,14 @@ import {
 import { endpointFlags, openEndpoint } from "../shared/endpoint.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
 
-function diffLines({ path, before, after }: Difference, yaml: (value: Json) => string): string[] {
+function diffLines({ place, before, after }: Difference, yaml: (value: Json) => string): string[] {
   const side = (sign: string, value: Json | undefined): string[] => {
     if (value === undefined) return [];
     const lines = yaml(value).trimEnd().split("\n");
     const inline = lines.length === 1 && (typeof value !== "object" || value === null);
     return inline
-      ? [`${sign} ${path}: ${lines[0]}`]
-      : [`${sign} ${path}:`, ...lines.map((line) => `${sign}   ${line}`)];
+      ? [`${sign} ${place}: ${lines[0]}`]
+      : [`${sign} ${place}:`, ...lines.map((line) => `${sign}   ${line}`)];
   };
   return [...side("-", before), ...side("+", after)];
 }
@@ -48,7 +49,7 @@ export default command({
     const { wire } = await import("../../cluster/wire/wire.ts");
     const { stringifyYaml } = await import("../../files/write.ts");
     const kinds = loaded.conversions.map(
-      (conversion, index) => [conversion, loaded.manifests()[index] as JsonObject] as const,
+      (conversion, index) => [conversion, loaded.manifests()[index] as CrdManifest] as const,
     );
     const report = { proved: [] as string[], unproved: [] as string[] };
     const record = (list: string[], label: string) => (claim: string) => {

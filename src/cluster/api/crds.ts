@@ -1,32 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { CrdManifest } from "../../core/crd/manifest.ts";
 import type { JsonObject } from "../../core/json/value.ts";
-import type { ServiceReference } from "../../deploy/address.ts";
 import type { KubeClient } from "./client.ts";
 import { hasStatus } from "./errors.ts";
 import type { Metadata } from "./objects.ts";
 
-export type CrdVersion = JsonObject & {
-  name: string;
-  served: boolean;
-  storage: boolean;
-  subresources?: { status?: JsonObject };
-};
-
-export type ConversionBlock = JsonObject & {
-  strategy?: string;
-  webhook?: { clientConfig?: { url?: string; service?: ServiceReference; caBundle?: string } };
-};
-
-/** A CustomResourceDefinition. Only one that comes from a cluster has the server's metadata and a status. */
-export type Definition = JsonObject & {
+/** A CRD that comes from a cluster, and so has the server's metadata and a status. */
+export type Definition = CrdManifest & {
   metadata: Metadata;
-  spec: JsonObject & {
-    group: string;
-    scope: string;
-    names: { kind: string; plural: string };
-    versions: CrdVersion[];
-    conversion?: ConversionBlock;
-  };
   status?: { storedVersions?: string[]; conditions?: { type: string; status: string; message?: string }[] | null };
 };
 
@@ -38,18 +19,6 @@ export function crdPath(name: string): string {
 
 export function findCrd(client: KubeClient, name: string): Promise<Definition | undefined> {
   return client.find<Definition>(crdPath(name));
-}
-
-export function versionNames(crd: Definition): string[] {
-  return crd.spec.versions.map(({ name }) => name);
-}
-
-export function servedVersions(crd: Definition): string[] {
-  return crd.spec.versions.filter(({ served }) => served).map(({ name }) => name);
-}
-
-export function storageVersion(crd: Definition): string {
-  return crd.spec.versions.find(({ storage }) => storage)?.name ?? "";
 }
 
 export function storedVersions(crd: Definition): string[] {

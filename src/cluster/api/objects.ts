@@ -1,6 +1,7 @@
+import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
 import type { JsonObject } from "../../core/json/value.ts";
 import type { KubeClient } from "./client.ts";
-import { type Definition, isEstablished, servedVersions, storageVersion, storedVersions } from "./crds.ts";
+import { type Definition, isEstablished, storedVersions } from "./crds.ts";
 import { ApiError, hasStatus } from "./errors.ts";
 
 export type ManagedFields = JsonObject & {

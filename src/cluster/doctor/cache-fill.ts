@@ -1,5 +1,6 @@
+import { servedVersions } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "../api/client.ts";
-import { type Definition, servedVersions } from "../api/crds.ts";
+import type { Definition } from "../api/crds.ts";
 import { ApiError } from "../api/errors.ts";
 import { wiredEndpoint } from "../api/wired-endpoint.ts";
 import type { Survey } from "../survey.ts";

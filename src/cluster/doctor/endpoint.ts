@@ -1,11 +1,12 @@
 import { X509Certificate } from "node:crypto";
 import type { Conversion } from "../../core/convert/types.ts";
+import { versionNames } from "../../core/crd/manifest.ts";
+import { differences } from "../../core/json/diff.ts";
 import { parseCertificates } from "../../deploy/certificates.ts";
 import { conversionBlock, type Endpoint } from "../../deploy/conversion-block.ts";
 import { rivalInjectors } from "../../deploy/crds/wired-crd.ts";
-import { type Definition, versionNames } from "../api/crds.ts";
+import type { Definition } from "../api/crds.ts";
 import { wiredEndpoint } from "../api/wired-endpoint.ts";
-import { differences } from "../difference.ts";
 import { findDrift } from "../proof/deployment.ts";
 import {
   DirectClient,
@@ -40,9 +41,9 @@ function certificates(pem: string): X509Certificate[] {
 
 function blockDrift(crd: Definition, wired: Endpoint, expected: Endpoint): Finding[] {
   const spelling = (ca: string | undefined): string | undefined => ca && certificates(ca).map(String).sort().join("");
-  const changed = differences(conversionBlock(expected), crd.spec.conversion)
-    .map(({ path }) => path)
-    .filter((path) => !path.endsWith("caBundle") || spelling(wired.ca) !== spelling(expected.ca));
+  const changed = differences(conversionBlock(expected), crd.spec.conversion, "byName")
+    .map(({ place }) => place)
+    .filter((place) => !place.endsWith("caBundle") || spelling(wired.ca) !== spelling(expected.ca));
   if (changed.length === 0) return [];
   const message = `The conversion block has drifted at ${changed.join(", ")}. It names ${describeEndpoint(wired)}.`;
   return [finding("block", "error", message, REWIRE)];

@@ -1,5 +1,6 @@
+import { servedVersions } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "../api/client.ts";
-import { type Definition, servedVersions } from "../api/crds.ts";
+import type { Definition } from "../api/crds.ts";
 import { type ObjectName, objectPath } from "../api/objects.ts";
 
 const ROUNDS = 15;

@@ -1,6 +1,7 @@
 import type { Conversion } from "../../core/convert/types.ts";
+import { storageVersion, versionNames } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "../api/client.ts";
-import { crdPath, findCrd, replaceCrd, sameSpec, storageVersion, storedVersions, versionNames } from "../api/crds.ts";
+import { crdPath, findCrd, replaceCrd, sameSpec, storedVersions } from "../api/crds.ts";
 import { hasStatus } from "../api/errors.ts";
 import type { KubeObject } from "../api/objects.ts";
 import { isOldVersion } from "../old-versions.ts";

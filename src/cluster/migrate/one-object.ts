@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { storageVersion } from "../../core/crd/manifest.ts";
 import { getOwn } from "../../core/json/value.ts";
-import { storageVersion } from "../api/crds.ts";
 import { hasStatus } from "../api/errors.ts";
 import { type KubeObject, type ManagedFields, objectPath, versionOf } from "../api/objects.ts";
 import { moveManagers } from "./ownership.ts";

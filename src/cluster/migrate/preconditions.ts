@@ -1,12 +1,6 @@
 import type { Conversion } from "../../core/convert/types.ts";
-import {
-  type Definition,
-  isEstablished,
-  objections,
-  servedVersions,
-  storageVersion,
-  versionNames,
-} from "../api/crds.ts";
+import { servedVersions, storageVersion, versionNames } from "../../core/crd/manifest.ts";
+import { type Definition, isEstablished, objections } from "../api/crds.ts";
 import { wiredEndpoint } from "../api/wired-endpoint.ts";
 import { findDrift } from "../proof/deployment.ts";
 import { DirectClient, type DirectOptions, EndpointError, whyNotDirect } from "../proof/direct-client.ts";

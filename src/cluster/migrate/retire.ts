@@ -1,6 +1,7 @@
+import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
 import { equal, withField } from "../../core/json/value.ts";
 import { readPreserved, withoutPreserved } from "../../index.ts";
-import { type Definition, replaceCrd, servedVersions, storageVersion, withSpec } from "../api/crds.ts";
+import { type Definition, replaceCrd, withSpec } from "../api/crds.ts";
 import { displayName, type KubeObject, listObjects } from "../api/objects.ts";
 import { Tally } from "../tally.ts";
 import type { Target } from "./safe-write.ts";

@@ -1,8 +1,9 @@
+import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
 import type { Schema } from "../../core/crd/schema.ts";
 import { equal, type JsonObject } from "../../core/json/value.ts";
 import { withDefaults } from "../../index.ts";
 import type { KubeClient } from "../api/client.ts";
-import { type Definition, servedVersions, storageVersion, storedVersions } from "../api/crds.ts";
+import { type Definition, storedVersions } from "../api/crds.ts";
 import { hasStatus } from "../api/errors.ts";
 import { type KubeObject, type ManagedFields, objectPath, versionOf } from "../api/objects.ts";
 import type { Translation } from "./ownership.ts";

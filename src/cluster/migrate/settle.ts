@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { storageVersion } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "../api/client.ts";
-import { type Definition, poll, storageVersion } from "../api/crds.ts";
+import { type Definition, poll } from "../api/crds.ts";
 
 /** How long an API server lets requests that began under the previous CRD go on. */
 const GRACE_MS = 5000;

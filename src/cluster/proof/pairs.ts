@@ -1,10 +1,10 @@
 import { sample } from "fast-check";
 import { objects } from "../../authoring/objects/arbitrary.ts";
 import type { Conversion } from "../../core/convert/types.ts";
+import { differences } from "../../core/json/diff.ts";
 import { parseJson, stringifyJson } from "../../core/json/text.ts";
 import type { JsonObject } from "../../core/json/value.ts";
 import { withoutPreserved } from "../../index.ts";
-import { differences } from "../difference.ts";
 import { convertEach } from "../survey.ts";
 import { type DirectClient, EndpointError } from "./direct-client.ts";
 
@@ -80,9 +80,13 @@ export async function provePairs(
       }
       proof.proved++;
       for (const [index, { expected }] of (drifted ? [] : cases).entries()) {
-        const [first] = differences(comparable(expected as JsonObject), comparable(answer[index] as JsonObject));
+        const [first] = differences(
+          comparable(expected as JsonObject),
+          comparable(answer[index] as JsonObject),
+          "byName",
+        );
         if (first)
-          proof.drift ??= `The deployed function has drifted: it converts ${pair} otherwise than this one, at ${first.path}.`;
+          proof.drift ??= `The deployed function has drifted: it converts ${pair} otherwise than this one, at ${first.place}.`;
       }
     }
   }

@@ -1,5 +1,6 @@
+import { storageVersion, versionNames } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "../api/client.ts";
-import { storageVersion, storedVersions, versionNames } from "../api/crds.ts";
+import { storedVersions } from "../api/crds.ts";
 import { ListError } from "../api/objects.ts";
 import { surveyObjects } from "../survey.ts";
 import { counted } from "../tally.ts";

@@ -1,5 +1,6 @@
-import { getOwn, isObject, type Json } from "../../core/json/value.ts";
-import type { Definition } from "../api/crds.ts";
+import type { CrdManifest } from "../../core/crd/manifest.ts";
+import { ANY_SHAPE, readRoot, type Shape } from "../../core/crd/openapi.ts";
+import { getOwn, type Json } from "../../core/json/value.ts";
 
 /** The minor release from which each field of a CRD takes effect without a feature gate. */
 const SINCE = {
@@ -24,7 +25,7 @@ export function minorOf(version: string): number {
   return Number(/^v?1\.(\d+)/.exec(version)?.[1] ?? Number.POSITIVE_INFINITY);
 }
 
-function featuresUsed(crd: Definition): Set<Feature> {
+function featuresUsed(crd: CrdManifest): Set<Feature> {
   const used = new Set<Feature>();
   const note = (holder: Json, features: readonly Feature[]): void => {
     for (const feature of features) {
@@ -32,17 +33,15 @@ function featuresUsed(crd: Definition): Set<Feature> {
       if (Array.isArray(value) ? value.length > 0 : value) used.add(feature);
     }
   };
-  const visit = (schema: Json | undefined): void => {
-    if (!isObject(schema)) return;
-    const { "x-kubernetes-validations": rules, properties, items, additionalProperties } = schema;
-    note(schema, ["x-kubernetes-validations"]);
+  const visit = ({ node, properties, items, values }: Shape): void => {
+    const rules = node["x-kubernetes-validations"];
+    note(node, ["x-kubernetes-validations"]);
     for (const rule of Array.isArray(rules) ? rules : []) note(rule, OF_RULES);
-    for (const child of [...Object.values(isObject(properties) ? properties : {}), items, additionalProperties])
-      visit(child);
+    for (const child of [...properties.values(), items, values]) if (child && child !== ANY_SHAPE) visit(child);
   };
   for (const version of crd.spec.versions) {
     note(version, OF_VERSIONS);
-    visit(getOwn(version.schema, "openAPIV3Schema"));
+    visit(readRoot(version.schema.openAPIV3Schema));
   }
   return used;
 }
@@ -51,7 +50,7 @@ function featuresUsed(crd: Definition): Set<Feature> {
  * The features of `wanted` that this server would drop. Its own dry run of the CRD tells, feature gates included;
  * without one, its version does.
  */
-export function ignoredFeatures(wanted: Definition, serverVersion: string, accepted?: Definition): string[] {
+export function ignoredFeatures(wanted: CrdManifest, serverVersion: string, accepted?: CrdManifest): string[] {
   const kept = accepted && featuresUsed(accepted);
   return [...featuresUsed(wanted)]
     .filter((feature) => (kept ? !kept.has(feature) : SINCE[feature] > minorOf(serverVersion)))

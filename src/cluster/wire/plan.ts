@@ -1,21 +1,12 @@
 import type { Conversion } from "../../core/convert/types.ts";
+import { type CrdManifest, servedVersions, storageVersion, versionNames } from "../../core/crd/manifest.ts";
+import { type Difference, differences } from "../../core/json/diff.ts";
 import { isEmptyObject, type JsonObject, mapFields, withField } from "../../core/json/value.ts";
 import { conversionBlock, type Endpoint } from "../../deploy/conversion-block.ts";
 import { rivalInjectors, wiredCrd } from "../../deploy/crds/wired-crd.ts";
 import type { KubeClient } from "../api/client.ts";
-import {
-  CRDS,
-  type Definition,
-  findCrd,
-  replaceCrd,
-  servedVersions,
-  storageVersion,
-  storedVersions,
-  versionNames,
-  withSpec,
-} from "../api/crds.ts";
+import { CRDS, type Definition, findCrd, replaceCrd, storedVersions, withSpec } from "../api/crds.ts";
 import { ApiError, ForbiddenError } from "../api/errors.ts";
-import { type Difference, differences } from "../difference.ts";
 import { ignoredFeatures } from "./features.ts";
 
 export interface PlanOptions {
@@ -29,7 +20,7 @@ export interface PlanOptions {
 /** One CRD's write, which the API server has accepted as a dry run. */
 export interface Plan {
   readonly conversion: Conversion;
-  readonly manifest: Definition;
+  readonly manifest: CrdManifest;
   readonly live: Definition | undefined;
   /** The CRD as it will be. */
   readonly result: Definition;
@@ -41,7 +32,7 @@ export interface Plan {
  * The manifest with our block, and its labels and annotations laid over those that others have set. An annotation that
  * has a controller overwrite our CA is left out, whoever set it.
  */
-function overlaid(manifest: Definition, live: Definition | undefined, endpoint: Endpoint): Definition {
+function overlaid(manifest: CrdManifest, live: Definition | undefined, endpoint: Endpoint): Definition {
   const wired = wiredCrd(manifest, { endpoint }) as Definition;
   const rivals = live ? rivalInjectors(live, { endpoint }) : [];
   const theirs = mapFields(live?.metadata.annotations ?? {}, (value, name) =>
@@ -96,7 +87,7 @@ function checkVersions(conversion: Conversion, live: Definition, wanted: Definit
 export async function planCrd(
   client: KubeClient,
   conversion: Conversion,
-  manifest: Definition,
+  manifest: CrdManifest,
   endpoint: Endpoint,
   options: PlanOptions,
 ): Promise<Plan> {
@@ -143,7 +134,7 @@ export async function planCrd(
     manifest,
     live,
     result,
-    changes: differences(compared(live), compared(result)),
+    changes: differences(compared(live), compared(result), "byName"),
     write: () => write(),
   };
 }

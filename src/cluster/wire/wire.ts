@@ -1,10 +1,10 @@
 import type { Conversion } from "../../core/convert/types.ts";
-import type { JsonObject } from "../../core/json/value.ts";
+import { type CrdManifest, servedVersions, versionNames } from "../../core/crd/manifest.ts";
+import type { Difference } from "../../core/json/diff.ts";
 import { conversionBlock, type Endpoint } from "../../deploy/conversion-block.ts";
 import type { KubeClient } from "../api/client.ts";
-import { type Definition, poll, servedVersions, untilEstablished, versionNames } from "../api/crds.ts";
+import { poll, untilEstablished } from "../api/crds.ts";
 import { ApiError } from "../api/errors.ts";
-import type { Difference } from "../difference.ts";
 import { findDrift } from "../proof/deployment.ts";
 import {
   DirectClient,
@@ -86,7 +86,7 @@ async function untilServed(client: KubeClient, name: string): Promise<void> {
 
 async function prepare(
   client: KubeClient,
-  kinds: readonly (readonly [Conversion, JsonObject])[],
+  kinds: readonly (readonly [Conversion, CrdManifest])[],
   endpoint: Endpoint,
   options: WireOptions,
 ): Promise<Plan[]> {
@@ -95,7 +95,7 @@ async function prepare(
   }
   const plans: Plan[] = [];
   for (const [conversion, manifest] of kinds)
-    plans.push(await planCrd(client, conversion, manifest as Definition, endpoint, options));
+    plans.push(await planCrd(client, conversion, manifest, endpoint, options));
   await proveEndpoint(plans, endpoint, options);
   for (const plan of plans) await proveObjects(client, plan, options.evidence);
   if (options.dryRun) options.evidence.unproved("the way from the API server, which a dry run skips");
@@ -109,7 +109,7 @@ async function prepare(
 /** Proves everything for every CRD first, and only then writes each, once. It yields each CRD when it is done. */
 export async function* wire(
   client: KubeClient,
-  kinds: readonly (readonly [conversion: Conversion, manifest: JsonObject])[],
+  kinds: readonly (readonly [conversion: Conversion, manifest: CrdManifest])[],
   endpoint: Endpoint,
   options: WireOptions,
 ): AsyncGenerator<Wired> {

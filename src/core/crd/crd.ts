@@ -1,6 +1,7 @@
 import { DefinitionError, hasTag } from "../errors.ts";
 import { hash } from "../json/hash.ts";
-import { getOwn, isObject, type Json, type JsonObject } from "../json/value.ts";
+import type { JsonObject } from "../json/value.ts";
+import { type CrdManifest, crdName, readManifest } from "./manifest.ts";
 import { packSchemas } from "./schema-table.ts";
 
 /** The format of generated modules. Every later release reads each earlier one. */
@@ -30,42 +31,19 @@ export interface Crd<Versions = Untyped> {
   readonly types?: Versions;
 }
 
-function text(parent: unknown, key: string, where: string): string {
-  const value = getOwn(parent, key);
-  if (typeof value === "string" && value !== "") return value;
-  throw new DefinitionError(
-    `The CustomResourceDefinition lacks ${where}. Pass a whole CRD, or a generated module's export.`,
-  );
-}
-
 /** Reduces a parsed CustomResourceDefinition to what conversion needs, and keeps it as `manifest`. */
-export function compactCrd(manifest: unknown): Crd {
-  const spec = getOwn(manifest, "spec");
-  if (getOwn(manifest, "apiVersion") === "apiextensions.k8s.io/v1beta1") {
-    throw new DefinitionError("The CRD is apiextensions.k8s.io/v1beta1, which no cluster serves. Rewrite it as v1.");
-  }
-  const group = text(spec, "group", "spec.group");
-  const kind = text(getOwn(spec, "names"), "kind", "spec.names.kind");
-  const plural = getOwn(getOwn(spec, "names"), "plural");
-  const name = `${typeof plural === "string" ? plural : `${kind.toLowerCase()}s`}.${group}`;
-  const listed = getOwn(spec, "versions");
-  if (!Array.isArray(listed) || listed.length === 0)
-    throw new DefinitionError(`${name}: spec.versions lists no version.`);
-  const roots = new Map<string, Json>();
-  for (const version of listed) {
-    const versionName = text(version, "name", "a name in spec.versions");
-    const schema = getOwn(getOwn(version, "schema"), "openAPIV3Schema");
-    if (!/^[a-z](?:[a-z0-9-]*[a-z0-9])?$/.test(versionName)) {
-      throw new DefinitionError(`${name}: ${JSON.stringify(versionName)} is not a version name. Use one like v1beta1.`);
-    }
-    if (roots.has(versionName)) throw new DefinitionError(`${name}: spec.versions lists ${versionName} twice.`);
-    if (!isObject(schema)) throw new DefinitionError(`${name}: version ${versionName} lacks schema.openAPIV3Schema.`);
-    roots.set(versionName, schema);
-  }
-  const { versions, schemas } = packSchemas(roots);
+export function compactCrd(source: unknown): Crd & { readonly manifest: CrdManifest } {
+  const manifest = readManifest(source);
+  const {
+    group,
+    names: { kind },
+  } = manifest.spec;
+  const name = crdName(manifest);
+  const { versions, schemas } = packSchemas(
+    new Map(manifest.spec.versions.map((version) => [version.name, version.schema.openAPIV3Schema])),
+  );
   const digest = hash([name, kind, versions, schemas], 16);
-  const whole = manifest as JsonObject;
-  return { crdshift: "crd", format: MODULE_FORMAT, name, group, kind, digest, versions, schemas, manifest: whole };
+  return { crdshift: "crd", format: MODULE_FORMAT, name, group, kind, digest, versions, schemas, manifest };
 }
 
 /** Takes either form in which an author may give a CRD. */

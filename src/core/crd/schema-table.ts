@@ -1,6 +1,7 @@
 import { canonicalJson, parseJson } from "../json/text.ts";
-import { getOwn, isObject, type Json, type JsonObject } from "../json/value.ts";
-import { ANY, type Schema, type SchemaType } from "./schema.ts";
+import type { JsonObject } from "../json/value.ts";
+import { PRESERVE_UNKNOWN, readRoot, type Shape, withProperties } from "./openapi.ts";
+import { ANY, type Schema } from "./schema.ts";
 
 /** A schema whose children are indexes of earlier rows. Row 0 stands for `ANY`. */
 type Row = Omit<Schema, "properties" | "values" | "items"> & {
@@ -9,64 +10,56 @@ type Row = Omit<Schema, "properties" | "values" | "items"> & {
   readonly items?: number;
 };
 
-const TYPES: readonly Json[] = ["object", "array", "string", "integer", "number", "boolean"];
 const STRING = { type: "string" };
-const OPEN = "x-kubernetes-preserve-unknown-fields";
 
 /** The API server governs these three fields of a resource, whatever its schema says of them. */
-const RESOURCE_FIELDS: JsonObject = { apiVersion: STRING, kind: STRING, metadata: { type: "object", [OPEN]: true } };
+const RESOURCE_FIELDS: JsonObject = {
+  apiVersion: STRING,
+  kind: STRING,
+  metadata: { type: "object", [PRESERVE_UNKNOWN]: true },
+};
 const ROOT_METADATA: JsonObject = {
   type: "object",
-  [OPEN]: true,
+  [PRESERVE_UNKNOWN]: true,
   properties: {
     labels: { type: "object", additionalProperties: { type: "string", format: "label" } },
     annotations: { type: "object", additionalProperties: STRING },
   },
 };
 
-function typeOf(node: JsonObject): SchemaType {
-  if (node["x-kubernetes-int-or-string"] === true) return "int-or-string";
-  if (TYPES.includes(node.type as Json)) return node.type as SchemaType;
-  return node[OPEN] !== true && isObject(node.properties) ? "object" : "any";
-}
-
 /** Writes the OpenAPI schemas of all versions as one table, in which equal nodes share a row. */
-export function packSchemas(roots: ReadonlyMap<string, Json>): { versions: Record<string, number>; schemas: string } {
+export function packSchemas(roots: ReadonlyMap<string, JsonObject>): {
+  versions: Record<string, number>;
+  schemas: string;
+} {
   const rows = new Map<string, number>([[canonicalJson(ANY), 0]]);
 
-  function add(source: Json | undefined, inheritsOpen: boolean = false, fixed?: JsonObject): number {
-    if (!isObject(source)) return 0;
-    const type = typeOf(source);
-    const open = inheritsOpen || source[OPEN] === true;
-    const fields = {
-      ...(isObject(source.properties) && source.properties),
-      ...(fixed ?? (source["x-kubernetes-embedded-resource"] === true && RESOURCE_FIELDS)),
-    } as JsonObject;
-    const names = Object.keys(fields).sort();
-    const extra = source.additionalProperties;
-    const listType = source["x-kubernetes-list-type"];
-    const keys = source["x-kubernetes-list-map-keys"];
+  function add({ node, type, names, properties, values, items, nullable, keys, set }: Shape): number {
     const row: Row = {
       type,
-      properties: names.length > 0 ? names.map((name) => [name, add(getOwn(fields, name))]) : undefined,
-      values: type === "object" && (extra || open) ? add(extra) : undefined,
-      items: type === "array" ? add(source.items, open) : undefined,
-      nullable: source.nullable === true || undefined,
-      default: source.default ?? undefined,
-      enum: Array.isArray(source.enum) ? source.enum : undefined,
-      format: source.format === "int32" || source.format === "label" ? source.format : undefined,
-      keys: listType === "map" && Array.isArray(keys) ? keys.map(String) : undefined,
-      set: listType === "set" || undefined,
-      atomic: source["x-kubernetes-map-type"] === "atomic" || undefined,
+      properties:
+        names.length > 0 ? names.toSorted().map((name) => [name, add(properties.get(name) as Shape)]) : undefined,
+      values: values && add(values),
+      items: items && add(items),
+      nullable: nullable || undefined,
+      default: node.default ?? undefined,
+      enum: Array.isArray(node.enum) ? node.enum : undefined,
+      format: node.format === "int32" || node.format === "label" ? node.format : undefined,
+      keys,
+      set: set || undefined,
+      atomic: node["x-kubernetes-map-type"] === "atomic" || undefined,
     };
     const text = canonicalJson(row);
     if (!rows.has(text)) rows.set(text, rows.size);
     return rows.get(text) as number;
   }
 
+  function addRoot(name: string): number {
+    const root = withProperties(roots.get(name) as JsonObject, { ...RESOURCE_FIELDS, metadata: ROOT_METADATA });
+    return add(readRoot(root, (embedded) => withProperties(embedded, RESOURCE_FIELDS)));
+  }
+
   // Rows are numbered in the order of the versions' names, so that reordering a CRD's versions changes no digest.
-  const fixed = { ...RESOURCE_FIELDS, metadata: ROOT_METADATA };
-  const addRoot = (name: string): number => add({ ...(roots.get(name) as JsonObject), type: "object" }, false, fixed);
   const indexes = new Map([...roots.keys()].sort().map((name) => [name, addRoot(name)]));
   const versions = Object.fromEntries([...roots.keys()].map((name) => [name, indexes.get(name) as number]));
   return { versions, schemas: `[${[...rows.keys()].join(",")}]` };

@@ -26,12 +26,20 @@ export function getAt(root: Json | undefined, path: Path): Json | undefined {
   return value;
 }
 
-/** Sets a value and creates its parents. An index in the path stands for the only item of a list. */
-export function putAt(root: Json | undefined, path: Path, value: Json, depth: number = 0): Json {
+/** A copy with this value at the path, or without that place if it is undefined. Missing parents are made. */
+export function putAt(root: Json | undefined, path: Path, value: Json, depth?: number): Json;
+export function putAt(root: Json | undefined, path: Path, value: Json | undefined, depth?: number): Json | undefined;
+export function putAt(
+  root: Json | undefined,
+  path: Path,
+  value: Json | undefined,
+  depth: number = 0,
+): Json | undefined {
   const step = path[depth];
   if (step === undefined) return value;
   const inner = putAt(stepInto(root, step), path, value, depth + 1);
-  return typeof step === "string" ? withField(isObject(root) ? root : {}, step, inner) : [inner];
+  if (typeof step === "string") return withField(isObject(root) ? root : {}, step, inner);
+  return (Array.isArray(root) ? root : []).toSpliced(step, 1, ...(inner === undefined ? [] : [inner]));
 }
 
 function mapStep(value: Json, step: Step, change: (child: Json) => Json | undefined): Json {
@@ -45,8 +53,13 @@ function mapStep(value: Json, step: Step, change: (child: Json) => Json | undefi
   return changed === old ? value : withField(value, step as string, changed);
 }
 
-/** Changes every existing value that the pattern matches. */
-export function updateAt(root: Json, pattern: Path, change: (value: Json) => Json, depth: number = 0): Json {
+/** Changes every existing value that the pattern matches, or removes it if `change` gives undefined. */
+export function updateAt<Changed extends Json | undefined>(
+  root: Json,
+  pattern: Path,
+  change: (value: Json) => Changed,
+  depth: number = 0,
+): Json | Changed {
   const step = pattern[depth];
   return step === undefined
     ? change(root)
@@ -67,4 +80,21 @@ export function removeAt<T extends Json = JsonObject>(root: T, patterns: readonl
   let value: Json = root;
   for (const pattern of patterns) value = remove(value, pattern, 0, true) as Json;
   return value as T;
+}
+
+/** Visits each scalar and each empty object or list. The path is reused: copy it to keep it. */
+export function eachLeaf(value: Json | undefined, visit: (leaf: Json, path: Path) => void, path: Step[] = []): void {
+  if (value === undefined) return;
+  const steps: Step[] = Array.isArray(value) ? [...value.keys()] : isObject(value) ? Object.keys(value) : [];
+  if (steps.length === 0) visit(value, path);
+  for (const step of steps) {
+    path.push(step);
+    eachLeaf(stepInto(value, step), visit, path);
+    path.pop();
+  }
+}
+
+/** The keys that any of these objects has. */
+export function keysOf(...values: (Json | undefined)[]): string[] {
+  return [...new Set(values.flatMap((value) => (isObject(value) ? Object.keys(value) : [])))];
 }

@@ -1,4 +1,5 @@
-import { type JsonObject, withField } from "../../core/json/value.ts";
+import type { CrdManifest } from "../../core/crd/manifest.ts";
+import { withField } from "../../core/json/value.ts";
 import { stringifyYaml } from "../../files/write.ts";
 import { encodeCaBundle, REVIEW_VERSIONS } from "../conversion-block.ts";
 import { type Wiring, wiredCrd } from "./wired-crd.ts";
@@ -21,9 +22,9 @@ function addressLines({ endpoint }: Wiring): string[] {
 }
 
 /** A template of the CRD with the values `conversionUrl` and `conversionCaBundle`, which default to the endpoint. */
-export function helmTemplate(manifest: JsonObject, wiring: Wiring): string {
+export function helmTemplate(manifest: CrdManifest, wiring: Wiring): string {
   const crd = wiredCrd(manifest, wiring, KEEP);
-  const text = stringifyYaml({ ...crd, spec: withField(crd.spec as JsonObject, "conversion", undefined) });
+  const text = stringifyYaml({ ...crd, spec: withField(crd.spec, "conversion", undefined) });
   const ca = wiring.endpoint?.ca;
   const clientConfig = [
     ...addressLines(wiring),

@@ -1,5 +1,5 @@
+import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { stringifyJson } from "../../core/json/text.ts";
-import type { JsonObject } from "../../core/json/value.ts";
 import { stringifyYaml } from "../../files/write.ts";
 import { helmTemplate } from "./helm.ts";
 import { kustomizePatch } from "./kustomize.ts";
@@ -7,25 +7,25 @@ import { hasInjector, rivalInjectors, type Wiring, wiredCrd } from "./wired-crd.
 
 export type CrdFormat = "yaml" | "json" | "kustomize" | "helm";
 
-const DOCUMENT: Record<Exclude<CrdFormat, "json">, (manifest: JsonObject, wiring: Wiring) => string> = {
+const DOCUMENT: Record<Exclude<CrdFormat, "json">, (manifest: CrdManifest, wiring: Wiring) => string> = {
   yaml: (manifest, wiring) => stringifyYaml(wiredCrd(manifest, wiring)),
   kustomize: (manifest, wiring) => stringifyYaml(kustomizePatch(manifest, wiring)),
   helm: helmTemplate,
 };
 
 /** The text of a function's CRDs with their conversion block. Equal input gives equal bytes. */
-export function printCrds(manifests: readonly JsonObject[], wiring: Wiring, format: CrdFormat): string {
+export function printCrds(manifests: readonly CrdManifest[], wiring: Wiring, format: CrdFormat): string {
   if (format !== "json") return manifests.map((manifest) => DOCUMENT[format](manifest, wiring)).join("---\n");
   const items = manifests.map((manifest) => wiredCrd(manifest, wiring));
   return `${stringifyJson(items.length === 1 ? items[0] : { apiVersion: "v1", kind: "List", items }, 2)}\n`;
 }
 
-export function wiringWarnings(manifests: readonly JsonObject[], wiring: Wiring): string[] {
+export function wiringWarnings(manifests: readonly CrdManifest[], wiring: Wiring): string[] {
   const { endpoint, injectCaFrom } = wiring;
   const warnings = manifests.flatMap((manifest) =>
     rivalInjectors(manifest, wiring).map(
       (annotation) =>
-        `${(manifest.metadata as JsonObject).name}: the annotation ${annotation} is left out, since it would replace the CA.`,
+        `${manifest.metadata.name}: the annotation ${annotation} is left out, since it would replace the CA.`,
     ),
   );
   if (endpoint?.service && !endpoint.ca && !injectCaFrom && !manifests.every(hasInjector)) {

@@ -1,12 +1,5 @@
-import {
-  getOwn,
-  isEmptyObject,
-  isObject,
-  type Json,
-  type JsonObject,
-  mapFields,
-  withField,
-} from "../../core/json/value.ts";
+import type { CrdManifest } from "../../core/crd/manifest.ts";
+import { isEmptyObject, type JsonObject, mapFields, withField } from "../../core/json/value.ts";
 import { conversionBlock, type Endpoint } from "../conversion-block.ts";
 
 export const INJECT_CA_FROM = "cert-manager.io/inject-ca-from";
@@ -25,49 +18,45 @@ export interface Wiring {
   readonly injectCaFrom?: string;
 }
 
-function objectAt(parent: Json | undefined, key: string): JsonObject {
-  const value = getOwn(parent, key);
-  return isObject(value) ? value : {};
-}
-
-function annotationsOf(manifest: JsonObject): JsonObject {
-  return objectAt(manifest.metadata, "annotations");
+function annotationsOf(manifest: CrdManifest): JsonObject {
+  return manifest.metadata?.annotations ?? {};
 }
 
 /** The annotations of a CRD by which a controller would replace the CA that this wiring needs. */
-export function rivalInjectors(manifest: JsonObject, { endpoint, injectCaFrom }: Wiring): string[] {
+export function rivalInjectors(manifest: CrdManifest, { endpoint, injectCaFrom }: Wiring): string[] {
   // A Service for which no CA is given relies on the injector that the CRD names.
   if (endpoint?.service && !endpoint.ca && !injectCaFrom) return [];
   const injectors = Object.keys(annotationsOf(manifest)).filter((name) => CA_INJECTORS.test(name));
   return injectors.filter((name) => !(injectCaFrom && name === INJECT_CA_FROM));
 }
 
-export function hasInjector(manifest: JsonObject): boolean {
+export function hasInjector(manifest: CrdManifest): boolean {
   return rivalInjectors(manifest, {}).length > 0;
 }
 
 /** A CRD ready to apply: without what a server once wrote into it, and with `spec.conversion` as its very last field. */
-export function wiredCrd(manifest: JsonObject, wiring: Wiring, moreAnnotations: JsonObject = {}): JsonObject {
+export function wiredCrd(manifest: CrdManifest, wiring: Wiring, moreAnnotations: JsonObject = {}): CrdManifest {
   const dropped = [LAST_APPLIED, ...rivalInjectors(manifest, wiring)];
   const annotations = {
     ...moreAnnotations,
     ...mapFields(annotationsOf(manifest), (value, name) => (dropped.includes(name) ? undefined : value)),
     ...(wiring.injectCaFrom ? { [INJECT_CA_FROM]: wiring.injectCaFrom } : {}),
   };
-  const metadata = mapFields(objectAt(manifest, "metadata"), (value, key) =>
+  const metadata = mapFields(manifest.metadata ?? {}, (value, key) =>
     SET_BY_SERVER.includes(key) ? undefined : value,
   );
-  const spec = withField(objectAt(manifest, "spec"), "conversion", undefined);
+  const spec = withField(manifest.spec, "conversion", undefined);
   if (spec.preserveUnknownFields === true) {
     throw new Error(
       `${metadata.name}: the API server refuses a conversion webhook with spec.preserveUnknownFields: true. ` +
         "Set x-kubernetes-preserve-unknown-fields in the schemas instead.",
     );
   }
-  return {
+  const wired: JsonObject = {
     apiVersion: "apiextensions.k8s.io/v1",
     kind: "CustomResourceDefinition",
     metadata: withField(metadata, "annotations", isEmptyObject(annotations) ? undefined : annotations),
     spec: wiring.endpoint ? { ...spec, conversion: conversionBlock(wiring.endpoint) } : spec,
   };
+  return wired as CrdManifest;
 }
