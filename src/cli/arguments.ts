@@ -41,9 +41,9 @@ export function parseArguments(command: Command, argv: string[]): [[string, ...s
     values.push(token.value);
   }
   const missing = command.args[positionals.length];
-  if (missing) throw new UsageError(`${missing.replace("...", "")} is missing.`);
+  if (missing && !missing.startsWith("[")) throw new UsageError(`${missing.replace("...", "")} is missing.`);
   const extra = positionals[command.args.length];
-  if (extra !== undefined && !command.args.at(-1)?.endsWith("...")) {
+  if (extra !== undefined && !command.args.at(-1)?.includes("...")) {
     throw new UsageError(`${JSON.stringify(extra)} is one argument too many.`);
   }
   const values = Object.fromEntries(flags.map(([name, flag]) => [name, flagValue(name, flag, given.get(name) ?? [])]));

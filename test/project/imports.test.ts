@@ -8,7 +8,7 @@ import { importsOf, read, sourceFiles } from "./sources.ts";
 /** From the core outward. An area imports only those of earlier rows. */
 const LAYERS = [
   ["core"],
-  ["define-crd", "files", "webhook"],
+  ["define-crd", "files", "validation", "webhook"],
   ["index"],
   ["runtimes", "hooks", "manifests"],
   ["build"],

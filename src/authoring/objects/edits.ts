@@ -5,8 +5,8 @@ import { stringifyJson } from "../../core/json/text.ts";
 import { getAt, putAt, stepInto } from "../../core/json/tree.ts";
 import { equal, getOwn, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { PRESERVED_PREFIX, withDefaults } from "../../index.ts";
+import { hasDuplicates } from "../../validation/keywords.ts";
 import type { Dice } from "./random.ts";
-import { hasDuplicates } from "./validate.ts";
 import { drawKey, drawValue } from "./values.ts";
 
 /** One thing that a client, or the API server, does to an object. `add` inserts a list item at its index. */

@@ -1,23 +1,5 @@
 import RandExp from "randexp";
-import { RE2JS } from "re2js";
 import { Dice } from "./random.ts";
-
-const matchers = new Map<string, (text: string) => boolean>();
-
-/** Matches as the API server does: RE2, anywhere in the text. A pattern that RE2 refuses allows everything. */
-export function matchesPattern(pattern: string, text: string): boolean {
-  let matcher = matchers.get(pattern);
-  if (matcher === undefined) {
-    try {
-      const compiled = RE2JS.compile(pattern);
-      matcher = (input) => compiled.matcher(input).find();
-    } catch {
-      matcher = () => true;
-    }
-    matchers.set(pattern, matcher);
-  }
-  return matcher(text);
-}
 
 /** A part of each named class. A part is enough, since RE2 itself judges every string that comes of it. */
 const CLASSES: Readonly<Record<string, string>> = {

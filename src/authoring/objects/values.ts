@@ -1,11 +1,12 @@
 import { ANY_SHAPE, childShape, type Shape } from "../../core/crd/openapi.ts";
 import { ITEM, type Step, VALUE } from "../../core/json/path.ts";
 import { clone, isObject, type Json, type JsonObject, setOwn } from "../../core/json/value.ts";
+import { itemIdentity } from "../../validation/keywords.ts";
 import type { Dice } from "./random.ts";
 import { MAP_KEYS, QUALIFIED_KEYS } from "./samples.ts";
 import { scalarPool } from "./scalars.ts";
 import { hasQualifiedKeys, toShape } from "./shape.ts";
-import { fits, itemIdentity, logicHolds } from "./validate.ts";
+import { fits, logicHolds } from "./validate.ts";
 import { variantsOf } from "./variants.ts";
 
 /** The places that one value should reach, as a tree. Everything else appears only while the budget lasts. */
