@@ -16,6 +16,8 @@ export interface LoadOptions {
   readonly crds?: readonly string[];
   /** Refuse a missing CRD or a stale module at once. */
   readonly requireCrds?: boolean;
+  /** Picks the conversions to work on. The CRDs of the others are not needed. */
+  readonly select?: (conversions: Conversion[]) => Conversion[];
 }
 
 export interface LoadedFunction extends FunctionSource {
@@ -38,12 +40,13 @@ export async function loadFunction(path: string, options: LoadOptions = {}): Pro
     banner: { js: requireBanner(JSON.stringify(pathToFileURL(join(source.folder, "index.js")))) },
     plugins: [moduleLocations(source.folder, "load"), host.plugin(source.folder)],
   });
-  const conversions = await host
+  const exported = await host
     .serving(() => evaluate(compiled, source))
     .catch((error: Error) => {
       const stale = isDefinitionError(error) ? crds.findStale(compiled.inputs) : undefined;
       throw stale ? new Error(`${error.message}\n${stale.message}`) : error;
     });
+  const conversions = options.select?.(exported) ?? exported;
   let found: CrdManifest[] | undefined;
   const manifests = (): CrdManifest[] => {
     found ??= conversions.map(({ crd }) => crds.manifestOf(crd, compiled.inputs));

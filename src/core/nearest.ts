@@ -23,8 +23,17 @@ export function nearest(name: string, candidates: Iterable<string>): string | un
   return best;
 }
 
-/** A sentence, with its leading space, that offers the nearest candidate; empty if there is none. */
+/** Whether about half of their letters agree, or one holds the other. */
+function alike(a: string, b: string): boolean {
+  return a.includes(b) || b.includes(a) || 2 * editDistance(a, b) <= Math.max(a.length, b.length) + 1;
+}
+
+/** A sentence, with its leading space, that offers the nearest candidate; empty if none is like the name. */
 export function suggestion(name: string, candidates: Iterable<string>): string {
-  const best = nearest(name, candidates);
+  const wanted = name.slice(0, 200).toLowerCase();
+  const best = nearest(
+    name,
+    [...candidates].filter((candidate) => alike(wanted, candidate.toLowerCase())),
+  );
   return best === undefined ? "" : ` Did you mean ${JSON.stringify(best)}?`;
 }

@@ -43,7 +43,8 @@ export default command({
       help: "where it will run",
     },
     out: { value: "DIR", required: true, help: "the folder to write" },
-    ...functionFlags,
+    // A bundle is the whole function, so it takes no --kind.
+    crds: functionFlags.crds,
     ...kubernetesFlags,
   },
   example: "crdshift bundle functions/users --target cloudrun --out build/users",

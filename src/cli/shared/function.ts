@@ -1,22 +1,42 @@
 import type { LoadedFunction, LoadOptions } from "../../build/load.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { suggestion } from "../../core/nearest.ts";
+import { UsageError } from "../command.ts";
 
 /** The flags of every command that takes a FUNCTION. */
 export const functionFlags = {
   crds: { value: "PATH", multiple: true, help: "a file or folder with the full CRDs (default: FUNCTION/crds)" },
+  kind: { value: "KIND", multiple: true, help: "only this kind, such as Widget or widgets.example.com; repeats" },
 } as const;
 
-/** Loads a function and prints its warnings. */
+/** The spellings of a kind that kubectl takes too, in lower case. */
+function spellings({ kind, group, crd }: Conversion): string[] {
+  return [kind, `${kind}.${group}`, crd.name, crd.name.slice(0, -group.length - 1)].map((name) => name.toLowerCase());
+}
+
+function selectKinds(conversions: Conversion[], kinds: readonly string[]): Conversion[] {
+  const names = (kind: string, conversion: Conversion): boolean => spellings(conversion).includes(kind.toLowerCase());
+  const unknown = kinds.find((kind) => !conversions.some((conversion) => names(kind, conversion)));
+  if (unknown !== undefined) {
+    const known = conversions.map(({ kind, crd }) => (unknown.includes(".") ? crd.name : kind));
+    const others = known.length > 10 ? "" : `, only ${known.join(", ")}`;
+    throw new UsageError(`--kind ${unknown}: the function has no such kind${others}.${suggestion(unknown, known)}`);
+  }
+  return conversions.filter((conversion) => kinds.length === 0 || kinds.some((kind) => names(kind, conversion)));
+}
+
+/** Loads a function, with only the kinds that `--kind` names, and prints its warnings. */
 export async function openFunction(
   path: string,
-  flags: { readonly crds?: readonly string[] },
-  options: Omit<LoadOptions, "crds"> = {},
+  { crds, kind = [] }: { readonly crds?: readonly string[]; readonly kind?: readonly string[] },
+  options: Pick<LoadOptions, "requireCrds"> = {},
 ): Promise<LoadedFunction> {
   const { loadFunction } = await import("../../build/load.ts");
   // What a function prints while it loads is no result of the command.
   const { write } = process.stdout;
   process.stdout.write = process.stderr.write.bind(process.stderr);
   try {
-    const loaded = await loadFunction(path, { ...options, crds: flags.crds });
+    const loaded = await loadFunction(path, { ...options, crds, select: (all) => selectKinds(all, kind) });
     for (const warning of loaded.warnings) console.error(`warning: ${warning}`);
     return loaded;
   } finally {

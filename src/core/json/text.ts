@@ -31,7 +31,12 @@ function quoteLongIntegers(text: string): string {
 /** Spelled out, because V8 then skips through the text instead of trying at every digit, as it does for `\d{16}`. */
 const SIXTEEN_DIGITS = /* @__PURE__ */ new RegExp("\\d".repeat(16));
 
-/** `JSON.parse`, except that an integer outside the safe range becomes a `bigint` and so stays exact. */
+/**
+ * `JSON.parse`, except that an integer outside the safe range becomes a `bigint` and so stays exact.
+ *
+ * @example
+ * parseJson('{"size":9007199254740993}'); // { size: 9007199254740993n }
+ */
 export function parseJson(text: string): Json {
   const root: Json[] = [JSON.parse(text)];
   if (!SIXTEEN_DIGITS.test(text) || !someContainer(root, root, () => true)) return root[0] as Json;
@@ -48,37 +53,46 @@ function quote(text: string): string {
   return text.length < 64 && /^[\w./> -]*$/.test(text) ? `"${text}"` : JSON.stringify(text);
 }
 
-function write(value: unknown, canonical: boolean, indent: string, margin: string): string {
+/** Undefined for what JSON has no text for, such as a function. `key` is the value's own, for `toJSON`. */
+function write(given: unknown, key: string, canonical: boolean, indent: string, margin: string): string | undefined {
+  const toJSON = (given as { toJSON?: unknown } | undefined)?.toJSON;
+  const value: unknown = typeof given === "object" && typeof toJSON === "function" ? toJSON.call(given, key) : given;
   if (typeof value === "string") return quote(value);
   if (typeof value === "bigint") return String(value);
   // The exponent keeps a large float from being read back as a bigint.
   if (canonical && Number.isInteger(value) && !Number.isSafeInteger(value)) return (value as number).toExponential();
-  if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
   const inner = margin + indent;
   const parts: string[] = [];
   if (isObject(value)) {
-    for (const key of canonical ? Object.keys(value).sort() : Object.keys(value)) {
-      if (value[key] === undefined) continue;
-      parts.push(`${quote(key)}:${indent && " "}${write(value[key], canonical, indent, inner)}`);
+    for (const name of canonical ? Object.keys(value).sort() : Object.keys(value)) {
+      const text = write(value[name], name, canonical, indent, inner);
+      if (text !== undefined) parts.push(`${quote(name)}:${indent && " "}${text}`);
     }
   } else {
-    for (const item of value as unknown[]) parts.push(write(item, canonical, indent, inner));
+    for (const item of value as unknown[])
+      parts.push(write(item, String(parts.length), canonical, indent, inner) ?? "null");
   }
   const body = indent && parts.length > 0 ? `\n${inner}${parts.join(`,\n${inner}`)}\n${margin}` : parts.join(",");
   return Array.isArray(value) ? `[${body}]` : `{${body}}`;
 }
 
-/** `JSON.stringify`, except that a `bigint` is written as an exact integer. */
+/**
+ * `JSON.stringify`, except that a `bigint` is written as an exact integer.
+ *
+ * @example
+ * stringifyJson({ size: 9007199254740993n }); // '{"size":9007199254740993}'
+ */
 export function stringifyJson(value: unknown, indent: number = 0): string {
   try {
     return JSON.stringify(value, null, indent);
   } catch (error) {
     if (!(error instanceof TypeError) || /circular/.test(error.message)) throw error;
-    return write(value, false, " ".repeat(indent), "");
+    return write(value, "", false, " ".repeat(indent), "") as string;
   }
 }
 
 /** Compact JSON with sorted keys: equal values give equal text. */
 export function canonicalJson(value: unknown): string {
-  return write(value, true, "", "");
+  return write(value, "", true, "", "") ?? "null";
 }

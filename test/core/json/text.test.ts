@@ -25,6 +25,12 @@ test("any JSON beside a bigint is written as JSON.stringify writes it, and read 
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
+test("toJSON and values without a JSON form are treated alike with and without a bigint", () => {
+  const value = { at: new Date(0), own: { toJSON: (key) => `key ${key}` }, run() {}, list: [undefined, () => {}] };
+  expect(stringifyJson({ value, big: 1n })).toBe(JSON.stringify({ value, big: 1 }));
+  expect(stringifyJson({ toJSON: () => [2n ** 62n] })).toBe(`[${2n ** 62n}]`);
+});
+
 test("any key can be spelled in a path", () => {
   const step = fc.oneof(
     fc.string({ unit: "binary" }),

@@ -21,3 +21,12 @@ test.each([...COMMANDS])("the help of %s names every flag, and its example is ri
   expect(calls.map(([called]) => called)).toContain(name);
   calls.forEach(checkUsage);
 });
+
+test.each([
+  ["chekc", ' Did you mean "check"?'],
+  ["gen", ' Did you mean "generate"?'],
+  ["zzzzzzzz", ""],
+])("the unknown command %s gets a suggestion only if one is like it", async (name, hint) => {
+  const { status, stderr } = await crdshift([name]);
+  expect([status, stderr.split("\n")[0]]).toEqual([2, `crdshift: "${name}" is not a command.${hint}`]);
+});
