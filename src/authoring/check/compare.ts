@@ -3,6 +3,7 @@ import { type Shape, shapeAt } from "../../core/crd/openapi.ts";
 import { typesOverlap } from "../../core/crd/schema.ts";
 import { matchesPrefix, type Path, parsePath, samePath } from "../../core/json/path.ts";
 import type { Counterpart } from "../../core/mapping/types.ts";
+import { structureOf } from "../../core/rules/codecs/structure.ts";
 import { linkBetween, rulesOf } from "../laws/route.ts";
 import { childrenOf } from "../objects/places.ts";
 import { versionShape } from "../objects/shape.ts";
@@ -34,7 +35,7 @@ export interface Comparison {
 function asItem(counterpart: Counterpart): Counterpart {
   return {
     ...counterpart,
-    codecs: counterpart.codecs.filter(({ name, inverted }) => name !== "singleton" || !inverted),
+    codecs: counterpart.codecs.filter((codec) => structureOf(codec).kind !== "itemToList"),
   };
 }
 

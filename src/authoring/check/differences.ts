@@ -2,6 +2,7 @@ import type { Shape } from "../../core/crd/openapi.ts";
 import { ANY, acceptsType, type Schema, schemaAt } from "../../core/crd/schema.ts";
 import { formatPath } from "../../core/json/path.ts";
 import { equal, getOwn, type Json } from "../../core/json/value.ts";
+import { structureOf } from "../../core/rules/codecs/structure.ts";
 import { show } from "../laws/violation.ts";
 import { Dice } from "../objects/random.ts";
 import { drawValue } from "../objects/values.ts";
@@ -135,9 +136,8 @@ export function inexpressibleFindings(comparison: Comparison, storage: string): 
       if (result === undefined) return !equal(value, []);
       if (!acceptsType(schema, result)) return true;
       if (!Array.isArray(value) || value.length < 2) return false;
-      return (
-        codec.name === "singleton" || (codec.name === "mapToList" && Object.keys(result ?? {}).length < value.length)
-      );
+      const { kind } = structureOf(codec);
+      return kind === "listToItem" || (kind === "listToMap" && Object.keys(result ?? {}).length < value.length);
     };
     const samples =
       match.shape.enum ??

@@ -1,5 +1,6 @@
 import { type Shape, shapeAt } from "../../core/crd/openapi.ts";
 import { formatPath, ITEM, matchesPrefix, type Path } from "../../core/json/path.ts";
+import { mapsMembers } from "../../core/rules/codecs/structure.ts";
 import { childrenOf } from "../objects/places.ts";
 import { formatSamples } from "../objects/samples.ts";
 import { versionShape } from "../objects/shape.ts";
@@ -60,9 +61,7 @@ export function hiddenFindings({ conversion, manifest, from, to }: Comparison, h
       list,
       hints.listKeys.map(({ path }) => path),
     ) &&
-    !conversion
-      .translate(from, to, list)
-      .some(({ codecs }) => ["singleton", "mapToList"].includes(codecs[0]?.name ?? ""));
+    !conversion.translate(from, to, list).some(({ codecs }) => mapsMembers(codecs[0]));
 
   const inLists = new Map<string, { list: Path; fields: string[] }>();
   for (const place of hidden) {

@@ -5,7 +5,7 @@ import { canonicalJson } from "../../core/json/text.ts";
 import { eachLeaf, getAt, keysOf, stepInto } from "../../core/json/tree.ts";
 import { equal, isEmptyObject, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import type { VersionHints } from "../../core/mapping/types.ts";
-import { mapToListFields } from "../../core/rules/codecs/collections.ts";
+import { listToMapKey, structureOf } from "../../core/rules/codecs/structure.ts";
 import { identities, keptInPlace, matchItems } from "./list-identity.ts";
 import { linkBetween, rulesOf } from "./route.ts";
 import { type Fault, show } from "./violation.ts";
@@ -194,7 +194,7 @@ class Judge {
       }
     }
     const [first] = conversion.translate(from, to, at.path);
-    const singleton = first?.codecs[0]?.name === "singleton" && !first.codecs[0].inverted;
+    const singleton = structureOf(first?.codecs[0]).kind === "listToItem";
     if (singleton && [held, before, sent, after].every(({ length }) => length === 1) && source[0] !== undefined) {
       this.place(below(views, 0, 0), enter(at, 0, 0));
       if (at.owed && !equal(result.slice(1), source.slice(1))) {
@@ -202,7 +202,7 @@ class Judge {
       }
       return;
     }
-    const mapKey = first?.codecs[0]?.inverted ? mapToListFields(first.codecs[0])?.key : undefined;
+    const mapKey = listToMapKey(first?.codecs[0]);
     const keys =
       (mapKey && [mapKey]) ||
       (schemaAt(conversion.schema(from), at.path)?.keys ??

@@ -11,7 +11,7 @@ function sample(field: Field, { translation }: Pair): Json | undefined {
   if (!isScalar(field)) return undefined;
   if (Array.isArray(schema.enum)) return schema.enum[0];
   if (type !== "string") return type === "boolean" || 90;
-  if (translation?.call.codec.name === "durationToSeconds" || holdsDuration(field)) return "1m30s";
+  if (translation?.call.codec.types[1] === "integer" || holdsDuration(field)) return "1m30s";
   return schema.pattern || schema.format ? undefined : "example";
 }
 

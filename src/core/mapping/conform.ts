@@ -23,10 +23,10 @@ function conformFields(
     if (given === undefined) continue;
     const field = childSchema(schema, key);
     const known = getOwn(trusted, key);
-    const lasting =
+    const keepEmpty =
       (root && LASTING_FIELDS.includes(key)) ||
       (field !== undefined && field === schema.values && field.type !== "any");
-    const value = field ? conform(field, given, known, lasting) : equal(given, known) ? known : undefined;
+    const value = field ? conform(field, given, known, keepEmpty) : equal(given, known) ? known : undefined;
     if (value === undefined) pruned = true;
     else setOwn(result, key, value);
   }
@@ -37,12 +37,12 @@ function conformFields(
  * Makes what an author's code produced well typed, by leaving out all that the schema cannot hold. Whatever equals
  * `trusted`, the result of the declarative rules, is taken from there: that keeps unknown fields and shared subtrees.
  */
-export function conform(schema: Schema, given: unknown, trusted?: Json, lasting: boolean = false): Json | undefined {
+export function conform(schema: Schema, given: unknown, trusted?: Json, keepEmpty: boolean = false): Json | undefined {
   const value = given as Json;
   if (trusted !== undefined && equal(value, trusted)) return trusted;
   if (!acceptsType(schema, value)) return undefined;
   if (typeof value === "bigint" || typeof value === "number") return asOnTheWire(value);
-  if (isObject(value)) return conformFields(schema, value, trusted, false) ?? (lasting ? {} : undefined);
+  if (isObject(value)) return conformFields(schema, value, trusted, false) ?? (keepEmpty ? {} : undefined);
   if (!Array.isArray(value)) return value;
   const itemSchema = childSchema(schema, ITEM) as Schema;
   const items = value

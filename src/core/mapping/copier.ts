@@ -11,7 +11,7 @@ export const SHARE: Mapper = (value) => value;
 const DROP: Mapper = () => undefined;
 
 /** For a place that stays as `{}` when pruning empties it, such as a list item. */
-export function lasting(mapper: Mapper, target: Schema | undefined): Mapper {
+export function keepingEmpty(mapper: Mapper, target: Schema | undefined): Mapper {
   if (mapper === SHARE || mapper === DROP || target === undefined) return mapper;
   return (value) => {
     const mapped = mapper(value);
@@ -39,7 +39,7 @@ function childCopier(source: Schema | undefined, target: Schema | undefined, ski
 
 function fieldsCopier(source: Schema, target: Schema, skipped: readonly Path[], root: boolean): Mapper {
   const values = childSchema(target, VALUE);
-  const others = lasting(childCopier(childSchema(source, VALUE), values, []), values);
+  const others = keepingEmpty(childCopier(childSchema(source, VALUE), values, []), values);
   const named = new Map<string, Mapper>();
   const skippedKeys = skipped.map((path) => path[0]).filter((step) => typeof step === "string");
   for (const key of new Set([
@@ -50,7 +50,7 @@ function fieldsCopier(source: Schema, target: Schema, skipped: readonly Path[], 
     const below = skipped.filter((path) => path[0] === key).map((path) => path.slice(1));
     const field = childSchema(target, key);
     const mapper = childCopier(childSchema(source, key), field, below);
-    if (mapper !== others) named.set(key, root && LASTING_FIELDS.includes(key) ? lasting(mapper, field) : mapper);
+    if (mapper !== others) named.set(key, root && LASTING_FIELDS.includes(key) ? keepingEmpty(mapper, field) : mapper);
   }
   if (named.size === 0 && others === SHARE) return SHARE;
   const copyField = (value: Json, key: string): Json | undefined => {
@@ -62,7 +62,7 @@ function fieldsCopier(source: Schema, target: Schema, skipped: readonly Path[], 
 
 function itemsCopier(source: Schema, target: Schema): Mapper {
   const items = childSchema(target, ITEM);
-  const mapper = lasting(childCopier(childSchema(source, ITEM), items, []), items);
+  const mapper = keepingEmpty(childCopier(childSchema(source, ITEM), items, []), items);
   if (mapper === SHARE) return SHARE;
   return (list) => (Array.isArray(list) ? unlessEmptied(list, mapItems(list, mapper)) : list);
 }

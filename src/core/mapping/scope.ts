@@ -1,12 +1,13 @@
 import { acceptsType, childSchema, type Schema, schemaAt } from "../crd/schema.ts";
-import { asPattern, formatPath, ITEM, isWildcard, type Path, startsWith, VALUE } from "../json/path.ts";
+import { asPattern, formatPath, ITEM, isWildcard, type Path, startsWith } from "../json/path.ts";
 import { getAt, putAt, removeAt } from "../json/tree.ts";
 import { isEmptyObject, isObject, type Json, mapFields, mapItems } from "../json/value.ts";
-import { listOfMap, mapOfList, mapToListFields } from "../rules/codecs/collections.ts";
+import { listOfMap, mapOfList } from "../rules/codecs/collections.ts";
+import { structureOf } from "../rules/codecs/structure.ts";
 import type { Codec } from "../rules/types.ts";
 import { runAuthorCode } from "./author-code.ts";
 import { conform } from "./conform.ts";
-import { copier, lasting, type Mapper, unlessEmptied } from "./copier.ts";
+import { copier, keepingEmpty, type Mapper, unlessEmptied } from "./copier.ts";
 import { FIRST, type Pair, wholeCodec } from "./pairs.ts";
 
 /** Two nodes that correspond, and the pairs below them, relative to them: the roots, or members of two collections. */
@@ -18,8 +19,8 @@ interface Scope {
   readonly at: Path;
 }
 
-/** The places below `parent` that other rules read or write. A singleton takes its whole list. */
-function claimsBelow(parent: Path, paths: readonly Path[]): Path[] {
+/** Those of the paths that lie below `parent`, relative to it. A singleton takes its whole list. */
+function pathsBelow(parent: Path, paths: readonly Path[]): Path[] {
   return paths
     .filter((path) => path.length > parent.length && startsWith(path, parent))
     .map((path) => path.slice(parent.length))
@@ -48,20 +49,21 @@ function collectionMapper(pair: Pair, source: Schema, target: Schema, nested: re
     })),
     at: [...at, fromStep],
   });
-  const member = lasting(scope, memberSchema);
-  const key = mapToListFields(pair.codec)?.key;
+  const member = keepingEmpty(scope, memberSchema);
+  const structure = structureOf(pair.codec);
   return (value) => {
     if (value === null) return target.nullable || !source.nullable ? null : undefined;
-    if (key !== undefined) return (fromStep === VALUE ? listOfMap : mapOfList)(value, key, member);
+    if (structure.kind === "mapToList") return listOfMap(value, structure.key, member);
+    if (structure.kind === "listToMap") return mapOfList(value, structure.key, member);
     if (!acceptsType(target, value)) return undefined;
     if (fromStep === ITEM) return Array.isArray(value) ? unlessEmptied(value, mapItems(value, member)) : undefined;
     return isObject(value) ? unlessEmptied(value, mapFields(value, member)) : undefined;
   };
 }
 
-function without(value: Json | undefined, claims: readonly Path[]): Json | undefined {
+function without(value: Json | undefined, paths: readonly Path[]): Json | undefined {
   if (value === undefined) return undefined;
-  const rest = removeAt<Json>(value, claims);
+  const rest = removeAt<Json>(value, paths);
   return rest !== value && isEmptyObject(rest) ? undefined : rest;
 }
 
@@ -70,11 +72,11 @@ function pairMapper(pair: Pair, scope: Scope, local: readonly Pair[]): Mapper {
   const target = schemaAt(scope.target, pair.to) as Schema;
   const at = [...scope.at, ...pair.from];
   const others = pair.kind === "move" ? local : [];
-  const read = claimsBelow(
+  const read = pathsBelow(
     pair.from,
     others.filter(({ kind }) => kind !== "copy").map(({ from }) => from),
   );
-  const written = claimsBelow(
+  const written = pathsBelow(
     pair.to,
     others.filter(({ kind }) => kind !== "fold").map(({ to }) => to),
   );
@@ -84,7 +86,7 @@ function pairMapper(pair: Pair, scope: Scope, local: readonly Pair[]): Mapper {
   const codec = wholeCodec(pair);
   if (!codec && nested.length === 0) {
     const mapper = copier(source, target, [...read, ...written], at.length === 0);
-    return pair.from.at(-1) === FIRST || pair.to.at(-1) === FIRST ? lasting(mapper, target) : mapper;
+    return pair.from.at(-1) === FIRST || pair.to.at(-1) === FIRST ? keepingEmpty(mapper, target) : mapper;
   }
   const mapper = codec ? codecMapper(codec, target, at) : collectionMapper(pair, source, target, nested, at);
   if (read.length + written.length === 0) return mapper;
@@ -106,14 +108,14 @@ export function scopeMapper(scope: Scope): Mapper {
     .map((pair) => ({
       from: pair.from,
       to: pair.to,
-      yields: pair.yields === true,
+      ifAbsent: pair.ifAbsent === true,
       map: pairMapper(pair, scope, local),
     }));
   return (source) => {
     let target: Json | undefined;
-    for (const { from, to, yields, map } of assignments) {
+    for (const { from, to, ifAbsent, map } of assignments) {
       const found = getAt(source, from);
-      if (found === undefined || (yields && getAt(target, to) !== undefined)) continue;
+      if (found === undefined || (ifAbsent && getAt(target, to) !== undefined)) continue;
       const value = map(found);
       if (value !== undefined) target = putAt(target, to, value);
     }

@@ -1,7 +1,7 @@
 import { schemaAt, typesOverlap } from "../crd/schema.ts";
 import { ITEM, isWildcard, matchesPrefix, type Path, type Step } from "../json/path.ts";
-import { mapToListFields } from "../rules/codecs/collections.ts";
-import { claimOf, FIRST, type Pair, wholeCodec } from "./pairs.ts";
+import { listToMapKey, structureOf } from "../rules/codecs/structure.ts";
+import { changesCollection, FIRST, type Pair, wholeCodec, withoutFirst } from "./pairs.ts";
 import type { Table } from "./table.ts";
 import type { Counterpart } from "./types.ts";
 
@@ -24,10 +24,10 @@ function follow(pair: Pair, path: Path): Counterpart {
   const rest = path.slice(pair.from.length);
   const oneWay = pair.kind !== "move";
   const codecs = pair.codec && (rest.length === 0 || wholeCodec(pair)) ? [pair.codec] : [];
-  if (rest.length > 0 && (wholeCodec(pair) || mapToListFields(pair.codec)))
+  if (rest.length > 0 && (wholeCodec(pair) || changesCollection(pair)))
     return { path: to, exact: false, codecs, oneWay };
   // The item of a singleton is the value itself: only the list goes through the codec.
-  const atItem = pair.codec?.name === "singleton" && !pair.codec.inverted && path.length === pair.from.length;
+  const atItem = structureOf(pair.codec).kind === "listToItem" && path.length === pair.from.length;
   return { path: [...to, ...rest], exact, codecs: atItem ? [] : codecs, oneWay };
 }
 
@@ -35,9 +35,9 @@ function follow(pair: Pair, path: Path): Counterpart {
 function governingMove(moves: readonly Pair[], path: Path): Pair {
   let best = BY_PATH;
   for (const move of moves) {
-    if (!covers(claimOf(move.from), path)) continue;
-    const fields = move.codec?.inverted ? mapToListFields(move.codec) : undefined;
-    if (fields && path[move.from.length + 1] === fields.key) return move;
+    if (!covers(withoutFirst(move.from), path)) continue;
+    const key = listToMapKey(move.codec);
+    if (key !== undefined && path[move.from.length + 1] === key) return move;
     if (move.from.length > best.from.length) best = move;
   }
   return best;
@@ -46,8 +46,9 @@ function governingMove(moves: readonly Pair[], path: Path): Pair {
 function exists(table: Table, from: Path, { path, exact, codecs }: Counterpart): boolean {
   const { source, target } = table;
   if ([...target.discarded, ...target.consumed].some((dropped) => matchesPrefix(path, dropped))) return false;
-  const [here, there] = [schemaAt(source.schema, from), schemaAt(target.schema, path)];
-  return there !== undefined && (here === undefined || !exact || codecs.length > 0 || typesOverlap(here, there));
+  const [fromSchema, toSchema] = [schemaAt(source.schema, from), schemaAt(target.schema, path)];
+  if (toSchema === undefined) return false;
+  return fromSchema === undefined || !exact || codecs.length > 0 || typesOverlap(fromSchema, toSchema);
 }
 
 /** Where the declarative rules of one direction put a place. The item of a singleton comes out as index 0. */
@@ -64,7 +65,7 @@ export function translate(table: Table, path: Path): Counterpart[] {
     feeds.some((feed) => feed.kind === "fold" && feed.from.length > move.from.length) ||
     table.pairs.some(
       (other) =>
-        other.kind !== "fold" && other.to.length > move.to.length && matchesPrefix(moved.path, claimOf(other.to)),
+        other.kind !== "fold" && other.to.length > move.to.length && matchesPrefix(moved.path, withoutFirst(other.to)),
     );
   return [...(lost ? [] : [moved]), ...feeds.map((feed) => follow(feed, path))].filter((found) =>
     exists(table, path, found),

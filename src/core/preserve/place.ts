@@ -7,7 +7,7 @@ import { FIRST } from "../mapping/pairs.ts";
 import type { Table } from "../mapping/table.ts";
 import { translate } from "../mapping/translate.ts";
 import type { Counterpart, VersionHints } from "../mapping/types.ts";
-import { mapToListFields } from "../rules/codecs/collections.ts";
+import { listToMapKey } from "../rules/codecs/structure.ts";
 
 interface Context {
   readonly table: Table;
@@ -52,10 +52,8 @@ export class Place {
     const { table, hints } = context;
     const here = (pattern: Path): boolean => pattern.length === path.length && matchesPrefix(path, pattern);
     const counterparts = translate(table, path);
-    const reshaping = table.pairs.find(
-      (pair) => pair.codec?.inverted && mapToListFields(pair.codec) && here(asPattern(pair.from)),
-    );
-    const mapKey = mapToListFields(reshaping?.codec)?.key;
+    const reshaping = table.pairs.find((pair) => listToMapKey(pair.codec) !== undefined && here(asPattern(pair.from)));
+    const mapKey = listToMapKey(reshaping?.codec);
     this.#context = context;
     this.#fixed = path.some(isWildcard) || schema === ANY ? undefined : counterparts;
     this.#there = (counterparts[0]?.exact && schemaAt(table.target.schema, counterparts[0].path)) || ANY;

@@ -5,7 +5,12 @@ import type { CustomFunctions, Link, Prefix, Rule, Source, VersionName } from ".
 
 type Any = Untyped[string];
 
-/** Relates two versions. Left paths are spelled as in `from`, right paths as in `to`; all rules apply at once. */
+/**
+ * Relates two versions. Left paths are spelled as in `from`, right paths as in `to`; all rules apply at once.
+ *
+ * @example
+ * link("v1", "v2", [move("spec.username", "spec.user")]);
+ */
 export function link<
   Versions = Untyped,
   From extends VersionName<Versions> = VersionName<Versions>,
@@ -18,17 +23,32 @@ export function link<
   return { crdshift: "link", from, to, rules };
 }
 
-/** Renames, nests or lifts a field. Parents that the move empties disappear. */
+/**
+ * Renames, nests or lifts a field. Parents that the move empties disappear.
+ *
+ * @example
+ * move("spec.schedule", "spec.policy.schedule");
+ */
 export function move(from: string, to: string, codec?: AnyCodec): Rule {
   return { crdshift: "rule", rule: "move", from, to, codec: codec && toCodec(codec) };
 }
 
-/** Also writes a field of the left version to a second place of the right one. The way back does not read that place. */
+/**
+ * Also writes a field of the left version to a second place of the right one. The way back does not read that place.
+ *
+ * @example
+ * copy("spec.timeout", "spec.join.timeout");
+ */
 export function copy(from: string, to: string, codec?: AnyCodec): Rule {
   return { crdshift: "rule", rule: "copy", from, to, codec: codec && toCodec(codec) };
 }
 
-/** A deprecated field feeds a successor that the left version has too. `prefer` decides where both are set. */
+/**
+ * A deprecated field feeds a successor that the left version has too. `prefer` decides where both are set.
+ *
+ * @example
+ * fold("spec.minReplicas", "spec.autoscaler.minReplicas", { prefer: "new" });
+ */
 export function fold(from: string, to: string, options: { prefer: "old" | "new"; codec?: AnyCodec }): Rule {
   return {
     crdshift: "rule",
@@ -40,7 +60,12 @@ export function fold(from: string, to: string, options: { prefer: "old" | "new";
   };
 }
 
-/** Supplies a field that `version` needs, where it is absent and its parent exists. */
+/**
+ * Supplies a field that `version` needs, where it is absent and its parent exists.
+ *
+ * @example
+ * fill("v2", "spec.target.namespace", (source) => source.metadata?.namespace);
+ */
 export function fill<Left = Any, Right = Any>(
   version: string,
   path: string,
@@ -49,37 +74,76 @@ export function fill<Left = Any, Right = Any>(
   return { crdshift: "rule", rule: "fill", version, path, value };
 }
 
-/** The field is never carried over and never preserved, as for a password. */
+/**
+ * The field is never carried over and never preserved, as for a password.
+ *
+ * @example
+ * discard("v1", "spec.password");
+ */
 export function discard(version: string, path: string): Rule {
   return { crdshift: "rule", rule: "discard", version, path };
 }
 
-/** `custom` may read the field, and it is then dropped, as for another framework's annotation. */
+/**
+ * `custom` may read the field, and it is then dropped, as for another framework's annotation.
+ *
+ * @example
+ * consume("v1", 'metadata.annotations["example.com/conversion-data"]');
+ */
 export function consume(version: string, path: string): Rule {
   return { crdshift: "rule", rule: "consume", version, path };
 }
 
-/** Names what identifies an item of a list whose schema declares no keys. */
+/**
+ * Names what identifies an item of a list whose schema declares no keys.
+ *
+ * @example
+ * listKey("v2", "spec.volumes", ["name"]);
+ */
 export function listKey(version: string, path: string, fields: readonly string[]): Rule {
   return { crdshift: "rule", rule: "listKey", version, path, fields };
 }
 
-/** These fields of one object exclude each other: none is restored beside another that a client set. */
+/**
+ * These fields of one object exclude each other: none is restored beside another that a client set.
+ *
+ * @example
+ * exclusive("v2", "spec", ["password", "passwordSecret"]);
+ */
 export function exclusive(version: string, path: string, fields: readonly string[]): Rule {
   return { crdshift: "rule", rule: "exclusive", version, path, fields };
 }
 
-/** This object's hidden fields are restored even when its last visible field is gone. */
+/**
+ * This object's hidden fields are restored even when its last visible field is gone.
+ *
+ * @example
+ * keep("v2", "spec.policy");
+ */
 export function keep(version: string, path: string): Rule {
   return { crdshift: "rule", rule: "keep", version, path };
 }
 
-/** The same rules below several prefixes. */
+/**
+ * The same rules below several prefixes.
+ *
+ * @example
+ * under(["spec.steps[]", "spec.sidecars[]"], [move("resources", "computeResources")]);
+ */
 export function under(prefixes: string | readonly Prefix[], rules: readonly Rule[]): Rule {
   return { crdshift: "rule", rule: "under", prefixes: typeof prefixes === "string" ? [prefixes] : prefixes, rules };
 }
 
-/** Functions that run after the other rules and change `draft`. They must be synchronous and deterministic. */
+/**
+ * Functions that run after the other rules and change `draft`. They must be synchronous and deterministic.
+ *
+ * @example
+ * custom({
+ *   up(source, draft) {
+ *     if (source.spec?.replicas === 0) draft.spec = { ...draft.spec, paused: true };
+ *   },
+ * });
+ */
 export function custom<Left = Any, Right = Any>(functions: CustomFunctions<Left, Right>): Rule<Left, Right> {
   return { crdshift: "rule", rule: "custom", up: functions?.up, down: functions?.down };
 }

@@ -6,6 +6,10 @@ function join(prefix: string, path: string): string {
   return path === "" || path.startsWith("[") ? prefix + path : `${prefix}.${path}`;
 }
 
+function withoutGroup(version: string): string | undefined {
+  return String(version).split("/").at(-1);
+}
+
 function flatten(link: Link, rules: readonly Rule[], left: string, right: string): FlatRule[] {
   if (!Array.isArray(rules)) throw new DefinitionError("The rules must be a list, such as [move(...)].");
   return (rules as readonly Rule[]).flat().flatMap((rule, index): FlatRule | FlatRule[] => {
@@ -28,12 +32,20 @@ function flatten(link: Link, rules: readonly Rule[], left: string, right: string
       case "fold":
         return { ...rule, from: join(left, rule.from), to: join(right, rule.to) };
       default:
-        return { ...rule, path: join(rule.version === link.from ? left : right, rule.path) };
+        return {
+          ...rule,
+          path: join(withoutGroup(rule.version) === withoutGroup(link.from) ? left : right, rule.path),
+        };
     }
   });
 }
 
-/** A link's rules with every `under` spelled out. */
+/**
+ * A link's rules with every `under` spelled out.
+ *
+ * @example
+ * flattenRules(link("v1", "v2", [under("spec", [move("a", "b")])])); // [move("spec.a", "spec.b")]
+ */
 export function flattenRules(link: Link): FlatRule[] {
   return flatten(link, link.rules, "", "");
 }

@@ -2,10 +2,17 @@ import { childSchema, type Schema, schemaAt } from "../crd/schema.ts";
 import { DefinitionError } from "../errors.ts";
 import { formatPath, ITEM, type Path, parsePath, type Step, VALUE } from "../json/path.ts";
 import { nearest } from "../nearest.ts";
-import { PRESERVED_PREFIX } from "./reserved.ts";
+import { checkMetadataPath } from "./metadata.ts";
 
 export interface Version {
   readonly name: string;
+  readonly schema: Schema;
+}
+
+/** A path that exists in a version, with its schema. */
+export interface ResolvedPath {
+  readonly version: Version;
+  readonly path: Path;
   readonly schema: Schema;
 }
 
@@ -31,32 +38,21 @@ function nearestPath(root: Schema, path: Path): Path {
   return fixed;
 }
 
-function checkMetadata(path: Path): void {
-  const [top, map, key] = path;
-  if (top === "apiVersion" || top === "kind")
-    throw new DefinitionError(`${quote(path)} is set by the conversion itself.`);
-  if (top !== "metadata") return;
-  if (path.length !== 3 || (map !== "labels" && map !== "annotations") || typeof key !== "string") {
-    throw new DefinitionError(
-      `${quote(path)}: of metadata a rule may name only one label or annotation, as in metadata.labels["example.com/tier"].`,
-    );
-  }
-  if (key.startsWith(PRESERVED_PREFIX))
-    throw new DefinitionError(`${quote(path)} is one of crdshift's own annotations.`);
-}
-
-function checkPath(version: Version, path: Path): void {
+function resolve(version: Version, path: Path): ResolvedPath {
   if (path.length === 0) throw new DefinitionError('A path is empty. Name a field, such as "spec.replicas".');
-  checkMetadata(path);
-  if (schemaAt(version.schema, path)) return;
+  checkMetadataPath(path);
+  const schema = schemaAt(version.schema, path);
+  if (schema) return { version, path, schema };
   throw new DefinitionError(
     `${quote(path)} is not in ${version.name}. Did you mean ${quote(nearestPath(version.schema, path))}?`,
   );
 }
 
-/** Parses a path of a rule, and finds its schema. */
-export function resolvePath(version: Version, text: string, ...more: Step[]): { path: Path; schema: Schema } {
-  const path = [...parsePath(text), ...more];
-  if (typeof CRDSHIFT_PRECHECKED === "undefined") checkPath(version, path);
-  return { path, schema: schemaAt(version.schema, path) as Schema };
+/** Parses a path of a rule and finds its schema, or throws a `DefinitionError`. */
+export function resolvePath(version: Version, text: string): ResolvedPath {
+  return resolve(version, parsePath(text));
+}
+
+export function resolveBelow({ version, path }: ResolvedPath, ...steps: Step[]): ResolvedPath {
+  return resolve(version, [...path, ...steps]);
 }

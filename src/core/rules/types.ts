@@ -1,6 +1,18 @@
 import type { Untyped } from "../crd/crd.ts";
 import type { Schema, SchemaType } from "../crd/schema.ts";
 import type { Json, JsonObject } from "../json/value.ts";
+import type { ResolvedPath } from "./resolve-path.ts";
+
+/** What a codec's `up` does to the shape of a value, for those who must follow a part of it. */
+export type CodecStructure =
+  /** One value becomes another as a whole: by a codec of ours, or by the author's code. */
+  | { readonly kind: "value" | "code" }
+  /** `singleton`, and its inverse. */
+  | { readonly kind: "listToItem" | "itemToList" }
+  /** `mapToList`, and its inverse, with the fields of an item that hold an entry's key and value. */
+  | { readonly kind: "mapToList" | "listToMap"; readonly key: string; readonly value?: string }
+  /** `split` with names, and its inverse. */
+  | { readonly kind: "textToFields" | "fieldsToText"; readonly fields: readonly string[] };
 
 /** Translates one value. Each side gives undefined for a value that it cannot express, which is then preserved. */
 export interface Codec {
@@ -9,10 +21,14 @@ export interface Codec {
   readonly name: string;
   /** Its arguments, as data. */
   readonly args: readonly Json[];
-  /** Whether `invert` has exchanged its sides. `up`, `down` and `types` already reflect that. */
+  /** Whether `invert` has exchanged its sides. The other members already reflect that. */
   readonly inverted: boolean;
   /** The types that it needs on the left and on the right. */
   readonly types: readonly [SchemaType, SchemaType];
+  /** @default { kind: "code" } */
+  readonly structure?: CodecStructure;
+  /** Throws a `DefinitionError` if its arguments do not suit the two places. */
+  check?(left: ResolvedPath, right: ResolvedPath): void;
   up(value: Json, target: Schema): Json | undefined;
   down(value: Json, target: Schema): Json | undefined;
 }

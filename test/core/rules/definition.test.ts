@@ -6,6 +6,7 @@ import {
   enumMap,
   exclusive,
   fill,
+  flattenRules,
   fold,
   isDefinitionError,
   link,
@@ -38,6 +39,10 @@ test.for([
   ],
   ['"spec..x" is not a path', withRules(move("spec..x", "spec.count"))],
   ["may name only one label or annotation", withRules(move("metadata.name", "spec.timeout"))],
+  ['"ex.io/sub/tier" is no valid key for labels', withRules(move("spec.timeout", 'metadata.labels["ex.io/sub/tier"]'))],
+  ['"Ex.io/tier" is no valid key for labels', withRules(fill("v2", 'metadata.labels["Ex.io/tier"]', "a"))],
+  ['"a b" is no valid key for annotations', withRules(discard("v1", 'metadata.annotations["a b"]'))],
+  ["is no valid key for annotations", withRules(move("spec.timeout", `metadata.annotations.${"a".repeat(64)}`))],
   ["Wrap it in invert(...)", withRules(move("spec.count", "spec.timeout", durationToSeconds()))],
   ["singleton() maps array", withRules(move("spec.timeout", "spec.count", singleton()))],
   ['"spec.items[].host" is not in v2', withRules(move("spec.items[].name", "spec.items[]", split(":", ["host"])))],
@@ -80,6 +85,21 @@ test("a version may be named with its own group", () => {
     link("v2", "v3"),
   ]);
   expect(converter.convert(widget("v1", { count: 1 }), "example.com/v3")).toEqual(widget("v3", {}));
+});
+
+test.for([
+  ["example.com/v1", "v1"],
+  ["v1", "example.com/v1"],
+])("a rule under a pair of prefixes takes its own side where the link says %s and the rule %s", ([from, version]) => {
+  const rules = [under([["spec.old", "spec.new"]], [discard(version, "x"), discard("v2", "x")])];
+  expect(flattenRules(link(from, "v2", rules)).map(({ path }) => path)).toEqual(["spec.old.x", "spec.new.x"]);
+});
+
+test("an annotation's prefix may have capitals, as the API server allows", () => {
+  const converter = conversion(crd, withRules(move("spec.timeout", 'metadata.annotations["Ex.io/Timeout"]')));
+  expect(converter.convert(widget("v1", { timeout: "1s" }), "v2").metadata.annotations).toEqual({
+    "Ex.io/Timeout": "1s",
+  });
 });
 
 test("an object of an unknown version, group or kind fails by name", () => {

@@ -4,6 +4,9 @@ import { defineCodec } from "./codec.ts";
 /**
  * An `apiVersion` against its group. A group alone names no version, so the way back gives nothing unless `version`
  * supplies one; an object that began on the left gets its own `apiVersion` back in either case.
+ *
+ * @example
+ * move("spec.target.apiVersion", "spec.target.group", apiGroup()); // "apps/v1" and "apps"
  */
 export function apiGroup(version?: string): Codec {
   return defineCodec("apiGroup", version === undefined ? [] : [version], {

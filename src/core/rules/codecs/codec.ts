@@ -3,17 +3,26 @@ import type { Untyped } from "../../crd/crd.ts";
 import { DefinitionError, hasTag } from "../../errors.ts";
 import { clone, type Json } from "../../json/value.ts";
 import type { Codec } from "../types.ts";
+import { invertStructure, structureOf } from "./structure.ts";
 
 type Any = Untyped[string];
 
 /** One of ours, or any `z.codec` of zod, whose input is the left side. */
 export type AnyCodec = Codec | $ZodType;
 
-export function defineCodec(name: string, args: Codec["args"], parts: Pick<Codec, "types" | "up" | "down">): Codec {
-  return { crdshift: "codec", name, args, inverted: false, ...parts };
+type CodecParts = Pick<Codec, "types" | "structure" | "check" | "up" | "down">;
+
+export function defineCodec(name: string, args: Codec["args"], parts: CodecParts): Codec {
+  return { crdshift: "codec", name, args, inverted: false, structure: { kind: "value" }, ...parts };
 }
 
-/** Your own codec. Return undefined for a value that the other side cannot express: it is left out and preserved. */
+/**
+ * Your own codec. Return undefined for a value that the other side cannot express: it is left out and preserved.
+ *
+ * @example
+ * const not = (value: boolean) => !value;
+ * move("spec.enabled", "spec.suspend", codec({ up: not, down: not }));
+ */
 export function codec<Left = Any, Right = Any>(functions: {
   up: (value: Left) => Right | undefined;
   down: (value: Right) => Left | undefined;
@@ -24,6 +33,7 @@ export function codec<Left = Any, Right = Any>(functions: {
   // The author's code gets a copy, so that it cannot change the object being converted.
   return defineCodec("codec", [], {
     types: ["any", "any"],
+    structure: { kind: "code" },
     up: (value) => functions.up(clone(value) as Left) as Json | undefined,
     down: (value) => functions.down(clone(value) as Right) as Json | undefined,
   });
@@ -39,8 +49,22 @@ export function toCodec(given: AnyCodec): Codec {
   return codec({ up: (value) => safeDecode(given, value).data, down: (value) => safeEncode(given, value).data });
 }
 
-/** The same codec with its sides exchanged. */
+/**
+ * The same codec with its sides exchanged.
+ *
+ * @example
+ * move("spec.args", "spec.command", invert(split(" "))); // ["a", "b"] and "a b"
+ */
 export function invert(given: AnyCodec): Codec {
-  const { up, down, types, inverted, ...rest } = toCodec(given);
-  return { ...rest, up: down, down: up, types: [types[1], types[0]], inverted: !inverted };
+  const original = toCodec(given);
+  const { up, down, types, inverted, check } = original;
+  return {
+    ...original,
+    inverted: !inverted,
+    types: [types[1], types[0]],
+    structure: invertStructure(structureOf(original)),
+    check: check && ((left, right) => check(right, left)),
+    up: down,
+    down: up,
+  };
 }

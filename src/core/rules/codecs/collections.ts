@@ -1,14 +1,23 @@
+import { acceptsType } from "../../crd/schema.ts";
 import { DefinitionError } from "../../errors.ts";
+import { ITEM, VALUE } from "../../json/path.ts";
 import { getOwn, isObject, type Json, type JsonObject, setOwn, withField } from "../../json/value.ts";
+import { quote, type ResolvedPath, resolveBelow } from "../resolve-path.ts";
 import type { Codec } from "../types.ts";
 import { defineCodec } from "./codec.ts";
 
-// Deeper rules may refine these two codecs, so the mapping reads their names and arguments and maps the members itself.
+// Deeper rules may refine these two codecs, so the mapping reads their `structure` and maps the members itself.
 
-/** A list against its first item. Further items are preserved. */
+/**
+ * A list against its first item. Further items are preserved.
+ *
+ * @example
+ * move("spec.destinations", "spec.destination", singleton()); // [{ bucket: "a" }] and { bucket: "a" }
+ */
 export function singleton(): Codec {
   return defineCodec("singleton", [], {
     types: ["array", "any"],
+    structure: { kind: "listToItem" },
     up: (list) => (Array.isArray(list) ? list[0] : undefined),
     down: (item) => [item],
   });
@@ -54,7 +63,28 @@ export function mapOfList(list: Json, key: string, toValue: MemberMapper): JsonO
   return map;
 }
 
-/** A map against a list of items that hold its keys and values. */
+function checkEntryFields(map: ResolvedPath, list: ResolvedPath, { key, value }: MapToListFields): void {
+  if (!acceptsType(resolveBelow(list, ITEM, key).schema, "")) {
+    throw new DefinitionError(
+      `The key of mapToList() must be a string field, and ${JSON.stringify(key)} is none. Use a codec.`,
+    );
+  }
+  const values = resolveBelow(map, VALUE);
+  if (value !== undefined) resolveBelow(list, ITEM, value);
+  else if (!acceptsType(values.schema, {})) {
+    throw new DefinitionError(
+      `${quote(values.path)} is no object, so mapToList() needs a field for it: { key, value }.`,
+    );
+  }
+}
+
+/**
+ * A map against a list of items that hold its keys and values.
+ *
+ * @example
+ * // { v: "2" } and [{ name: "v", value: "2" }]
+ * move("spec.args", "spec.args", mapToList({ key: "name", value: "value" }));
+ */
 export function mapToList(fields: MapToListFields): Codec {
   const { key, value } = fields ?? {};
   if (typeof key !== "string" || key === value) {
@@ -64,12 +94,9 @@ export function mapToList(fields: MapToListFields): Codec {
   }
   return defineCodec("mapToList", [value === undefined ? { key } : { key, value }], {
     types: ["object", "array"],
+    structure: { kind: "mapToList", key, value },
+    check: (map, list) => checkEntryFields(map, list, fields),
     up: (map) => listOfMap(map, key, (member) => (value === undefined ? member : { [value]: member })),
     down: (list) => mapOfList(list, key, (item) => (value === undefined ? item : getOwn(item, value))),
   });
-}
-
-/** The fields of a `mapToList` codec; undefined for any other. */
-export function mapToListFields(codec: Codec | undefined): MapToListFields | undefined {
-  return codec?.name === "mapToList" ? (codec.args[0] as unknown as MapToListFields) : undefined;
 }

@@ -2,6 +2,7 @@ import { acceptsType, childSchema, type Schema } from "../../crd/schema.ts";
 import { DefinitionError } from "../../errors.ts";
 import { ITEM, type Step } from "../../json/path.ts";
 import { getOwn, isObject, type Json } from "../../json/value.ts";
+import { resolveBelow } from "../resolve-path.ts";
 import type { Codec } from "../types.ts";
 import { defineCodec } from "./codec.ts";
 
@@ -14,6 +15,9 @@ function typed(part: string, target: Schema, step: Step): Json {
 /**
  * A string against its parts: a list, or with `names` an object, which needs exactly that many parts.
  * `absent` is the part that stands for a missing field, such as `*` in a cron schedule.
+ *
+ * @example
+ * move("spec.address", "spec.server", split(":", ["host", "port"])); // "db:80" and { host: "db", port: 80 }
  */
 export function split(separator: string, names?: readonly string[], options: { absent?: string } = {}): Codec {
   if (typeof separator !== "string" || separator === "") {
@@ -34,6 +38,10 @@ export function split(separator: string, names?: readonly string[], options: { a
   }
   return defineCodec("split", [separator, [...names], absent], {
     types: ["string", "object"],
+    structure: { kind: "textToFields", fields: names },
+    check(_text, object) {
+      for (const name of names) resolveBelow(object, name);
+    },
     up(text, target) {
       const parts = typeof text === "string" ? text.split(separator) : [];
       if (parts.length !== names.length) return undefined;

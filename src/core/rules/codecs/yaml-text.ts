@@ -31,7 +31,12 @@ function print(value: Json): string | undefined {
   return stringify(value, { sortMapEntries: true, aliasDuplicateObjects: false, lineWidth: 0, compat: "yaml-1.1" });
 }
 
-/** YAML text against the data that it holds. Comments and layout are preserved until the data is edited. */
+/**
+ * YAML text against the data that it holds. Comments and layout are preserved until the data is edited.
+ *
+ * @example
+ * move("spec.config", "spec.config", yamlText()); // "a: 1" and { a: 1 }
+ */
 export function yamlText(): Codec {
   return defineCodec("yamlText", [], { types: ["string", "any"], up: parse, down: print });
 }
