@@ -1,9 +1,10 @@
 import { readText } from "../files/read.ts";
 import { EndpointOptionError, parseService, urlProblem } from "./address.ts";
 import { type Certificates, parseCertificates } from "./certificates.ts";
+import { hasConvertRoute, withClusterName } from "./cluster-name.ts";
 import type { Endpoint } from "./conversion-block.ts";
 import { readDeployment } from "./outputs-file.ts";
-import { rootsForUrl } from "./roots.ts";
+import { rootsForUrl, rootsOf } from "./roots.ts";
 
 export { EndpointOptionError } from "./address.ts";
 export { conversionBlock, type Endpoint } from "./conversion-block.ts";
@@ -18,12 +19,15 @@ export interface EndpointOptions {
   readonly lambda?: string;
   readonly region?: string;
   readonly profile?: string;
+  /** With `outputsFile` or `lambda`: the URL of the release, which no deploy changes, instead of that of `live`. */
+  readonly pin?: boolean;
   /** `NAMESPACE/NAME[:PORT]` */
   readonly service?: string;
   readonly servicePath?: string;
   readonly caFile?: string;
-  /** `system` writes no CA, not even for a host whose roots we know. */
-  readonly trust?: "system";
+  /** `system` writes no CA, not even for a Function URL. `google` writes the roots of Google Trust Services. */
+  readonly trust?: "system" | "google";
+  readonly clusterName?: string;
   readonly onWarning?: (message: string) => void;
 }
 
@@ -35,7 +39,10 @@ function checkCombination(options: EndpointOptions): void {
     throw new EndpointOptionError("Name the endpoint with one of --url, --outputs-file, --lambda and --service.");
   }
   if (given.length > 1) throw new EndpointOptionError(`${given.join(" and ")} each name an endpoint. Give one.`);
-  if (options.trust && options.caFile) throw new EndpointOptionError("Give --trust system or --ca-file, not both.");
+  if (options.trust && options.caFile) throw new EndpointOptionError("Give --trust or --ca-file, not both.");
+  if (options.pin && outputsFile === undefined && lambda === undefined) {
+    throw new EndpointOptionError("--pin goes only with --outputs-file or --lambda.");
+  }
   const refinements = [
     ["--stack", options.stack, "--outputs-file"],
     ["--region", options.region, "--lambda"],
@@ -47,28 +54,38 @@ function checkCombination(options: EndpointOptions): void {
   }
 }
 
-/** Finds out where a function is and which CA to trust, and refuses what the API server would. It calls no webhook. */
-export async function resolveEndpoint(options: EndpointOptions): Promise<Endpoint> {
-  checkCombination(options);
-  const { outputsFile, lambda, caFile, onWarning } = options;
+async function locate(options: EndpointOptions): Promise<Endpoint> {
+  const { outputsFile, lambda, pin, caFile, trust, onWarning } = options;
   const trusting = ({ pem, warnings }: Certificates): string => {
     for (const warning of warnings) onWarning?.(warning);
     return pem;
   };
-  const ownCa = caFile === undefined ? undefined : trusting(parseCertificates(readText(caFile), caFile));
+  const roots = trust === "google" ? rootsOf(trust) : undefined;
+  const ownCa = caFile === undefined ? roots : trusting(parseCertificates(readText(caFile), caFile));
   if (options.service !== undefined) return { service: parseService(options.service, options.servicePath), ca: ownCa };
 
   const deployment = outputsFile === undefined ? undefined : readDeployment(outputsFile, options);
-  let url = deployment?.url ?? options.url ?? "";
-  if (lambda !== undefined) url = await (await import("./lambda-lookup.ts")).findLambdaUrl(lambda, options);
+  if (pin && deployment && !deployment.releaseUrl) {
+    throw new Error(
+      `${outputsFile} has no ReleaseUrl for ${deployment.name}. Set "releases: true" in the CDK app, and deploy again.`,
+    );
+  }
+  let url = (pin ? deployment?.releaseUrl : deployment?.url) ?? options.url ?? "";
+  if (lambda !== undefined) url = await (await import("./lambda-lookup.ts")).findLambdaUrl({ ...options, lambda });
   const problem = urlProblem(url);
   if (problem) {
     const Failure = options.url === undefined ? Error : EndpointOptionError;
     throw new Failure(`The API server would refuse the URL${outputsFile ? ` in ${outputsFile}` : ""}: ${problem}.`);
   }
-  if (!url.endsWith("/convert")) onWarning?.("The URL does not end with /convert, the route that a function serves.");
+  if (!hasConvertRoute({ url })) onWarning?.("The URL does not end with /convert, the route that a function serves.");
 
-  if (ownCa || options.trust || deployment?.systemTrust) return { url, ca: ownCa };
+  if (ownCa || trust || deployment?.systemTrust) return { url, ca: ownCa };
   if (!deployment?.caBundle) return { url, ca: rootsForUrl(url) };
   return { url, ca: trusting(parseCertificates(deployment.caBundle, `The CaBundle in ${outputsFile}`)) };
+}
+
+/** Finds out where a function is and which CA to trust, and refuses what the API server would. It calls no webhook. */
+export async function resolveEndpoint(options: EndpointOptions): Promise<Endpoint> {
+  checkCombination(options);
+  return withClusterName(await locate(options), options.clusterName);
 }

@@ -1,7 +1,12 @@
 const SIGN_IN = 'Sign in again, as with "aws sso login", or choose others with --profile.';
 
 /** Turns a failure of the AWS SDK into a message with a remedy. */
-export function explainAwsError(error: unknown, name: string, region: string | undefined): Error {
+export function explainAwsError(
+  error: unknown,
+  name: string,
+  region: string | undefined,
+  permissions: readonly string[],
+): Error {
   const { name: type, message, code } = error as NodeJS.ErrnoException;
   const explained = (text: string): Error => new Error(text, { cause: error });
   if (/^Region is missing/.test(message)) {
@@ -20,10 +25,9 @@ export function explainAwsError(error: unknown, name: string, region: string | u
     );
   }
   if (type.startsWith("AccessDenied")) {
-    return explained(
-      `You may not inspect the Lambda function ${name} (${message}). It takes lambda:GetFunction, ` +
-        "lambda:GetFunctionUrlConfig, lambda:ListFunctionUrlConfigs and lambda:GetPolicy.",
-    );
+    const actions = permissions.map((action) => `lambda:${action}`).join(", ");
+    const verb = permissions.some((action) => action.startsWith("Delete")) ? "change" : "inspect";
+    return explained(`You may not ${verb} the Lambda function ${name} (${message}). It takes ${actions}.`);
   }
   if (type === "ResourceNotFoundException") {
     return explained(
@@ -36,5 +40,5 @@ export function explainAwsError(error: unknown, name: string, region: string | u
       `Lambda in the region ${region} cannot be reached (${message || code}). Check --region and your network.`,
     );
   }
-  return explained(`Looking up the Lambda function ${name} in the region ${region} failed: ${type}: ${message}`);
+  return explained(`A request about the Lambda function ${name} in the region ${region} failed: ${type}: ${message}`);
 }

@@ -4,6 +4,9 @@ import { secretPrefix } from "../webhook/access.ts";
 /** The Lambda alias that carries the Function URL. Another name would give every deployment another URL. */
 export const LAMBDA_ALIAS = "live";
 
+/** Before a version's number, it names the alias that carries the URL of that release. */
+export const RELEASE_PREFIX = "release-";
+
 export const NAME_PREFIX = "crdshift-";
 
 /** Cloud Run's limit for a service, the shortest among the targets. */

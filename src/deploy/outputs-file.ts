@@ -6,21 +6,37 @@ export interface Deployment {
   /** The stack, and after a slash the prefix of the outputs if they have one. */
   readonly name: string;
   readonly url: string;
+  /** The URL of the release that was deployed, with `releases: true`. */
+  readonly releaseUrl?: string;
   readonly caBundle?: string;
   /** Whether the deployment chose to have no CA. */
   readonly systemTrust: boolean;
 }
 
 function deploymentsOf(stack: string, outputs: Json): Deployment[] {
+  const output = (key: string): string | undefined => {
+    const value = getOwn(outputs, key);
+    return typeof value === "string" && value !== "" ? value : undefined;
+  };
+  const hasBlock = (prefix: string): boolean => getOwn(outputs, `${prefix}Conversion`) !== undefined;
+  // A construct's own id may end in "Release" too. A release has no CaBundle of its own.
+  const isRelease = (prefix: string): boolean =>
+    prefix.endsWith("Release") &&
+    output(prefix.replace(/Release$/, "Url")) !== undefined &&
+    !output(`${prefix}CaBundle`);
   return Object.entries(isObject(outputs) ? outputs : {}).flatMap(([key, url]) => {
     if (!key.endsWith("Url") || typeof url !== "string") return [];
     const prefix = key.slice(0, -"Url".length);
-    const hasBlock = getOwn(outputs, `${prefix}Conversion`) !== undefined;
     // Other constructs name their outputs "...Url" too.
-    if (prefix !== "" && !hasBlock) return [];
-    const given = getOwn(outputs, `${prefix}CaBundle`);
-    const caBundle = typeof given === "string" && given !== "" ? given : undefined;
-    return [{ name: prefix ? `${stack}/${prefix}` : stack, url, caBundle, systemTrust: hasBlock && !caBundle }];
+    if ((prefix !== "" && !hasBlock(prefix)) || isRelease(prefix)) return [];
+    const caBundle = output(`${prefix}CaBundle`);
+    return {
+      name: prefix ? `${stack}/${prefix}` : stack,
+      url,
+      releaseUrl: isRelease(`${prefix}Release`) ? output(`${prefix}ReleaseUrl`) : undefined,
+      caBundle,
+      systemTrust: hasBlock(prefix) && !caBundle,
+    };
   });
 }
 

@@ -4,10 +4,7 @@ import { dirname, join } from "node:path";
 
 export type Provider = "amazon" | "google";
 
-const HOSTS: Record<Provider, RegExp> = {
-  amazon: /\.lambda-url\.[a-z0-9-]+\.on\.aws\.?$/,
-  google: /\.run\.app\.?$/,
-};
+const LAMBDA_HOST = /\.lambda-url\.[a-z0-9-]+\.on\.aws\.?$/;
 
 /**
  * A provider's root certificates, as PEM. They are files of this package because Node's own list changes with its
@@ -19,9 +16,10 @@ export function rootsOf(provider: Provider): string {
   return readFileSync(join(root, "assets/roots", `${provider}.pem`), "utf8").replaceAll("\r\n", "\n");
 }
 
-/** The roots that the certificate of a Lambda or Cloud Run URL chains to; undefined for any other host. */
+/**
+ * Amazon's roots for a Function URL, and undefined for any other host. That includes `run.app`: Google may change its
+ * issuer without notice, and advises against pinning.
+ */
 export function rootsForUrl(url: string): string | undefined {
-  const { hostname } = new URL(url);
-  const provider = (Object.keys(HOSTS) as Provider[]).find((name) => HOSTS[name].test(hostname));
-  return provider && rootsOf(provider);
+  return LAMBDA_HOST.test(new URL(url).hostname) ? rootsOf("amazon") : undefined;
 }

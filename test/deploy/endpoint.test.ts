@@ -2,6 +2,7 @@ import { createHash, X509Certificate } from "node:crypto";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { describe, expect, test } from "vitest";
+import { splitClusterName } from "../../src/deploy/cluster-name.ts";
 import { conversionBlock, EndpointOptionError, resolveEndpoint } from "../../src/deploy/endpoint.ts";
 import { deployedName } from "../../src/deploy/names.ts";
 import { rootsOf } from "../../src/deploy/roots.ts";
@@ -28,11 +29,16 @@ describe("the providers' roots", () => {
 
   test.each([
     [LAMBDA, rootsOf("amazon")],
-    ["https://crdshift-users-123.europe-west1.run.app/convert", rootsOf("google")],
+    ["https://crdshift-users-123.europe-west1.run.app/convert", undefined],
     ["https://abc.lambda-url.eu-west-1.on.aws.example.com/convert", undefined],
-    ["https://example.com/a.run.app/convert", undefined],
+    ["https://example.com/a.lambda-url.eu-west-1.on.aws/convert", undefined],
   ])("are chosen by the host of %s", async (url, ca) => {
     expect(await resolveEndpoint({ url })).toEqual({ url, ca });
+  });
+
+  test("of Google are written on request", async () => {
+    const url = "https://crdshift-users-123.europe-west1.run.app/convert";
+    expect(await resolveEndpoint({ url, trust: "google" })).toEqual({ url, ca: rootsOf("google") });
   });
 
   test("give way to a CA file and to the system's trust", async () => {
@@ -117,6 +123,22 @@ describe("an outputs file", () => {
     expect((await resolve(two, { stack: "platform/Jobs" })).url).toBe(LAMBDA);
   });
 
+  test.each(["", "Users"])(
+    "with releases and the prefix %j gives live's URL, and the release's to pin",
+    async (prefix) => {
+      const release = { [`${prefix}ReleaseUrl`]: LAMBDA, [`${prefix}ReleaseConversion`]: "{}" };
+      const stacks = { "crdshift-users": { ...outputs(OTHER, prefix), ...release } };
+      expect(await resolve(stacks)).toEqual({ url: OTHER, ca: CA });
+      expect(await resolve(stacks, { pin: true })).toEqual({ url: LAMBDA, ca: CA });
+    },
+  );
+
+  test("without releases cannot be pinned, not even to a construct whose id ends in Release", async () => {
+    const stacks = { platform: { ...outputs(OTHER, "Users"), ...outputs(LAMBDA, "UsersRelease") } };
+    await expect(resolve(stacks, { stack: "platform/Users", pin: true })).rejects.toThrow('Set "releases: true"');
+    expect((await resolve(stacks, { stack: "platform/UsersRelease" })).url).toBe(LAMBDA);
+  });
+
   test("of a deployment that trusts the system gives no CA", async () => {
     expect(await resolve({ "crdshift-users": { Url: LAMBDA, Conversion: "{}" } })).toEqual({ url: LAMBDA });
   });
@@ -137,6 +159,29 @@ test("a service becomes a reference, with port 443 unless one is given", async (
 });
 
 test.each([
+  [{ url: OTHER }, { url: `${OTHER}/eu-1.prod` }],
+  [{ url: `${OTHER}/staging` }, { url: `${OTHER}/eu-1.prod` }],
+  [{ url: "https://example.com/convert/convert" }, { url: "https://example.com/convert/convert/eu-1.prod" }],
+  [{ service: "ops/hook" }, { service: { namespace: "ops", name: "hook", port: 443, path: "/convert/eu-1.prod" } }],
+])("a cluster's name ends the address of %j, and can be read back", async (options, expected) => {
+  const warnings = [];
+  const named = await resolveEndpoint({
+    ...options,
+    clusterName: "eu-1.prod",
+    onWarning: (text) => warnings.push(text),
+  });
+  expect([named, warnings]).toEqual([expected, []]);
+  const { endpoint, clusterName } = splitClusterName(named);
+  expect([endpoint.url ?? endpoint.service.path, clusterName]).toEqual([
+    expect.stringMatching(/\/convert$/),
+    "eu-1.prod",
+  ]);
+});
+
+test.each([
+  [{ url: OTHER, pin: true }, "--pin goes only with --outputs-file or --lambda"],
+  [{ url: OTHER, clusterName: "a/b" }, "--cluster-name takes"],
+  [{ url: "https://example.com/hook", clusterName: "a" }, "ends with /convert"],
   [{}, "Name the endpoint"],
   [{ url: OTHER, service: "a/b" }, "--url and --service"],
   [{ url: OTHER, region: "us-east-1" }, "--region goes only with --lambda"],

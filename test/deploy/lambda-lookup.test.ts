@@ -1,12 +1,10 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { resolveEndpoint } from "../../src/deploy/endpoint.ts";
 import { rootsOf } from "../../src/deploy/roots.ts";
 import { awsEnvironment } from "../support/aws.ts";
+import { ARN, useEnvironment, useLambdaApi } from "./lambda-api.ts";
 
 const ORIGIN = "https://abc.lambda-url.us-east-1.on.aws/";
-const ARN = "arn:aws:lambda:us-east-1:123456789012:function:users";
 const URL_CONFIG = { FunctionUrl: ORIGIN, AuthType: "NONE", FunctionArn: `${ARN}:live` };
 const allow = (Action, Condition) => ({ Effect: "Allow", Principal: "*", Action, Condition });
 const INVOKE_URL = allow("lambda:InvokeFunctionUrl", { StringEquals: { "lambda:FunctionUrlAuthType": "NONE" } });
@@ -22,21 +20,8 @@ const HEALTHY = {
   "users/urls": { FunctionUrlConfigs: [] },
 };
 
-function useEnvironment(environment) {
-  for (const [name, value] of Object.entries(environment)) vi.stubEnv(name, value);
-}
-afterEach(() => vi.unstubAllEnvs());
-
-/** Looks a function up in a Lambda API on loopback that has these answers, by path. moto cannot give most of them. */
 async function lookUp(answers, options = {}) {
-  const server = createServer((request, response) => {
-    const path = decodeURIComponent(request.url).split("/functions/")[1].replace(ARN, "users");
-    const { status = 200, type, ...body } = answers[path] ?? { status: 404, type: "ResourceNotFoundException" };
-    response.writeHead(status, type ? { "x-amzn-errortype": type } : {}).end(JSON.stringify(body));
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  useEnvironment(awsEnvironment(server.address().port));
+  await useLambdaApi(answers);
   return resolveEndpoint({ lambda: "users", ...options });
 }
 
@@ -57,6 +42,51 @@ test("a function that was deployed without our alias is found by its only URL", 
   const urls = { FunctionUrlConfigs: [{ ...URL_CONFIG, FunctionArn: ARN }] };
   const { url } = await lookUp({ users: active(), "users/urls": urls, "users/policy": policy(INVOKE_URL, INVOKE) });
   expect(url).toBe(`${ORIGIN}convert`);
+});
+
+const release = (id, more = {}) => ({
+  [`users?Qualifier=release-${id}`]: active({ Version: id, ...more }),
+  [`users/url?Qualifier=release-${id}`]: { ...URL_CONFIG, FunctionUrl: ORIGIN.replace("abc", `r${id}`) },
+  [`users/policy?Qualifier=release-${id}`]: policy(INVOKE_URL, INVOKE),
+});
+const RELEASED = {
+  ...HEALTHY,
+  "users?Qualifier=live": active({ Version: "7" }),
+  ...release("7"),
+  ...release("6", { Environment: { Variables: { CRDSHIFT_SECRET_PATH: "former" } } }),
+};
+
+test.each([
+  [{}, "abc", "convert"],
+  [{ pin: true }, "r7", "convert"],
+  [{ lambda: "users:6" }, "r6", "former/convert"],
+  [{ lambda: "users:release-6", pin: true }, "r6", "former/convert"],
+])("among releases, %j gives the host %s and the path %s", async (options, host, path) => {
+  expect((await lookUp(RELEASED, options)).url).toBe(ORIGIN.replace("abc", host) + path);
+});
+
+test("a function without releases cannot be pinned", async () => {
+  const answers = { ...HEALTHY, "users?Qualifier=live": active({ Version: "7" }) };
+  await expect(lookUp(answers, { pin: true })).rejects.toThrow(/no URL for release-7.*"releases: true"/);
+});
+
+const quota = (UnreservedConcurrentExecutions) => ({
+  "account-settings": { AccountLimit: { UnreservedConcurrentExecutions } },
+});
+const reserving = (ReservedConcurrentExecutions) => ({
+  users: { ...active(), Concurrency: { ReservedConcurrentExecutions } },
+});
+
+test.each([
+  ["a new account's quota", quota(10), [/quota in us-east-1 is 10, so Lambda throttles above 100 calls a second/]],
+  ["a small reservation", { ...quota(995), ...reserving(5) }, [/reserved concurrency of users is 5.*above 50 calls/]],
+  ["the usual quota", quota(1000), []],
+  ["a reservation that leaves the others little", { ...quota(10), ...reserving(990) }, []],
+  ["a quota that may not be read", { "account-settings": { status: 403, type: "AccessDeniedException" } }, []],
+])("a concurrency that would throttle a cache fill is warned about: %s", async (_, change, expected) => {
+  const warnings = [];
+  await lookUp({ ...HEALTHY, ...change }, { onWarning: (text) => warnings.push(text) });
+  expect(warnings).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
 });
 
 const refusal = (type, message) => ({ users: { status: 403, type, message } });

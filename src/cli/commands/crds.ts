@@ -1,5 +1,5 @@
 import { command, UsageError } from "../command.ts";
-import { endpointFlags, openEndpoint } from "../shared/endpoint.ts";
+import { clusterNameFlag, endpointFlags, namesEndpoint, openEndpoint } from "../shared/endpoint.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
 
 export default command({
@@ -7,6 +7,7 @@ export default command({
   args: ["FUNCTION"],
   flags: {
     ...endpointFlags,
+    ...clusterNameFlag,
     "inject-ca-from": { value: "NAMESPACE/NAME", help: "have cert-manager inject the CA of this Certificate" },
     format: {
       value: "FORMAT",
@@ -16,7 +17,7 @@ export default command({
     },
     ...functionFlags,
   },
-  example: "crdshift crds functions/users --outputs-file outputs.json > crds.yaml",
+  example: "crdshift crds functions/users --outputs-file outputs.json --pin > crds.yaml",
   async run([path], flags) {
     const { format = "yaml", "inject-ca-from": injectCaFrom } = flags;
     if (injectCaFrom !== undefined && !/^[a-z0-9-]+\/[a-z0-9.-]+$/.test(injectCaFrom)) {
@@ -27,7 +28,7 @@ export default command({
     }
     const { printCrds, wiringWarnings } = await import("../../deploy/crds/print.ts");
     const loaded = await openFunction(path, flags, { requireCrds: true });
-    const leftToValues = format === "helm" && !Object.keys(endpointFlags).some((name) => Reflect.get(flags, name));
+    const leftToValues = format === "helm" && !namesEndpoint(flags);
     const endpoint = leftToValues
       ? undefined
       : await openEndpoint(injectCaFrom ? { ...flags, trust: "system" } : flags, loaded.name);

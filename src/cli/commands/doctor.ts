@@ -1,7 +1,7 @@
 import type { Diagnosis } from "../../cluster/doctor/doctor.ts";
 import { command } from "../command.ts";
 import { clusterFlags, directFlags, directOptions, openCluster, printJson } from "../shared/cluster.ts";
-import { endpointFlags, openEndpoint } from "../shared/endpoint.ts";
+import { endpointFlags, namesEndpoint, openEndpoint } from "../shared/endpoint.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
 
 function describe(crd: Diagnosis): string {
@@ -31,8 +31,7 @@ export default command({
   async run([path], flags) {
     const direct = directOptions(flags);
     const { name, conversions } = await openFunction(path, flags);
-    const named = Object.keys(endpointFlags).some((flag) => flags[flag as keyof typeof endpointFlags] !== undefined);
-    const expected = named ? await openEndpoint(flags, name) : undefined;
+    const expected = namesEndpoint(flags) ? await openEndpoint(flags, name) : undefined;
     const client = await openCluster(flags);
     const { examine } = await import("../../cluster/doctor/doctor.ts");
     const crds: Diagnosis[] = [];

@@ -1,26 +1,50 @@
 import type { Endpoint } from "../../deploy/endpoint.ts";
 import { type Flags, type FlagValues, UsageError } from "../command.ts";
 
-export const endpointFlags = {
-  url: { value: "URL", help: "the complete webhook URL, written as given" },
-  "ca-file": { value: "F", help: "the CA to trust, as PEM (default for Lambda and Cloud Run: the provider's roots)" },
-  trust: { value: "WHAT", choices: ["system"], help: "write no CA, so that the API server uses its system's roots" },
-  "outputs-file": { value: "F", help: 'take the endpoint from the file of "cdk deploy --outputs-file"' },
-  stack: { value: "NAME", help: "the stack in the outputs file (default: the function's own)" },
-  lambda: { value: "NAME", help: "take the endpoint from this Lambda function (a name, NAME:ALIAS or an ARN)" },
+export const awsFlags = {
   region: { value: "REGION", help: "the AWS region of --lambda" },
   profile: { value: "NAME", help: "the AWS profile for --lambda" },
+} as const satisfies Flags;
+
+export const endpointFlags = {
+  url: { value: "URL", help: "the complete webhook URL, written as given" },
+  "ca-file": { value: "F", help: "the CA to trust, as PEM (default: Amazon's roots for Lambda, else the system's)" },
+  trust: {
+    value: "WHAT",
+    choices: ["system", "google"],
+    help: "write no CA, so that the API server uses its system's roots; or write Google's",
+  },
+  "outputs-file": { value: "F", help: 'take the endpoint from the file of "cdk deploy --outputs-file"' },
+  stack: { value: "NAME", help: "the stack in the outputs file (default: the function's own)" },
+  lambda: {
+    value: "NAME",
+    help: "take the endpoint from this Lambda function (a name, NAME:RELEASE, NAME:ALIAS or an ARN)",
+  },
+  ...awsFlags,
+  pin: { help: "with --outputs-file or --lambda: the URL of the release, which later deploys do not change" },
   service: { value: "NAMESPACE/NAME[:PORT]", help: "a Service in the cluster instead of a URL" },
   "service-path": { value: "PATH", help: "the path on that Service (default: /convert)" },
 } as const satisfies Flags;
 
-/** Resolves `endpointFlags` for the function of that name, and prints the warnings. */
-export async function openEndpoint(flags: FlagValues<typeof endpointFlags>, functionName: string): Promise<Endpoint> {
+export const clusterNameFlag = {
+  "cluster-name": { value: "NAME", help: "end the URL in /convert/NAME, so that the function's log names the cluster" },
+} as const satisfies Flags;
+
+type EndpointFlagValues = FlagValues<typeof endpointFlags> & { readonly "cluster-name"?: string };
+
+/** Whether any flag says something about the endpoint. */
+export function namesEndpoint(flags: EndpointFlagValues): boolean {
+  return Object.keys({ ...endpointFlags, ...clusterNameFlag }).some((name) => Reflect.get(flags, name));
+}
+
+/** Resolves `endpointFlags` and `clusterNameFlag` for the function of that name, and prints the warnings. */
+export async function openEndpoint(flags: EndpointFlagValues, functionName: string): Promise<Endpoint> {
   const { EndpointOptionError, resolveEndpoint } = await import("../../deploy/endpoint.ts");
-  const { url, trust, stack, lambda, region, profile, service } = flags;
+  const { url, trust, stack, lambda, region, profile, pin, service } = flags;
   try {
     return await resolveEndpoint({
-      ...{ url, trust, stack, lambda, region, profile, service, functionName },
+      ...{ url, trust, stack, lambda, region, profile, pin, service, functionName },
+      clusterName: flags["cluster-name"],
       caFile: flags["ca-file"],
       outputsFile: flags["outputs-file"],
       servicePath: flags["service-path"],
