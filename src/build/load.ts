@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import type { Plugin } from "esbuild";
 import type { Conversion } from "../core/convert/types.ts";
 import type { CrdManifest } from "../core/crd/manifest.ts";
 import { isDefinitionError } from "../core/errors.ts";
@@ -18,6 +19,8 @@ export interface LoadOptions {
   readonly requireCrds?: boolean;
   /** Picks the conversions to work on. The CRDs of the others are not needed. */
   readonly select?: (conversions: Conversion[]) => Conversion[];
+  /** Plugins of esbuild, which may stand in for modules that the function imports. */
+  readonly plugins?: readonly Plugin[];
 }
 
 export interface LoadedFunction extends FunctionSource {
@@ -38,7 +41,7 @@ export async function loadFunction(path: string, options: LoadOptions = {}): Pro
   const source = { ...place, implicitIndex: place.index ? undefined : implicitIndex(place.folder, crds, host) };
   const compiled = await compile(source, `export * as index from "${FUNCTION_MODULE}";`, {
     banner: { js: requireBanner(JSON.stringify(pathToFileURL(join(source.folder, "index.js")))) },
-    plugins: [moduleLocations(source.folder, "load"), host.plugin(source.folder)],
+    plugins: [...(options.plugins ?? []), moduleLocations(source.folder, "load"), host.plugin(source.folder)],
   });
   const exported = await host
     .serving(() => evaluate(compiled, source))

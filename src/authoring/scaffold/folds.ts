@@ -1,6 +1,6 @@
 import { startsWith } from "../../core/json/path.ts";
 import type { Alignment, Loose, Pair } from "./alignment.ts";
-import { copies, listed } from "./field.ts";
+import { copies, type Field, listed } from "./field.ts";
 import { isSuccessor, likeness, sharedDepth, traitsOf } from "./likeness.ts";
 import { type Proposal, proposeFold } from "./proposal.ts";
 import { guessTranslation, translate } from "./translation.ts";
@@ -31,6 +31,10 @@ function reason(
   return named && levels === 1 && agree ? [1, "both versions have a field of that name one level down"] : undefined;
 }
 
+function isCollection({ items, values }: Field): boolean {
+  return items !== undefined || values !== undefined;
+}
+
 /** Suggests a `fold` for each field that was dropped in favour of one that already existed. */
 export function proposeFolds({ pairs, left }: Alignment): Proposal[] {
   const fed = new Set<Pair>();
@@ -42,6 +46,8 @@ export function proposeFolds({ pairs, left }: Alignment): Proposal[] {
           pair.scope === loose.scope &&
           pair.certain &&
           !pair.clash &&
+          // A list that is folded into one value, or the reverse, would lose items or invent them.
+          isCollection(old) === isCollection(pair.right) &&
           !fed.has(pair) &&
           !startsWith(old.path, pair.left.path),
       )

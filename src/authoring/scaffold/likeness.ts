@@ -1,6 +1,6 @@
 import { copies, type Field, isScalar, listed, members } from "./field.ts";
 import { beforeSeconds, translate } from "./translation.ts";
-import { akin, overlap, successorNames, topic, words } from "./words.ts";
+import { akin, overlap, successorNames, synonymous, topic, words } from "./words.ts";
 
 /** One reason to think that two fields are the same, or that they are not. */
 export interface Signal {
@@ -54,6 +54,21 @@ export function isSuccessor(old: Field, next: Field): boolean {
   );
 }
 
+const REFERENCE_WORDS = words("secret config map ref reference name");
+
+/** `tlsSecret` or `tlsSecretName` against `tlsRef.name` or `tlsSecretRef.name`. */
+function refersAlike(plain: Traits, { field, pathWords }: Traits): boolean {
+  const subject = (name: readonly string[]): string => name.filter((word) => !REFERENCE_WORDS.includes(word)).join();
+  const reference = pathWords.at(-2) ?? [];
+  return (
+    field.name === "name" &&
+    plain.field.type === "string" &&
+    subject(plain.name) !== "" &&
+    [plain.name, reference].every((name) => REFERENCE_WORDS.includes(name.at(-1) ?? "")) &&
+    subject(plain.name) === subject(reference)
+  );
+}
+
 /** A word of one name may have become a parent of the other, as in `keySize` and `privateKey.size`. */
 function nameSignal(left: Traits, right: Traits): Signal | undefined {
   const depth = sharedDepth(left.field, right.field);
@@ -63,7 +78,11 @@ function nameSignal(left: Traits, right: Traits): Signal | undefined {
     /^(?:name|value|enabled)$/.test(field.name) &&
     field.path.length > depth + 1 &&
     among(plain.name, pathWords.at(-2) ?? []) === plain.name.length;
+  if (refersAlike(left, right) || refersAlike(right, left)) {
+    return { weight: 0.7, evidence: "a name against the name in a reference to the same thing" };
+  }
   if (among(left.name, right.name) === 0) {
+    if (synonymous(left.name, right.name)) return { weight: 0.3, evidence: "names of like meaning" };
     return wraps(left, right) || wraps(right, left)
       ? { weight: 0.55, evidence: "one is named like the other's parent" }
       : undefined;

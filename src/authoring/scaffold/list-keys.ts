@@ -2,9 +2,7 @@ import { startsWith } from "../../core/json/path.ts";
 import type { Alignment, Pair } from "./alignment.ts";
 import { type Field, isScalar, listed, listMapKeys } from "./field.ts";
 import { literal } from "./literal.ts";
-import { type Proposal, proposeListKey } from "./proposal.ts";
-
-type Side = "left" | "right";
+import { type Proposal, proposeListKey, type Side } from "./proposal.ts";
 
 interface Key {
   readonly fields: string[];
@@ -46,7 +44,11 @@ function findKey(list: Field, other: Field): Key | undefined {
 }
 
 /** Proposes a key for each list whose items hold something hidden, which an edit of the item would otherwise lose. */
-export function proposeListKeys(alignment: Alignment, versions: Readonly<Record<Side, string>>): Proposal[] {
+export function proposeListKeys(
+  alignment: Alignment,
+  versions: Readonly<Record<Side, string>>,
+  hasKeys: (list: Field) => boolean,
+): Proposal[] {
   const rewritten = alignment.pairs.filter(({ translation, clash, match }) => translation || clash || match);
   const hidden = (side: Side): Field[] => [
     ...alignment[side].map(({ field }) => field),
@@ -64,11 +66,11 @@ export function proposeListKeys(alignment: Alignment, versions: Readonly<Record<
   return alignment.pairs.flatMap((pair) => {
     // The core carries a key over to the other version, so one rule serves both.
     const side = (["left", "right"] as const).find((either) => needsKey(pair, either));
-    if (!side || !pair.left.items || !pair.right.items) return [];
+    if (!side || !pair.left.items || !pair.right.items || hasKeys(pair.left) || hasKeys(pair.right)) return [];
     const key = findKey(pair[side], pair[side === "left" ? "right" : "left"]);
     if (!key) return [];
     return [
-      proposeListKey(versions[side], pair[side], key.fields, {
+      proposeListKey({ version: versions[side], side, field: pair[side] }, key.fields, {
         active: key.active && pair.certain,
         evidence: key.evidence,
       }),

@@ -86,7 +86,8 @@ function isImplied(left: Candidate, right: Candidate): boolean {
 
 function score(left: Candidate, right: Candidate): Scored | undefined {
   const own = likeness(left.field, right.field);
-  if (!own) return undefined;
+  // That one field went where another came is no reason by itself to think that they are the same.
+  if (!own?.some(({ evidence }) => evidence)) return undefined;
   const signals = [...own, ...placeSignals(left, right)];
   const certain = isImplied(left, right);
   const sum = signals.reduce((total, { weight }) => total + weight, certain ? 10 : 0);
@@ -124,8 +125,8 @@ function likelyMoves(alignment: Alignment, matches: readonly Match[], structures
 }
 
 /** A name that stays while its meaning changes, and whose old or new meaning stands elsewhere under that name. */
-function tradedPlaces(alignment: Alignment): Match[] {
-  const pool = { left: candidates(alignment, "left", []), right: candidates(alignment, "right", []) };
+function tradedPlaces(alignment: Alignment, known: readonly Match[]): Match[] {
+  const pool = { left: candidates(alignment, "left", known), right: candidates(alignment, "right", known) };
   const marks = (field: Field): ReadonlySet<string> =>
     isScalar(field) ? traitsOf(field).topic : traitsOf(field).shape;
   const same = (a: Field, b: Field): boolean => a.type === b.type && overlap(marks(a), marks(b)) === 1;
@@ -147,7 +148,7 @@ function tradedPlaces(alignment: Alignment): Match[] {
       ...arriving.map((twin) => ({ ...common, left: twin, right })),
     ];
   };
-  return choose(alignment.pairs.flatMap(trade));
+  return choose(alignment.pairs.filter(({ match }) => !match).flatMap(trade));
 }
 
 /** A value that went one level down into an object that took its name, or the reverse. */
@@ -173,9 +174,9 @@ function nestings({ pairs }: Alignment, matches: readonly Match[]): Match[] {
   });
 }
 
-/** Aligns two versions, with every field that has likely moved. Structures go first, and take their fields along. */
-export function alignWithMoves(left: Field, right: Field): Alignment {
-  const matches = tradedPlaces(align(left, right, []));
+/** Aligns two versions, with the known moves and every likely one. Structures go first, and take their fields along. */
+export function alignWithMoves(left: Field, right: Field, known: readonly Match[]): Alignment {
+  const matches = [...known, ...tradedPlaces(align(left, right, known), known)];
   for (;;) {
     const alignment = align(left, right, matches);
     let found = likelyMoves(alignment, matches, true);

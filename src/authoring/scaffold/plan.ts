@@ -1,20 +1,22 @@
 import { existsSync, lstatSync, statSync } from "node:fs";
-import { join } from "node:path";
-import { crdName } from "../../core/crd/manifest.ts";
+import { basename, join } from "node:path";
+import { crdName, readManifest } from "../../core/crd/manifest.ts";
 import { defining } from "../../core/errors.ts";
 import { equal } from "../../core/json/value.ts";
 import { type CrdFile, readCrds } from "../../files/crds.ts";
 import { readText } from "../../files/read.ts";
 import { stringifyYaml } from "../../files/write.ts";
 import { generateModule } from "../generate/module.ts";
-import { indexSource, type Part } from "./index-source.ts";
+import { conversionSource, indexSource } from "./conversion-source.ts";
+import type { ExistingConversion } from "./existing-function.ts";
 import { type Draft, draftLinks } from "./links.ts";
-import { testSource } from "./test-source.ts";
+import { kindTestSource, testSource } from "./test-source.ts";
 
 /** A whole function, not yet written. */
 export interface Plan {
   readonly drafts: readonly Draft[];
-  readonly index: string;
+  /** The modules that hold the rules, by path. */
+  readonly rules: ReadonlyMap<string, string>;
   /** The files that are missing or out of date, by path. */
   readonly files: ReadonlyMap<string, string>;
   /** The author's files that writing would replace. */
@@ -41,11 +43,23 @@ function fileName(text: string): string {
   return text.replace(/[^\w.-]|^\./g, "-");
 }
 
-/** Works out the function for these CRDs in the folder `out`. It reads that folder, and writes nothing. */
-export function planFunction(given: readonly CrdFile[], out: string): Plan {
+/**
+ * Works out the function for these CRDs in the folder `out`. It reads that folder, and writes nothing. With `existing`
+ * conversions the plan has only the rules that they lack, and no tests, so it is for showing and not for writing.
+ */
+export function planFunction(
+  given: readonly CrdFile[],
+  out: string,
+  existing: readonly ExistingConversion[] = [],
+): Plan {
   if (existsSync(out) && !statSync(out).isDirectory()) throw new Error(`${out} is a file. Give --out a folder.`);
   const crds = distinct(given).map(({ manifest, file }) =>
-    defining(file, () => ({ manifest, module: generateModule(manifest), draft: draftLinks(manifest) })),
+    defining(file, () => {
+      const module = generateModule(manifest);
+      const { group, names } = readManifest(manifest).spec;
+      const own = existing.find((one) => one.kind === names.kind && one.group === group);
+      return { manifest, module, draft: draftLinks(manifest, own) };
+    }),
   );
   const present = existsSync(join(out, "crds")) ? readCrds([join(out, "crds")]) : [];
   const files = new Map<string, string>();
@@ -58,7 +72,9 @@ export function planFunction(given: readonly CrdFile[], out: string): Plan {
     else if (old !== content) files.set(path, content);
   };
 
-  const parts = crds.map(({ manifest, module, draft }): Part => {
+  const rules = new Map<string, string>();
+  const alone = crds.length === 1;
+  const kinds = crds.map(({ manifest, module, draft }) => {
     const copy = present.find((crd) => crdName(crd.manifest) === crdName(manifest));
     // The name is controller-gen's, so that its output replaces the copy when it is pointed at this folder.
     const { group, name } = draft.crd;
@@ -68,11 +84,18 @@ export function planFunction(given: readonly CrdFile[], out: string): Plan {
     const namesake = crds.some((other) => other.module !== module && other.module.fileName === module.fileName);
     const path = namesake ? `${fileName(group)}/${module.fileName}` : module.fileName;
     add(path, module.source, (old) => old.startsWith(GENERATED));
-    return { draft, specifier: `./${path}`, exportName: module.exportName };
+    // The kind Index must not take the place of the function's index file.
+    const own = alone ? "index.ts" : path.replace(/^index\./, "index-kind.").replace(/\.gen\.ts$/, ".ts");
+    const source = conversionSource({ draft, specifier: `./${module.fileName}`, exportName: module.exportName }, alone);
+    rules.set(join(out, own), source);
+    add(own, source);
+    if (!alone && draft.links.length > 0 && existing.length === 0) {
+      add(own.replace(/\.ts$/, ".test.ts"), kindTestSource(draft, `./${basename(own)}`));
+    }
+    return { specifier: `./${own}`, exportName: module.exportName };
   });
-  const drafts = parts.map(({ draft }) => draft);
-  const index = indexSource(parts);
-  add("index.ts", index);
-  add("index.test.ts", testSource(drafts));
-  return { drafts, index, files, obstacles };
+  const drafts = crds.map(({ draft }) => draft);
+  if (!alone) add("index.ts", indexSource(kinds));
+  if (existing.length === 0) add("index.test.ts", testSource(drafts));
+  return { drafts, rules, files, obstacles };
 }

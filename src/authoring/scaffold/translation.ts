@@ -1,7 +1,7 @@
 import { type CodecCall, calls, inverted } from "./codec-calls.ts";
 import { copies, describeType, type Field, isScalar, listed, listMapKeys } from "./field.ts";
 import { literal } from "./literal.ts";
-import { akin, overlap, words } from "./words.ts";
+import { akin, overlap, synonymous, words } from "./words.ts";
 
 /** How the value of one field becomes that of another. */
 export interface Translation {
@@ -129,15 +129,23 @@ const differingEnums: Reading = (left, right) => {
   if (respelled.length > 0) {
     return { call: calls.enumMap(Object.fromEntries(respelled)), evidence: "the values differ in case", certain: true };
   }
+  // `ModeFast` may have become `Fast`, but `ReadWriteDelete` is not `Delete`: each word must be accounted for.
+  const telling = (value: string, { name }: Field, all: string[]): string[] => {
+    const everywhere = (word: string): boolean => all.length > 1 && all.every((one) => words(one).includes(word));
+    return words(value).filter((word) => !words(name).includes(word) && !everywhere(word));
+  };
+  // `WhenIdle` may have become `WhenEmptyOrIdle`.
+  const ends = (value: string): string => [words(value)[0], words(value).at(-1)].join();
   const renamed = new Map<string, string>();
   for (const value of gone) {
-    const likeness = (other: string): number => overlap(new Set(words(value)), new Set(words(other)));
     const free = fresh.filter((other) => ![...renamed.values()].includes(other));
-    const [best] = free.sort((a, b) => likeness(b) - likeness(a));
-    if (best !== undefined && (likeness(best) > 0 || gone.length === fresh.length)) renamed.set(value, best);
+    const successor =
+      free.find((other) => synonymous(telling(value, left, from), telling(other, right, to))) ??
+      free.find((other) => ends(other) === ends(value));
+    if (successor !== undefined) renamed.set(value, successor);
   }
   if (renamed.size === 0) return undefined;
-  const evidence = "each version has values that the other lacks";
+  const evidence = "values of like meaning";
   return { call: calls.enumMap(Object.fromEntries(renamed)), evidence, certain: false };
 };
 

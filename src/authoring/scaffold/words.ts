@@ -30,6 +30,24 @@ export function akin(a: string, b: string): boolean {
   return a === b || (Math.min(a.length, b.length) >= 3 && (a.startsWith(b) || b.startsWith(a)));
 }
 
+/** Words that APIs use for one thing. */
+const SYNONYMS = [
+  "size replicas count instances",
+  "url uri endpoint address",
+  "pause suspend",
+  "delete drop remove",
+  "keep retain",
+  "enabled on",
+  "disabled off",
+].map(words);
+
+/** Whether two lists of words say the same, word for word. */
+export function synonymous(a: readonly string[], b: readonly string[]): boolean {
+  const same = (word: string, other: string): boolean =>
+    akin(word, other) || SYNONYMS.some((group) => group.includes(word) && group.includes(other));
+  return a.length > 0 && a.length === b.length && a.every((word, index) => same(word, b[index] as string));
+}
+
 /** What the start of a description says beyond the field's own name. Notices of deprecation say nothing of meaning. */
 export function topic(description: string, name: string): Set<string> {
   const own = new Set(words(name));

@@ -1,9 +1,29 @@
-import type { DraftLink } from "../../authoring/scaffold/links.ts";
+import type { Draft } from "../../authoring/scaffold/links.ts";
+import type { Plan } from "../../authoring/scaffold/plan.ts";
+import type { CrdFile } from "../../files/crds.ts";
 import { command } from "../command.ts";
+import { withoutOutput } from "../shared/function.ts";
 
-function tally({ from, to, proposals }: DraftLink): string {
+function tally(drafts: readonly Draft[]): string {
+  const proposals = drafts.flatMap(({ links }) => links).flatMap((link) => link.proposals);
   const implied = proposals.filter(({ active }) => active).length;
-  return `${from} -> ${to}: ${implied} implied, ${proposals.length - implied} suggested`;
+  const kinds = drafts.length === 1 ? drafts[0]?.crd.kind : `${drafts.length} kinds`;
+  return `${kinds}: ${implied} implied, ${proposals.length - implied} suggested`;
+}
+
+/** The plan for what a function lacks, or for a new one if the folder holds none that can be read. */
+async function planAdditions(crds: readonly CrdFile[], out: string): Promise<Plan> {
+  const { planFunction } = await import("../../authoring/scaffold/plan.ts");
+  const { readExistingFunction } = await import("../../authoring/scaffold/existing-function.ts");
+  const { isFunctionFolder } = await import("../../build/locate.ts");
+  if (!isFunctionFolder(out)) return planFunction(crds, out);
+  try {
+    return planFunction(crds, out, await withoutOutput(() => readExistingFunction(out)));
+  } catch (error) {
+    const plan = planFunction(crds, out);
+    console.error(`warning: this draft does not take the rules in ${out} into account: ${(error as Error).message}`);
+    return plan;
+  }
 }
 
 export default command({
@@ -11,7 +31,7 @@ export default command({
   args: ["CRD..."],
   flags: {
     out: { value: "DIR", required: true, help: "the function's folder; no file of yours in it is overwritten" },
-    "dry-run": { help: "print the index file and write nothing, as when a function's CRD has gained a version" },
+    "dry-run": { help: "print the rules and write nothing; for an existing function, only those that it lacks" },
   },
   example: "crdshift scaffold config/crd/bases/example.com_widgets.yaml --out functions/widgets",
   async run(paths, { out, "dry-run": dryRun }): Promise<number> {
@@ -20,21 +40,26 @@ export default command({
     const { writeAtomically } = await import("../../files/write.ts");
     const crds = readCrds(paths);
     if (crds.length === 0) throw new Error(`There is no CustomResourceDefinition in ${paths.join(", ")}.`);
-    const { drafts, index, files, obstacles } = planFunction(crds, out);
     if (dryRun) {
-      process.stdout.write(index);
+      const { rules } = await planAdditions(crds, out);
+      const shown = [...rules].map(([path, source]) =>
+        rules.size > 1 ? `// ${JSON.stringify(path)}\n${source}` : source,
+      );
+      process.stdout.write(shown.join("\n"));
       return 0;
     }
+    const { drafts, rules, files, obstacles } = planFunction(crds, out);
     if (obstacles.length > 0) {
       throw new Error(
         `Nothing was written, since scaffold never overwrites what already exists: ${obstacles.join(", ")}. ` +
-          'Choose another --out, see the rules with --dry-run, or renew only the modules with "crdshift generate".',
+          'Choose another --out, see the rules that it lacks with --dry-run, or renew only the modules with "crdshift generate".',
       );
     }
     writeAtomically(files);
     for (const file of files.keys()) console.log(file);
-    for (const { crd, links } of drafts) for (const link of links) console.error(`${crd.kind} ${tally(link)}`);
-    console.error(`Next: review the rules in index.ts, then run "crdshift check ${out}".`);
+    console.error(tally(drafts));
+    const where = rules.size > 1 ? "each kind's file" : "index.ts";
+    console.error(`Next: review the rules in ${where}, then run "crdshift check ${out}".`);
     return 0;
   },
 });

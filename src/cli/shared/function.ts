@@ -25,6 +25,17 @@ function selectKinds(conversions: Conversion[], kinds: readonly string[]): Conve
   return conversions.filter((conversion) => kinds.length === 0 || kinds.some((kind) => names(kind, conversion)));
 }
 
+/** What a function's code prints is no result of the command, so it goes to standard error meanwhile. */
+export async function withoutOutput<T>(run: () => Promise<T>): Promise<T> {
+  const { write } = process.stdout;
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  try {
+    return await run();
+  } finally {
+    process.stdout.write = write;
+  }
+}
+
 /** Loads a function, with only the kinds that `--kind` names, and prints its warnings. */
 export async function openFunction(
   path: string,
@@ -32,14 +43,9 @@ export async function openFunction(
   options: Pick<LoadOptions, "requireCrds"> = {},
 ): Promise<LoadedFunction> {
   const { loadFunction } = await import("../../build/load.ts");
-  // What a function prints while it loads is no result of the command.
-  const { write } = process.stdout;
-  process.stdout.write = process.stderr.write.bind(process.stderr);
-  try {
-    const loaded = await loadFunction(path, { ...options, crds, select: (all) => selectKinds(all, kind) });
-    for (const warning of loaded.warnings) console.error(`warning: ${warning}`);
-    return loaded;
-  } finally {
-    process.stdout.write = write;
-  }
+  const loaded = await withoutOutput(() =>
+    loadFunction(path, { ...options, crds, select: (all) => selectKinds(all, kind) }),
+  );
+  for (const warning of loaded.warnings) console.error(`warning: ${warning}`);
+  return loaded;
 }

@@ -110,6 +110,18 @@ test("an author's files are never overwritten, each is named, and --dry-run stil
   expect(readdirSync(join(folder, "f/crds"))).toEqual(["old.yaml"]);
 });
 
+test("--dry-run reads the function's rules, also once its module has a version that no link names", async () => {
+  const versions = { v1: { team: text(), tint: text() }, v2: { teamName: text(), colour: text() } };
+  const folder = tempFolder({ "in.yaml": yaml(crd(versions)) });
+  await scaffold(folder, "in.yaml", "--out", "f");
+  writeFileSync(join(folder, "f/index.ts"), read(folder, "f/index.ts").replace("// move(", "move("));
+  writeFileSync(join(folder, "in.yaml"), yaml(crd({ ...versions, v3: { teamName: text(), colourName: text() } })));
+  await crdshift(["generate", "in.yaml", "--out", "f"], { cwd: folder });
+  const { stdout, ...rest } = await scaffold(folder, "in.yaml", "--out", "f", "--dry-run");
+  expect(rest).toMatchObject({ status: 0, stderr: "" });
+  expect(stdout.match(/(?:link|move)\(.*?,.*?"/g)).toEqual(['link("v1", "', 'link("v2", "', 'move("spec.colour", "']);
+});
+
 test.each([
   ["no CRD", "kind: Namespace", "no CustomResourceDefinition in in.yaml"],
   ["a CRD without versions", yaml(crd({})), "in.yaml: gadgets.example.com: spec.versions lists no version"],

@@ -9,6 +9,7 @@ function rules(v1, v2) {
   return link.proposals.map(({ active, source }) => (active ? source : `? ${source}`).replaceAll('"spec.', '"'));
 }
 
+const modes = (values) => ({ mode: text({ enum: values }) });
 const address = { host: text(), port: integer(), secure: flag() };
 
 test("versions follow each other as Kubernetes releases them", () => {
@@ -123,6 +124,58 @@ describe("it suggests", () => {
     expect(rules({ a: old, next: object({ a: next }) }, { a: next, old: object({ a: old }) })).toEqual([
       '? move("a", "old.a")',
       '? move("next.a", "a")',
+    ]);
+  });
+
+  test("a secret's name against the name in a reference to it", () => {
+    const reference = object({ name: text(), namespace: text() });
+    const others = (...names) => Object.fromEntries(names.map((name) => [name, text()]));
+    expect(
+      rules(
+        { tlsSecret: text(), authSecretName: text(), ...others("x") },
+        { tlsRef: reference, authSecretRef: reference },
+      ),
+    ).toEqual(['? move("authSecretName", "authSecretRef.name")', '? move("tlsSecret", "tlsRef.name")']);
+    expect(rules({ credentialsRef: reference }, { credentialsSecret: text(), ...others("y") })).toEqual([
+      '? move("credentialsRef.name", "credentialsSecret")',
+    ]);
+    expect(rules({ tlsSecret: text() }, { issuerRef: reference })).toEqual([]);
+  });
+
+  test.each([
+    ["one string went and an unrelated one came", { colour: text() }, { owner: text() }],
+    ["one number went and an unrelated one came", { retries: integer() }, { port: integer() }],
+    [
+      "one enum value is a part of another",
+      ...[
+        ["Read", "ReadWriteDelete"],
+        ["Read", "Delete"],
+      ].map(modes),
+    ],
+    [
+      "as many enum values went as came",
+      ...[
+        ["Fast", "Slow"],
+        ["Red", "Green"],
+      ].map(modes),
+    ],
+    [
+      "a deprecated list names a string as its successor",
+      { hosts: list(text(), { description: "Deprecated: use host instead." }), host: text() },
+      { host: text() },
+    ],
+    [
+      "a deprecated string names a map as its successor",
+      { tag: text({ description: "Deprecated: use tags instead." }), tags: map(text()) },
+      { tags: map(text()) },
+    ],
+  ])("nothing where %s", (_, v1, v2) => {
+    expect(rules(v1, v2)).toEqual([]);
+  });
+
+  test("an enumMap for values that only lost the name of their field", () => {
+    expect(rules(modes(["ModeFast", "ModeSlow"]), modes(["Slow", "Fast"]))).toEqual([
+      '? move("mode", "mode", enumMap({ ModeFast: "Fast", ModeSlow: "Slow" }))',
     ]);
   });
 
