@@ -9,7 +9,7 @@ export { formatPath, type Path, parsePath } from "./core/json/path.ts";
 export { parseJson, stringifyJson } from "./core/json/text.ts";
 export type { Json, JsonObject } from "./core/json/value.ts";
 export type * from "./core/mapping/types.ts";
-export { type PreservedAnnotation, readPreserved, withoutPreserved } from "./core/preserve/annotations.ts";
+export { type PreservedAnnotation, readPreserved, withoutPreserved } from "./core/preserve/stored/annotations.ts";
 export {
   consume,
   copy,

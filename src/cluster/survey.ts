@@ -1,6 +1,6 @@
 import type { Conversion } from "../core/convert/types.ts";
 import { getOwn, isObject, type JsonObject } from "../core/json/value.ts";
-import { MAX_ANNOTATION_BYTES } from "../core/preserve/size-limit.ts";
+import { MAX_ANNOTATION_BYTES } from "../core/preserve/stored/size-limit.ts";
 import type { KubeClient } from "./api/client.ts";
 import type { Definition } from "./api/crds.ts";
 import {

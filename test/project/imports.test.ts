@@ -31,6 +31,30 @@ test("imports point toward the core", () => {
   expect(across.filter(({ file, name }) => layerOf(name) >= layerOf(file))).toEqual([]);
 });
 
+test("a folder of the core imports only from those before it, and its loose files import nothing", () => {
+  const order = ["json", "crd", "rules", "mapping", "preserve", "convert"];
+  const folderOf = (path) => /^src\/core\/(\w+)\//.exec(path)?.[1];
+  const core = sourceFiles("src/core");
+  expect([...new Set(core.flatMap((file) => folderOf(file) ?? []))].sort()).toEqual(order.toSorted());
+  const inCore = IMPORTS.filter(({ file, name }) => core.includes(file) && core.includes(name));
+  const rank = (path) => order.indexOf(folderOf(path));
+  expect(inCore.filter(({ file, name }) => rank(name) > rank(file) || rank(file) === -1)).toEqual([]);
+});
+
+test("no module of the core imports itself by way of others, not even for a type", () => {
+  const cycles = [];
+  const done = new Set();
+  function visit(file, trail) {
+    if (trail.includes(file)) cycles.push([...trail.slice(trail.indexOf(file)), file].join(" > "));
+    else if (!done.has(file) && areaOf(file) === "core") {
+      for (const name of importsOf(file)) visit(name, [...trail, file]);
+      done.add(file);
+    }
+  }
+  for (const file of sourceFiles("src/core")) visit(file, []);
+  expect(cycles).toEqual([]);
+});
+
 test("the source imports only what an installation has, and the CDK only in infra", () => {
   const { dependencies, peerDependencies } = JSON.parse(read("package.json"));
   const missing = IMPORTS.filter(({ name }) => !areaOf(name) && !name.startsWith("node:")).filter(

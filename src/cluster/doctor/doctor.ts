@@ -1,7 +1,7 @@
 import type { Conversion } from "../../core/convert/types.ts";
 import { compactCrd } from "../../core/crd/crd.ts";
 import { servedVersions, storageVersion, versionNames } from "../../core/crd/manifest.ts";
-import { MAX_ANNOTATION_BYTES } from "../../core/preserve/size-limit.ts";
+import { MAX_ANNOTATION_BYTES } from "../../core/preserve/stored/size-limit.ts";
 import type { KubeClient } from "../api/client.ts";
 import { type Definition, findCrd, isEstablished, objections, storedVersions } from "../api/crds.ts";
 import { ListError } from "../api/objects.ts";

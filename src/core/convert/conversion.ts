@@ -4,7 +4,7 @@ import { lazy } from "../lazy.ts";
 import { digestOf } from "../rules/digest.ts";
 import { readLinks } from "../rules/links.ts";
 import type { ExternalLink, Link } from "../rules/types.ts";
-import { convertSteps, versionOf } from "./convert-object.ts";
+import { convertObject, versionOf } from "./convert-object.ts";
 import { translateAlong } from "./cross-version.ts";
 import { driveAll, driveSync } from "./drivers.ts";
 import { buildModel } from "./model.ts";
@@ -15,6 +15,10 @@ export type Links<Versions> = readonly (Link<Versions> | ExternalLink | readonly
 /**
  * Defines how the versions of a CRD correspond, and throws a `DefinitionError` if that is wrong. `source` is the export
  * of a generated module, a `defineCrd` value, or a parsed CustomResourceDefinition, which leaves the objects untyped.
+ *
+ * @example
+ * const users = conversion(customUser, [link("v1", "v2", [move("spec.username", "spec.user")])]);
+ * users.convert({ apiVersion: "example.com/v1", kind: "CustomUser", spec: { username: "ada" } }, "v2");
  */
 export function conversion<Versions = Untyped>(
   source: Crd<Versions> | object,
@@ -22,16 +26,15 @@ export function conversion<Versions = Untyped>(
 ): Conversion<Versions> {
   const crd = toCrd(source);
   const links = defining(crd.kind, () => readLinks(crd, given));
-  const model = lazy(() => defining(crd.kind, () => buildModel(crd, links)));
-  if (typeof CRDSHIFT_PRECHECKED === "undefined") model();
+  const model = defining(crd.kind, () => buildModel(crd, links));
   const digest = lazy(() => digestOf(crd, links));
-  const named = (version: string): string => versionOf(model(), version, crd.kind);
+  const named = (version: string): string => versionOf(model, version, crd.kind);
 
   const convertAll: Conversion["convertAll"] = async (objects, version, options = {}) => {
-    const steps = objects.map((object) => convertSteps(model(), object, version, options));
+    const steps = objects.map((object) => convertObject(model, object, version, options));
     const request = options.request ?? {};
     return driveAll(steps, (link) => {
-      const onTheWay = model().route(link.from, named(version))?.[0]?.external === link;
+      const onTheWay = model.route(link.from, named(version))?.[0]?.external === link;
       return { desiredAPIVersion: `${crd.group}/${onTheWay ? named(version) : link.to}`, request };
     });
   };
@@ -46,20 +49,20 @@ export function conversion<Versions = Untyped>(
     get digest() {
       return digest();
     },
-    convert: (object, version, options = {}) => driveSync(convertSteps(model(), object, version, options)),
+    convert: (object, version, options = {}) => driveSync(convertObject(model, object, version, options)),
     convertAsync: async (object, version, options) => (await convertAll([object], version, options))[0],
     convertAll,
-    schema: (version) => model().schema(named(version)),
+    schema: (version) => model.schema(named(version)),
     route(from, to) {
-      const route = model().route(named(from), named(to));
+      const route = model.route(named(from), named(to));
       return route && [named(from), ...route.map((direction) => direction.to)];
     },
     translate(from, to, path) {
-      const route = model().route(named(from), named(to));
+      const route = model.route(named(from), named(to));
       return route ? translateAlong(route, path) : [];
     },
-    discards: (from, to) => model().discards(named(from), named(to)).whole,
-    hints: (version) => model().hints(named(version)),
+    discards: (from, to) => model.discards(named(from), named(to)).paths,
+    hints: (version) => model.hints(named(version)),
   };
   return result as Conversion<Versions>;
 }

@@ -8,7 +8,7 @@ import { readTables } from "../mapping/read-tables.ts";
 import type { Table } from "../mapping/table.ts";
 import type { VersionHints } from "../mapping/types.ts";
 import type { Direction } from "../preserve/direction.ts";
-import { Place } from "../preserve/place.ts";
+import { SourceNode } from "../preserve/source-node.ts";
 import { flattenRules } from "../rules/flatten.ts";
 import { checkGraph, routesFrom } from "../rules/graph.ts";
 import type { ExternalLink, Link } from "../rules/types.ts";
@@ -39,8 +39,8 @@ function makeDirection(model: Model, table: Table, external: ExternalLink | unde
   const [from, to] = [table.source.name, table.target.name];
   const reverse = lazy(() => model.directions.find((other) => other.from === to && other.to === from));
   const mapping = lazy(() => compileMapping(table, `${model.crd.group}/${to}`));
-  const place = lazy(() =>
-    Place.root(table, model.hints(from), (object) => (reverse() as Direction).map(mapping()(object))),
+  const root = lazy(() =>
+    SourceNode.root(table, model.hints(from), (object) => (reverse() as Direction).map(mapping()(object))),
   );
   const remover = lazy(() => {
     const inbound = Object.keys(model.crd.versions).map((version) => model.route(version, to) ?? []);
@@ -59,8 +59,8 @@ function makeDirection(model: Model, table: Table, external: ExternalLink | unde
     get reverse() {
       return reverse();
     },
-    get place() {
-      return place();
+    get root() {
+      return root();
     },
   };
 }
@@ -89,7 +89,7 @@ function gatherHints(model: Model, version: string): VersionHints {
 
 /** Checks a whole definition. What only converting needs is compiled when it is first used. */
 export function buildModel(crd: Crd, links: readonly (Link | ExternalLink)[]): Model {
-  if (typeof CRDSHIFT_PRECHECKED === "undefined") checkGraph(Object.keys(crd.versions), links);
+  checkGraph(Object.keys(crd.versions), links);
   const schemas = unpackSchemas(crd.schemas);
   const schema = (version: string): Schema => schemas[crd.versions[version] as number] as Schema;
   const tables = links.flatMap((link) => tablesOf(link, schema).map((table) => ({ table, link })));

@@ -1,8 +1,10 @@
 import type { Crd, Untyped } from "../crd/crd.ts";
 import type { Schema } from "../crd/schema.ts";
 import type { Path } from "../json/path.ts";
-import type { JsonObject } from "../json/value.ts";
+import type { Json, JsonObject } from "../json/value.ts";
 import type { Counterpart, VersionHints } from "../mapping/types.ts";
+import type { SkipReason } from "../preserve/apply-edits.ts";
+import type { Edit } from "../preserve/edit.ts";
 import type { ConvertRequest, ExternalLink, Link, VersionName } from "../rules/types.ts";
 
 /** A place whose value went into an annotation, or would have without `preserve: false`. */
@@ -13,11 +15,21 @@ export interface HiddenField {
   readonly path: string;
 }
 
+/** One stored repair, and what became of it when the object returned to the version that it belongs to. */
+export interface RestoredField extends HiddenField {
+  /** `set` and `insertItem` put `value` back, `delete` removes what the rules made up, and `reorder` sorts a list. */
+  readonly action: Edit["kind"];
+  readonly value?: Json;
+  readonly outcome: "restored" | SkipReason;
+}
+
 export interface ConvertOptions {
   /** With `false`, hidden fields are dropped instead of being written to annotations. Existing ones still restore. */
   readonly preserve?: boolean;
   readonly request?: ConvertRequest;
   readonly onHidden?: (field: HiddenField, object: JsonObject) => void;
+  /** Unlike the other callbacks, this one is given values of the object. */
+  readonly onRestore?: (field: RestoredField, object: JsonObject) => void;
   /** An annotation of ours was malformed or forged, and has been removed. The reason holds no value. */
   readonly onDropped?: (dropped: { readonly annotation: string; readonly reason: string }, object: JsonObject) => void;
   /** The object has a field that our copy of its schema lacks. Setting this costs one walk over the object. */

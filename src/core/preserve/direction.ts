@@ -1,7 +1,7 @@
 import type { JsonObject } from "../json/value.ts";
 import type { Table } from "../mapping/table.ts";
 import type { ExternalLink } from "../rules/types.ts";
-import type { Place } from "./place.ts";
+import type { SourceNode } from "./source-node.ts";
 
 /** One way along a link, ready to run. */
 export interface Direction {
@@ -14,7 +14,7 @@ export interface Direction {
   /** Runs the rules, with `unfilled` all but `fill`. For an external link, which has none, it copies by path. */
   readonly map: (object: JsonObject, unfilled?: boolean) => JsonObject;
   /** The root of what preservation knows of the source version. */
-  readonly place: Place;
+  readonly root: SourceNode;
   /** An object of the target version, less every value that an API server may have put there as a default. */
   readonly withoutDefaults: (object: JsonObject) => JsonObject;
 }

@@ -1,56 +1,101 @@
 import { formatPath, ITEM } from "../json/path.ts";
 import type { Json, JsonObject } from "../json/value.ts";
 
-/**
- * A list item: by its position, by the values of its keys (null for an absent one), by the hash of its content, or by
- * keys that may repeat, with hash and index to choose among the items that have them.
- */
-export type ItemRef = number | JsonObject | readonly [hash: string, index?: number, key?: JsonObject];
-export type EditStep = string | ItemRef;
+/** How an edit's path names one item of a list. */
+export type ItemRef =
+  | { readonly kind: "index"; readonly index: number }
+  /** Keys that the API server or a map keeps unique. An absent one is null. */
+  | { readonly kind: "key"; readonly key: JsonObject }
+  /** Keys that a client may repeat. The hash of the content and the index then choose among the items that have them. */
+  | { readonly kind: "repeatableKey"; readonly key: JsonObject; readonly hash: string; readonly index: number }
+  /** The hash of the item's content, and where it stood. A member of a set has no index. */
+  | { readonly kind: "content"; readonly hash: string; readonly index?: number };
 
-/**
- * One thing that the way back gets wrong, and its repair. The names are short because this is the stored format.
- * With `i` it inserts an item; with `o`, `s` or `u` it describes its list or object; else it sets or deletes a value.
- */
-export interface Edit {
-  /** The place. */
-  readonly p: readonly EditStep[];
-  /** The value; without one, the place is deleted. */
-  readonly v?: Json;
-  /** The fingerprint of what the way back gave there; none if it gave nothing. */
-  readonly w?: string;
-  /** If it gave nothing: the fingerprint of what the other version held there, which the way back could not express. */
-  readonly t?: string;
-  /** How many of the nearest parents were missing already; in a deletion, how many go with their last field. */
-  readonly m?: number;
-  /** 1 if the place had a counterpart in the other version. */
-  readonly c?: 1;
-  /** Fingerprints of the fields that exclude this one, where they stood beside it from the start. */
-  readonly x?: readonly string[];
-  /** The index at which the item stood. */
-  readonly i?: number;
-  /** The item before which it stood. */
-  readonly b?: ItemRef;
-  /** The order of the list's items. */
-  readonly o?: readonly ItemRef[];
-  /** The hashes of all the list's items, which tell equal items apart. */
-  readonly s?: string;
-  /** The fingerprint of the whole converted object; while it holds, nothing was edited. */
-  readonly u?: string;
+export type EditStep = string | ItemRef;
+export type EditPath = readonly EditStep[];
+
+interface Located {
+  readonly path: EditPath;
+  /** Whether the target version had this place too when the edit was captured. */
+  readonly hadCounterpart: boolean;
 }
 
+/** The fingerprints of a place at the time of capture. If they differ later, a client has edited it. */
+export interface Precondition {
+  /** Of what the round trip gave; undefined if it gave nothing. */
+  readonly roundTrip: string | undefined;
+  /** If it gave nothing: of what the target held there, which the source version cannot express. */
+  readonly target: string | undefined;
+}
+
+interface AddsValue extends Located {
+  readonly value: Json;
+  /** How many of the nearest parents were missing already, so that their absence is no client's deletion. */
+  readonly missingParents: number;
+  /** Fingerprints of the fields that exclude this one and stood beside it all the same. */
+  readonly toleratedSiblings: readonly string[];
+}
+
+/** Sets a value that the round trip lost or changed. */
+export interface SetEdit extends AddsValue {
+  readonly kind: "set";
+  readonly precondition: Precondition;
+}
+
+/** Deletes a value that the round trip made up. */
+export interface DeleteEdit extends Located {
+  readonly kind: "delete";
+  readonly precondition: Precondition;
+  /** How many of the nearest parents the source lacked too. They go with their last field. */
+  readonly madeUpParents: number;
+}
+
+/** Puts back a list item that the target could not hold. */
+export interface InsertItemEdit extends AddsValue {
+  readonly kind: "insertItem";
+  readonly index: number;
+  /** The item that followed it. */
+  readonly before: ItemRef | undefined;
+}
+
+/** Puts a list's items in their earlier order. */
+export interface ReorderEdit extends Located {
+  readonly kind: "reorder";
+  readonly order: readonly ItemRef[];
+}
+
+/** Changes nothing. It records what the list looked like, so that the other edits can find their items. */
+export interface DescribeListEdit extends Located {
+  readonly kind: "describeList";
+  /** The hash of each item, if some are equal; else none. */
+  readonly hashes: readonly string[];
+}
+
+/** Changes nothing. While the whole target has this fingerprint nothing was edited, and verification is skipped. */
+export interface ChecksumEdit extends Located {
+  readonly kind: "checksum";
+  readonly fingerprint: string;
+}
+
+/** One repair of what a round trip through the target version gets wrong. */
+export type Edit = SetEdit | DeleteEdit | InsertItemEdit | ReorderEdit | DescribeListEdit | ChecksumEdit;
+
 /** The edits that share one annotation, because server-side apply owns the place `owner` as a whole. */
-export interface OwnedEdits {
-  readonly owner: readonly EditStep[];
+export interface EditGroup {
+  readonly owner: EditPath;
   readonly edits: Edit[];
 }
 
-/** The place, without the values that identify list items. */
-export function describePlace(steps: readonly EditStep[]): string {
-  return formatPath(steps.map((step) => (typeof step === "string" ? step : ITEM)));
+export function changesObject(edit: Edit): boolean {
+  return edit.kind !== "describeList" && edit.kind !== "checksum";
 }
 
-/** The distinct places that these edits restore. A list's context and an object's fingerprint restore none. */
-export function restoredPlaces(edits: readonly Edit[]): string[] {
-  return [...new Set(edits.filter(({ s, u }) => (s ?? u) === undefined).map(({ p }) => describePlace(p)))];
+/** The path as text, without the values that identify list items. */
+export function describePath(path: EditPath): string {
+  return formatPath(path.map((step) => (typeof step === "string" ? step : ITEM)));
+}
+
+/** The distinct places that these edits restore. */
+export function restoredPaths(edits: readonly Edit[]): string[] {
+  return [...new Set(edits.filter(changesObject).map(({ path }) => describePath(path)))];
 }

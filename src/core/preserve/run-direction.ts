@@ -32,3 +32,17 @@ export function* runDirection(direction: Direction, object: JsonObject, unfilled
     throw locate(error, { link: labelOf(direction) });
   }
 }
+
+/** The same for an object that no client sent. An author's code may refuse it, which proves nothing and gives undefined. */
+export function* tryDirection(
+  direction: Direction,
+  object: JsonObject,
+  unfilled?: boolean,
+): Steps<JsonObject | undefined> {
+  try {
+    return yield* runDirection(direction, object, unfilled);
+  } catch (error) {
+    if (!isConversionError(error) || error.retryAfter !== undefined) throw error;
+    return undefined;
+  }
+}

@@ -1,9 +1,11 @@
 import { type Path, startsWith } from "../../json/path.ts";
 import { getAt, removeAt } from "../../json/tree.ts";
 import { equal, type JsonObject } from "../../json/value.ts";
+import { capture } from "../../preserve/capture.ts";
 import type { Steps } from "../../preserve/direction.ts";
-import { capture, merge } from "../../preserve/merge.ts";
+import { restore } from "../../preserve/restore.ts";
 import { runDirection } from "../../preserve/run-direction.ts";
+import { verify } from "../../preserve/verify.ts";
 import type { Model } from "../model.ts";
 
 /**
@@ -11,22 +13,23 @@ import type { Model } from "../model.ts";
  * from inside YAML text or through custom code, is deleted there, and that edit is merged back like a client's.
  */
 export function* scrub(model: Model, object: JsonObject, from: string, to: string): Steps<JsonObject> {
-  const { whole, untraced } = model.discards(from, to);
-  const source = removeAt(object, whole);
+  const { paths, untraced } = model.discards(from, to);
+  const source = removeAt(object, paths);
   const next = untraced ? model.route(from, to)?.[0] : undefined;
   if (!next?.reverse) return source;
   const forward = yield* runDirection(next, source);
   const cleaned = yield* scrub(model, forward, next.to, to);
   if (cleaned === forward) return source;
   // This edit reorders nothing, so an item without keys stays the same item.
-  const direction = { ...next, place: next.place.byPosition() };
-  const groups = yield* capture(direction, source, forward, { forward });
+  const direction = { ...next, root: next.root.byIndex() };
+  const groups = yield* capture(direction, { source, target: forward, converted: forward });
   // A deprecated field would outlive an edit of its successor, with the secret in it.
   const stale = next.table.pairs.filter(
     ({ kind, to }) => kind === "fold" && !equal(getAt(forward, to), getAt(cleaned, to)),
   );
   const edits = groups
     .flatMap((group) => group.edits)
-    .filter(({ p }) => !stale.some(({ from }) => startsWith(p as Path, from)));
-  return (yield* merge(direction, cleaned, yield* runDirection(next.reverse, cleaned), edits, new Set())).object;
+    .filter(({ path }) => !stale.some(({ from }) => startsWith(path as Path, from)));
+  const input = { target: cleaned, roundTrip: yield* runDirection(next.reverse, cleaned), edits };
+  return (yield* verify(direction, input, yield* restore(direction, input))).object;
 }

@@ -4,18 +4,21 @@ import type { Direction } from "../../preserve/direction.ts";
 
 /** The places of one version that a route discards. */
 export interface Discards {
-  readonly whole: readonly Path[];
+  /** Whether any link on it discards at all. */
+  readonly any: boolean;
+  readonly paths: readonly Path[];
   /** Whether more may be: a part of a value that a codec takes apart, or whatever custom code or a hook moves there. */
   readonly untraced: boolean;
 }
 
-export const NO_DISCARDS: Discards = { whole: [], untraced: false };
+export const NO_DISCARDS: Discards = { any: false, paths: [], untraced: false };
 
 function traceBack({ table, reverse }: Direction, later: Discards): Discards {
-  const origins = later.whole.map((secret) => originsOf(table, reverse?.external ? undefined : reverse?.table, secret));
+  const origins = later.paths.map((secret) => originsOf(table, reverse?.external ? undefined : reverse?.table, secret));
   const found = [...table.source.discarded, ...origins.flatMap(({ paths }) => paths)];
   return {
-    whole: found.filter((path, index) => found.findIndex((other) => samePath(other, path)) === index),
+    any: later.any || table.source.discarded.length > 0,
+    paths: found.filter((path, index) => found.findIndex((other) => samePath(other, path)) === index),
     untraced: later.untraced || origins.some(({ complete }) => !complete || table.opaque),
   };
 }

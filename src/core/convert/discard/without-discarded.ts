@@ -23,7 +23,13 @@ function consumedOnTheWay(conversion: Conversion, from: string, to: string): Pat
   });
 }
 
-/** The object less all that `discard` and `consume` drop on the way to a version: what a round trip must give. */
+/**
+ * The object less all that `discard` and `consume` drop on the way to a version: what a round trip must give.
+ *
+ * @example
+ * const back = users.convert(users.convert(user, "v3"), "v1");
+ * expect(withoutPreserved(back)).toEqual(withoutDiscarded(users, user, "v3"));
+ */
 export function withoutDiscarded<T extends object>(conversion: Conversion, object: T, version: string): T {
   const from = String((object as JsonObject).apiVersion);
   let scrubbed = object as JsonObject;

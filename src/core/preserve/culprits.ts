@@ -2,7 +2,7 @@ import { canonicalJson } from "../json/text.ts";
 import type { Steps } from "./direction.ts";
 import type { Edit } from "./edit.ts";
 
-/** Restores all but these edits, and gives the places that then depart from what the client sent. */
+/** Restores all but these edits, and gives the places that then conflict with what the client sent. */
 export type Trial = (withheld: ReadonlySet<Edit>) => Steps<ReadonlySet<string>>;
 
 const UNIT_SIZE = 16;
@@ -14,7 +14,7 @@ function unitsOf(edits: readonly Edit[]): Edit[][] {
   const open = new Map<string, Edit[]>();
   const units: Edit[][] = [];
   for (const edit of edits) {
-    const parent = canonicalJson(edit.o ? edit.p : edit.p.slice(0, -1));
+    const parent = canonicalJson(edit.kind === "reorder" ? edit.path : edit.path.slice(0, -1));
     const unit = open.get(parent);
     if (unit && unit.length < UNIT_SIZE) {
       unit.push(edit);
@@ -33,20 +33,20 @@ interface Suspects {
 }
 
 /**
- * Finds the unit behind each bad place by group testing. For each bit of the units' numbers, one trial withholds those
+ * Finds the unit behind each conflict by group testing. For each bit of the units' numbers, one trial withholds those
  * that have it and one those that lack it; the trial that mends a place tells that bit of its culprit.
  */
 function* findSuspects(
   units: readonly Edit[][],
-  bad: ReadonlySet<string>,
-  out: ReadonlySet<Edit>,
+  remaining: ReadonlySet<string>,
+  withheld: ReadonlySet<Edit>,
   trial: Trial,
 ): Steps<Suspects[]> {
-  const clues = [...bad].map((place) => ({ place, known: 0, bits: 0 }));
+  const clues = [...remaining].map((place) => ({ place, known: 0, bits: 0 }));
   let everyBit = 0;
   for (let bit = 1; bit < units.length; bit *= 2) {
     const half = (set: number): Set<Edit> =>
-      new Set([...out, ...units.filter((_, index) => (index & bit) === set).flat()]);
+      new Set([...withheld, ...units.filter((_, index) => (index & bit) === set).flat()]);
     const [withoutOnes, withoutZeros] = [yield* trial(half(bit)), yield* trial(half(0))];
     everyBit |= bit;
     for (const clue of clues) {
@@ -67,25 +67,23 @@ function* findSuspects(
 }
 
 /** Withholds all suspects, then takes back one edit of every group in each trial, where that does no harm. */
-function* readmit(groups: readonly Suspects[], out: Set<Edit>, trial: Trial): Steps<void> {
-  for (const { edits } of groups) for (const edit of edits) out.add(edit);
+function* readmit(groups: readonly Suspects[], withheld: Set<Edit>, trial: Trial): Steps<void> {
+  for (const { edits } of groups) for (const edit of edits) withheld.add(edit);
   // A deletion is often harmless only beside the value that replaces it, so deletions come last.
-  const queues = groups.map(({ edits }) =>
-    edits.toSorted((a, b) => Number(a.v === undefined) - Number(b.v === undefined)),
-  );
+  const queues = groups.map(({ edits }) => edits.toSorted((a, b) => Number("value" in b) - Number("value" in a)));
   if (queues.every((queue) => queue.length < 2)) return;
-  const remaining = yield* trial(out);
+  const remaining = yield* trial(withheld);
   const watched = new Set(groups.flatMap(({ places }) => places));
   for (let turn = 0; turn < MAX_READMISSIONS; turn++) {
     const tried = queues.map((queue) => (queue.length > 1 ? queue[turn] : undefined));
     if (tried.every((edit) => edit === undefined)) return;
-    for (const edit of tried) if (edit) out.delete(edit);
-    const fresh = new Set([...(yield* trial(out))].filter((place) => !remaining.has(place)));
+    for (const edit of tried) if (edit) withheld.delete(edit);
+    const fresh = new Set([...(yield* trial(withheld))].filter((place) => !remaining.has(place)));
     const unexplained = [...fresh].some((place) => !watched.has(place));
     tried.forEach((edit, index) => {
       const group = groups[index] as Suspects;
       if (!edit || !(unexplained || group.places.some((place) => fresh.has(place)))) return;
-      out.add(edit);
+      withheld.add(edit);
       // It may be harmless beside one that comes after it, so it gets a second turn.
       if (turn < group.edits.length - 1) queues[index]?.push(edit);
     });
@@ -93,20 +91,24 @@ function* readmit(groups: readonly Suspects[], out: Set<Edit>, trial: Trial): St
 }
 
 /**
- * The edits to withhold so that nothing departs from what the client sent. The number of trials grows only with the
+ * The edits to withhold so that nothing conflicts with what the client sent. The number of trials grows only with the
  * logarithm of the number of edits. If that does not settle it, all are withheld: the client's edit always wins.
  */
-export function* blame(edits: readonly Edit[], departed: ReadonlySet<string>, trial: Trial): Steps<ReadonlySet<Edit>> {
-  const out = new Set<Edit>();
-  let bad = departed;
+export function* findCulprits(
+  edits: readonly Edit[],
+  conflicts: ReadonlySet<string>,
+  trial: Trial,
+): Steps<ReadonlySet<Edit>> {
+  const withheld = new Set<Edit>();
+  let remaining = conflicts;
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const units = unitsOf(edits.filter((edit) => !out.has(edit)));
-    const before = out.size;
-    yield* readmit(yield* findSuspects(units, bad, out, trial), out, trial);
+    const units = unitsOf(edits.filter((edit) => !withheld.has(edit)));
+    const before = withheld.size;
+    yield* readmit(yield* findSuspects(units, remaining, withheld, trial), withheld, trial);
     // Each edit alone was harmless, and all together are not.
-    if (out.size === before) yield* readmit([{ edits: units.flat(), places: [...bad] }], out, trial);
-    bad = yield* trial(out);
-    if (bad.size === 0) return out;
+    if (withheld.size === before) yield* readmit([{ edits: units.flat(), places: [...remaining] }], withheld, trial);
+    remaining = yield* trial(withheld);
+    if (remaining.size === 0) return withheld;
   }
   return new Set(edits);
 }

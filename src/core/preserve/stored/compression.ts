@@ -18,8 +18,12 @@ export function weigh(bytes: Uint8Array): number {
 const PIECE = 4096;
 
 /** What is left of that limit for one object. */
-export interface Allowance {
+export interface UnpackBudget {
   bytes: number;
+}
+
+export function fullBudget(): UnpackBudget {
+  return { bytes: MAX_UNPACKED_BYTES };
 }
 
 /** Raw deflate, in base64. */
@@ -30,18 +34,18 @@ export function compress(text: string): string {
   return btoa(binary);
 }
 
-/** Throws if the data is damaged or unpacks past the allowance. */
-export function decompress(packed: string, allowance: Allowance): string {
+/** Throws if the data is damaged or unpacks past the budget. */
+export function decompress(packed: string, budget: UnpackBudget): string {
   const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
   const decoder = new TextDecoder("utf-8", { fatal: true });
   let text = "";
   const inflate = new Inflate((chunk, last) => {
-    allowance.bytes -= weigh(chunk);
-    if (allowance.bytes >= 0) text += decoder.decode(chunk, { stream: !last });
+    budget.bytes -= weigh(chunk);
+    if (budget.bytes >= 0) text += decoder.decode(chunk, { stream: !last });
   });
-  for (let at = 0; at < bytes.length && allowance.bytes >= 0; at += PIECE) {
+  for (let at = 0; at < bytes.length && budget.bytes >= 0; at += PIECE) {
     inflate.push(bytes.subarray(at, at + PIECE), at + PIECE >= bytes.length);
   }
-  if (allowance.bytes < 0) throw new RangeError("unpacks past the limit");
+  if (budget.bytes < 0) throw new RangeError("unpacks past the limit");
   return text;
 }

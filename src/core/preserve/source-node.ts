@@ -2,14 +2,15 @@ import { ANY, childSchema, type Schema, schemaAt } from "../crd/schema.ts";
 import { fingerprint } from "../json/hash.ts";
 import { asPattern, ITEM, isWildcard, matchesPrefix, type Path, type Step, VALUE } from "../json/path.ts";
 import { getAt, LASTING_FIELDS, putAt } from "../json/tree.ts";
-import { getOwn, type Json, type JsonObject } from "../json/value.ts";
+import { isEmptyObject, isObject, type Json, type JsonObject, mapFields } from "../json/value.ts";
 import { FIRST } from "../mapping/pairs.ts";
 import type { Table } from "../mapping/table.ts";
 import { translate } from "../mapping/translate.ts";
 import type { Counterpart, VersionHints } from "../mapping/types.ts";
 import { listToMapKey } from "../rules/codecs/structure.ts";
+import type { Precondition } from "./edit.ts";
 
-interface Context {
+interface LinkContext {
   readonly table: Table;
   readonly hints: VersionHints;
   /** Every path that a rule spells, every step in those, and the length of the longest. */
@@ -18,61 +19,61 @@ interface Context {
   readonly depth: number;
   /** Converts an object there and back. */
   readonly roundTrip: (object: JsonObject) => JsonObject;
-  readonly byPosition: boolean;
+  readonly byIndex: boolean;
 }
 
 /** What preservation knows of one node of the source schema, in one direction. Children are made when first needed. */
-export class Place {
+export class SourceNode {
   readonly schema: Schema;
   readonly path: Path;
   /** Whether the target version has this place too. */
-  readonly shared: boolean;
-  /** Whether a client of the target can delete it: it is shared, or a member of a map that is. */
+  readonly hasCounterpart: boolean;
+  /** Whether a client of the target can delete it: it has a counterpart, or is a member of a map that has. */
   readonly deletable: boolean;
   /** Whether it is `spec`, `status` or in `metadata`, and so is never taken for deleted. */
-  readonly lasting: boolean;
+  readonly permanent: boolean;
   /** The depth of the nearest place, this one included, that `keep` names; 0 if there is none. */
   readonly keptDepth: number;
-  readonly exclusive: readonly (readonly string[])[];
+  readonly #exclusive: readonly (readonly string[])[];
   /** For a list: the sets of fields that may identify an item, the best first, and the field that `mapToList` makes a key. */
   readonly keySets: readonly (readonly string[])[];
   readonly mapKey: string | undefined;
   /** For a list: whether `singleton` maps it, so that position identifies an item. */
-  readonly positional: boolean;
+  readonly isSingleton: boolean;
   /** For a list: whether conversion keeps its items in order. */
   readonly ordered: boolean;
-  readonly #context: Context;
+  readonly #context: LinkContext;
   /** Its counterparts, if it lies in no list or map, so that they are the same in every object. */
-  readonly #fixed: readonly Counterpart[] | undefined;
+  readonly #fixedCounterparts: readonly Counterpart[] | undefined;
   /** The schema of its counterpart, which may name fields that this one only preserves. */
-  readonly #there: Schema;
-  readonly #children = new Map<Step, Place | undefined>();
+  readonly #targetSchema: Schema;
+  readonly #children = new Map<Step, SourceNode | undefined>();
 
-  private constructor(context: Context, schema: Schema, path: Path, parent?: Place) {
+  private constructor(context: LinkContext, schema: Schema, path: Path, parent?: SourceNode) {
     const { table, hints } = context;
     const here = (pattern: Path): boolean => pattern.length === path.length && matchesPrefix(path, pattern);
     const counterparts = translate(table, path);
     const reshaping = table.pairs.find((pair) => listToMapKey(pair.codec) !== undefined && here(asPattern(pair.from)));
     const mapKey = listToMapKey(reshaping?.codec);
     this.#context = context;
-    this.#fixed = path.some(isWildcard) || schema === ANY ? undefined : counterparts;
-    this.#there = (counterparts[0]?.exact && schemaAt(table.target.schema, counterparts[0].path)) || ANY;
+    this.#fixedCounterparts = path.some(isWildcard) || schema === ANY ? undefined : counterparts;
+    this.#targetSchema = (counterparts[0]?.exact && schemaAt(table.target.schema, counterparts[0].path)) || ANY;
     this.schema = schema;
     this.path = path;
-    this.shared = counterparts.length > 0;
+    this.hasCounterpart = counterparts.length > 0;
     const member = path.at(-1) === VALUE && schema !== ANY;
-    this.deletable = this.shared || (member && parent !== undefined && (parent.deletable || table.opaque));
-    this.lasting = path[0] === "metadata" || (path.length === 1 && LASTING_FIELDS.includes(path[0] as Step));
+    this.deletable = this.hasCounterpart || (member && parent !== undefined && (parent.deletable || table.opaque));
+    this.permanent = path[0] === "metadata" || (path.length === 1 && LASTING_FIELDS.includes(path[0] as Step));
     this.keptDepth = hints.keep.some(here) ? path.length : (parent?.keptDepth ?? 0);
-    this.exclusive = hints.exclusive.filter((hint) => here(hint.path)).map((hint) => hint.fields);
+    this.#exclusive = hints.exclusive.filter((hint) => here(hint.path)).map((hint) => hint.fields);
     this.mapKey = mapKey;
     const hinted = hints.listKeys.filter((hint) => here(hint.path)).map((hint) => hint.fields);
     this.keySets = [...(mapKey === undefined ? [] : [[mapKey]]), ...(schema.keys ? [schema.keys] : []), ...hinted];
-    this.positional = table.pairs.some(({ from }) => from.at(-1) === FIRST && here(asPattern(from.slice(0, -1))));
+    this.isSingleton = table.pairs.some(({ from }) => from.at(-1) === FIRST && here(asPattern(from.slice(0, -1))));
     this.ordered = !table.opaque && counterparts.every(({ codecs }) => codecs.length === 0);
   }
 
-  static root(table: Table, hints: VersionHints, roundTrip: Context["roundTrip"]): Place {
+  static root(table: Table, hints: VersionHints, roundTrip: LinkContext["roundTrip"]): SourceNode {
     const { source, target, pairs } = table;
     const paths = [
       ...pairs.flatMap(({ from, to }) => [from, to]),
@@ -85,17 +86,17 @@ export class Place {
       ...hints.keep,
     ];
     const depth = Math.max(0, ...paths.map((path) => path.length));
-    const context = { table, hints, paths, names: new Set(paths.flat()), depth, roundTrip, byPosition: false };
-    return new Place(context, source.schema, []);
+    const context = { table, hints, paths, names: new Set(paths.flat()), depth, roundTrip, byIndex: false };
+    return new SourceNode(context, source.schema, []);
   }
 
   /** The same root, for edits that are known to leave every list in order. */
-  byPosition(): Place {
-    return new Place({ ...this.#context, byPosition: true }, this.schema, []);
+  byIndex(): SourceNode {
+    return new SourceNode({ ...this.#context, byIndex: true }, this.schema, []);
   }
 
-  get namesByPosition(): boolean {
-    return this.#context.byPosition;
+  get refersByIndex(): boolean {
+    return this.#context.byIndex;
   }
 
   /** Whether code that we cannot read takes part in this link. */
@@ -103,54 +104,53 @@ export class Place {
     return this.#context.table.opaque;
   }
 
-  /** The place of a field, or with `ITEM` of the items; undefined if the schema lacks it. */
-  child(step: Step): Place | undefined {
+  /** The node of a field, or with `ITEM` of the items; undefined if the schema lacks it. */
+  child(step: Step): SourceNode | undefined {
     const known = this.#children.get(step);
     if (known) return known;
-    // Keys that come from objects must not grow the cache: all that no schema or rule names share one place.
+    // Keys that come from objects must not grow the cache: all that no schema or rule names share one node.
     const { names, depth } = this.#context;
-    if (this.schema === ANY && this.#there === ANY && this.path.length > depth) return this;
-    const declared = [this.schema, this.#there].some(({ properties }) => properties?.has(step as string));
+    if (this.schema === ANY && this.#targetSchema === ANY && this.path.length > depth) return this;
+    const declared = [this.schema, this.#targetSchema].some(({ properties }) => properties?.has(step as string));
     const key = step === ITEM || declared || names.has(step) ? step : VALUE;
     if (!this.#children.has(key)) {
       const schema = childSchema(this.schema, key);
-      this.#children.set(key, schema && new Place(this.#context, schema, [...this.path, key], this));
+      this.#children.set(key, schema && new SourceNode(this.#context, schema, [...this.path, key], this));
     }
     return this.#children.get(key);
   }
 
-  /** Whether a rule names this label or annotation, or without a key any at all. */
-  namesMetadata(map: string, key: string | undefined): boolean {
-    return this.#context.paths.some(
-      (path) => path[0] === "metadata" && path[1] === map && (key ?? path[2]) === path[2],
-    );
+  /** Whether the link may read or write this label or annotation, or without a key any at all. */
+  mapsMetadata(map: string, key?: string): boolean {
+    const named = (path: Path): boolean => path[0] === "metadata" && path[1] === map && (key ?? path[2]) === path[2];
+    return this.opaque || this.#context.paths.some(named);
   }
 
   knowsFields(object: JsonObject): boolean {
     return Object.keys(object).every((key) => this.child(key) !== undefined);
   }
 
-  /** Where in the target this place lies when it is reached by `concrete`; undefined if we cannot tell. */
-  counterpart(concrete: Path): Path | undefined {
-    if (!this.shared) return undefined;
-    const found = (this.#fixed ?? translate(this.#context.table, concrete)).find(({ oneWay }) => !oneWay);
+  /** Where in the target this place lies when it is reached by `indexed`; undefined if we cannot tell. */
+  counterpart(indexed: Path): Path | undefined {
+    if (!this.hasCounterpart) return undefined;
+    const found = (this.#fixedCounterparts ?? translate(this.#context.table, indexed)).find(({ oneWay }) => !oneWay);
     return found?.exact && !found.path.some(isWildcard) ? found.path : undefined;
   }
 
-  presentIn(target: JsonObject, concrete: Path): boolean | undefined {
-    const path = this.counterpart(concrete);
+  presentIn(target: JsonObject, indexed: Path): boolean | undefined {
+    const path = this.counterpart(indexed);
     return path && (getAt(target, path) ?? undefined) !== undefined;
   }
 
-  /** The fingerprint of what the target holds at this place, if anything. */
-  fingerprintIn(target: JsonObject, concrete: Path): string | undefined {
-    const path = this.counterpart(concrete);
-    return path && fingerprint(getAt(target, path) ?? undefined);
+  /** The fingerprints of this place, given the target and what its round trip has here. */
+  preconditionAt(target: JsonObject, indexed: Path, roundTrip: Json | undefined): Precondition {
+    const path = roundTrip === undefined ? this.counterpart(indexed) : undefined;
+    return { roundTrip: fingerprint(roundTrip), target: path && fingerprint(getAt(target, path) ?? undefined) };
   }
 
   /** For a list: whether this item would come back if it were the only one. */
-  comesBack(concrete: Path, item: Json): boolean {
-    const path = [...concrete.map((step) => (typeof step === "string" ? step : 0)), 0];
+  comesBack(indexed: Path, item: Json): boolean {
+    const path = [...indexed.map((step) => (typeof step === "string" ? step : 0)), 0];
     try {
       return getAt(this.#context.roundTrip(putAt({ metadata: {} }, path, item) as JsonObject), path) !== undefined;
     } catch {
@@ -159,16 +159,12 @@ export class Place {
     }
   }
 
-  /** Adds, for each `exclusive` group of this field, the fingerprint of its rivals in the object, if any is there. */
-  withRivals(outer: readonly string[], object: Json | undefined, key: string): readonly string[] {
-    let all = outer;
-    for (const group of this.exclusive) {
-      const others = group.includes(key)
-        ? group.filter((field) => field !== key && getOwn(object, field) !== undefined)
-        : [];
-      const values = Object.fromEntries(others.map((field) => [field, getOwn(object, field) as Json]));
-      if (others.length > 0) all = [...all, fingerprint(values) as string];
-    }
-    return all;
+  /** For an object: of each `exclusive` group that has this field, the other members that are there, if any is. */
+  exclusiveSiblings(object: Json | undefined, key: string): JsonObject[] {
+    if (!isObject(object)) return [];
+    return this.#exclusive
+      .filter((group) => group.includes(key))
+      .map((group) => mapFields(object, (value, field) => (field !== key && group.includes(field) ? value : undefined)))
+      .filter((siblings) => !isEmptyObject(siblings));
   }
 }

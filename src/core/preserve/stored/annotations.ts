@@ -1,0 +1,77 @@
+import {
+  copyFields,
+  getOwn,
+  isEmptyObject,
+  isObject,
+  type JsonObject,
+  mapFields,
+  withField,
+} from "../../json/value.ts";
+import { PRESERVED_PREFIX } from "../../rules/reserved.ts";
+import { restoredPaths } from "../edit.ts";
+import { fullBudget } from "./compression.ts";
+import { directionEnds, type Entry, openEntry, readEntry } from "./format.ts";
+
+export function annotationsOf(object: object): JsonObject {
+  const annotations = getOwn(getOwn(object, "metadata"), "annotations");
+  return isObject(annotations) ? annotations : {};
+}
+
+function withAnnotations(object: JsonObject, annotations: JsonObject | undefined): JsonObject {
+  return { ...object, metadata: withField(object.metadata as JsonObject, "annotations", annotations) };
+}
+
+/**
+ * The object without our annotations.
+ *
+ * @example
+ * expect(withoutPreserved(users.convert(users.convert(user, "v2"), "v1"))).toEqual(user);
+ */
+export function withoutPreserved<T extends object>(object: T): T {
+  const annotations = annotationsOf(object);
+  const others = mapFields(annotations, (text, name) => (name.startsWith(PRESERVED_PREFIX) ? undefined : text));
+  return others === annotations
+    ? object
+    : (withAnnotations(object as JsonObject, isEmptyObject(others) ? undefined : others) as T);
+}
+
+/** Our annotations in the order of their names; undefined for one that is malformed. */
+export function openEntries(object: object): [name: string, entry: Entry | undefined][] {
+  const annotations = annotationsOf(object);
+  const names = Object.keys(annotations).filter((name) => name.startsWith(PRESERVED_PREFIX));
+  return names.sort().map((name) => [name, openEntry(annotations[name])]);
+}
+
+export function withEntries(object: JsonObject, entries: ReadonlyMap<string, Entry>): JsonObject {
+  const annotations = copyFields(annotationsOf(object));
+  for (const name of [...entries.keys()].sort()) annotations[name] = (entries.get(name) as Entry).text;
+  return withAnnotations(object, annotations);
+}
+
+/** What one of our annotations holds. */
+export interface PreservedAnnotation {
+  readonly annotation: string;
+  /** The version whose fields these are, and the one that could not hold them; absent if we cannot read it. */
+  readonly link?: readonly [from: string, to: string];
+  readonly paths: readonly string[];
+}
+
+/**
+ * Lists what an object's annotations hold, without the values.
+ *
+ * @example
+ * readPreserved(backups.convert(backup, "v1beta1"));
+ * // [{ annotation: "preserved.crdshift.dev/...", link: ["v1", "v1beta1"], paths: ["spec.policy.keepLast"] }]
+ */
+export function readPreserved(object: object): PreservedAnnotation[] {
+  const budget = fullBudget();
+  return openEntries(object).map(([annotation, entry]) => {
+    if (entry?.link === undefined) return { annotation, paths: [] };
+    const edits = readEntry(entry, budget);
+    return {
+      annotation,
+      link: directionEnds(entry.link),
+      paths: typeof edits === "string" ? [] : restoredPaths(edits),
+    };
+  });
+}

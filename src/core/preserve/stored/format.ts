@@ -1,0 +1,206 @@
+import { ConversionError } from "../../errors.ts";
+import { hash } from "../../json/hash.ts";
+import { canonicalJson, parseJson } from "../../json/text.ts";
+import { isObject, type Json, type JsonObject, MAX_DEPTH, nestsDeeper } from "../../json/value.ts";
+import { describePath, type Edit, type EditGroup, type EditPath, type EditStep, type ItemRef } from "../edit.ts";
+import { MAX_KEY_DEPTH } from "../lists/keys.ts";
+import { compress, decompress, type UnpackBudget } from "./compression.ts";
+
+// Annotation format 1, and the only file that knows its letters. Users' clusters store it and fleets roll back, so every
+// release must read what any other writes: members may be added, and none may change its meaning.
+
+const FORMAT = 1;
+const COMPRESS_ABOVE = 2048;
+/** More than the webhook accepts, for callers of the library. Text that is too short to compress cannot reach it. */
+const MAX_VALUE_DEPTH = 4 * MAX_DEPTH;
+
+type StoredRef = number | JsonObject | readonly [hash: string, index?: number, key?: JsonObject];
+type StoredPath = readonly (string | StoredRef)[];
+
+/** The kind is told by the first of `i`, `o`, `s`, `u` and `v` that is there. With none of them it is a deletion. */
+interface StoredEdit {
+  readonly p: StoredPath;
+  readonly c?: 1;
+  readonly v?: Json;
+  readonly w?: string;
+  readonly t?: string;
+  readonly m?: number;
+  readonly x?: readonly string[];
+  readonly i?: number;
+  readonly b?: StoredRef;
+  readonly o?: readonly StoredRef[];
+  readonly s?: string;
+  readonly u?: string;
+}
+
+/** One of our annotations. */
+export interface Entry {
+  readonly text: string;
+  /** The direction whose source it describes, as `v1>v2`; undefined in a newer format. */
+  readonly link: string | undefined;
+  /** Its parsed text, if that is at hand. */
+  readonly body?: JsonObject;
+}
+
+export function directionName({ from, to }: { readonly from: string; readonly to: string }): string {
+  return `${from}>${to}`;
+}
+
+export function directionEnds(name: string): [from: string, to: string] {
+  const [from = "", to = ""] = name.split(">");
+  return [from, to];
+}
+
+function writeRef(ref: ItemRef): StoredRef {
+  switch (ref.kind) {
+    case "index":
+      return ref.index;
+    case "key":
+      return ref.key;
+    case "repeatableKey":
+      return [ref.hash, ref.index, ref.key];
+    case "content":
+      return ref.index === undefined ? [ref.hash] : [ref.hash, ref.index];
+  }
+}
+
+function writePath(path: EditPath): StoredPath {
+  return path.map((step) => (typeof step === "string" ? step : writeRef(step)));
+}
+
+/** The first `depth` steps of the path are those of the annotation, and are left out. */
+function writeEdit(edit: Edit, depth: number): StoredEdit {
+  const p = writePath(edit.path.slice(depth));
+  const c = edit.hadCounterpart ? 1 : undefined;
+  const x = "value" in edit && edit.toleratedSiblings.length > 0 ? edit.toleratedSiblings : undefined;
+  switch (edit.kind) {
+    case "set": {
+      const { roundTrip: w, target: t } = edit.precondition;
+      return { c, m: edit.missingParents || undefined, p, t, v: edit.value, w, x };
+    }
+    case "delete":
+      return { c, m: edit.madeUpParents || undefined, p, t: edit.precondition.target, w: edit.precondition.roundTrip };
+    case "insertItem": {
+      const b = edit.before && writeRef(edit.before);
+      return { b, c, i: edit.index, m: edit.missingParents || undefined, p, v: edit.value, x };
+    }
+    case "reorder":
+      return { c, o: edit.order.map(writeRef), p };
+    case "describeList":
+      return { c, p, s: edit.hashes.join(",") };
+    case "checksum":
+      return { p, u: edit.fingerprint };
+  }
+}
+
+/** The edits as they are stored, before any compression. */
+export function editsText(edits: readonly Edit[], depth: number = 0): string {
+  return canonicalJson(edits.map((edit) => writeEdit(edit, depth)));
+}
+
+/** It depends on the place alone, so that server-side apply can add and remove each hidden field by itself. */
+export function entryName(link: string, owner: EditPath): string {
+  return hash([link, writePath(owner) as Json], 10);
+}
+
+export function writeEntry(link: string, { owner, edits }: EditGroup): Entry & { readonly unpackedLength: number } {
+  const header = { f: FORMAT, l: link, p: writePath(owner) };
+  const stored = edits.map((edit) => writeEdit(edit, owner.length));
+  const single = stored.length === 1 && stored[0]?.p.length === 0;
+  const plain = canonicalJson(single ? { ...stored[0], ...header } : { e: stored, ...header });
+  if (plain.length <= COMPRESS_ABOVE) return { text: plain, link, unpackedLength: plain.length };
+  if (stored.some(({ v }) => nestsDeeper(v, MAX_VALUE_DEPTH))) {
+    throw new ConversionError(`it nests more than ${MAX_VALUE_DEPTH} deep, and cannot be preserved.`, {
+      path: describePath(owner),
+    });
+  }
+  const packed = canonicalJson({ ...header, z: compress(canonicalJson(stored)) });
+  const smaller = packed.length < plain.length || packed.length < new TextEncoder().encode(plain).length;
+  return { text: smaller ? packed : plain, link, unpackedLength: plain.length };
+}
+
+/** Reads as much as tells where an annotation belongs; undefined if it is malformed. */
+export function openEntry(text: unknown): Entry | undefined {
+  try {
+    const body = parseJson(text as string);
+    if (typeof text !== "string" || !isObject(body) || !Number.isInteger(body.f)) return undefined;
+    if ((body.f as number) > FORMAT) return { text, link: undefined };
+    return body.f === FORMAT && typeof body.l === "string" && Array.isArray(body.p)
+      ? { text, link: body.l, body }
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+// Anyone who may update an object may write its annotations, so each reader below throws on what we would not write.
+
+function malformed(): never {
+  throw new TypeError("not an edit");
+}
+
+function readIndex(value: unknown): number {
+  return Number.isSafeInteger(value) && (value as number) >= 0 ? (value as number) : malformed();
+}
+
+function readText(value: unknown): string {
+  return typeof value === "string" ? value : malformed();
+}
+
+function readKey(value: unknown): JsonObject {
+  return isObject(value) && !nestsDeeper(value, MAX_KEY_DEPTH) ? value : malformed();
+}
+
+function readList<T>(value: unknown, read: (item: unknown) => T): T[] {
+  return Array.isArray(value) ? value.map(read) : malformed();
+}
+
+function optional<T>(value: unknown, read: (value: unknown) => T): T | undefined {
+  return value === undefined ? undefined : read(value);
+}
+
+function readRef(value: unknown): ItemRef {
+  if (isObject(value)) return { kind: "key", key: readKey(value) };
+  if (!Array.isArray(value)) return { kind: "index", index: readIndex(value) };
+  if (value.length > 3) malformed();
+  const [hash, index, key] = [readText(value[0]), optional(value[1], readIndex), optional(value[2], readKey)];
+  return key ? { kind: "repeatableKey", key, hash, index: index ?? 0 } : { kind: "content", hash, index };
+}
+
+function readPath(value: unknown): EditStep[] {
+  return readList(value, (step) => (typeof step === "string" ? step : readRef(step)));
+}
+
+function readEdit(stored: StoredEdit, owner: EditPath): Edit {
+  const { v: value, i, o, s, u } = stored;
+  const path = owner.concat(readPath(stored.p));
+  if (path.length > MAX_DEPTH || nestsDeeper(value, MAX_VALUE_DEPTH)) malformed();
+  const hadCounterpart = stored.c !== undefined;
+  const parents = optional(stored.m, readIndex) ?? 0;
+  const precondition = { roundTrip: optional(stored.w, readText), target: optional(stored.t, readText) };
+  const toleratedSiblings = stored.x === undefined ? [] : readList(stored.x, readText);
+  if (i !== undefined) {
+    if (value === undefined || typeof (path.at(-1) ?? "") === "string") malformed();
+    const where = { index: readIndex(i), before: optional(stored.b, readRef) };
+    return { kind: "insertItem", path, hadCounterpart, value, missingParents: parents, toleratedSiblings, ...where };
+  }
+  if (o !== undefined) return { kind: "reorder", path, hadCounterpart, order: readList(o, readRef) };
+  if (s !== undefined) return { kind: "describeList", path, hadCounterpart, hashes: readText(s).split(",") };
+  if (u !== undefined) return { kind: "checksum", path, hadCounterpart, fingerprint: readText(u) };
+  return value === undefined
+    ? { kind: "delete", path, hadCounterpart, precondition, madeUpParents: parents }
+    : { kind: "set", path, hadCounterpart, value, precondition, missingParents: parents, toleratedSiblings };
+}
+
+/** The edits of an annotation, with whole paths, or the reason why it is unusable. */
+export function readEntry(entry: Entry, budget: UnpackBudget): Edit[] | string {
+  const body = entry.body ?? (parseJson(entry.text) as JsonObject);
+  try {
+    if (body.e === undefined && body.z === undefined) return [readEdit(body as unknown as StoredEdit, [])];
+    const owner = readPath(body.p);
+    const stored = body.e ?? parseJson(decompress(body.z as string, budget));
+    return readList(stored, (edit) => readEdit(edit as StoredEdit, owner));
+  } catch {
+    return budget.bytes < 0 ? "it unpacks past the limit" : "it is malformed";
+  }
+}

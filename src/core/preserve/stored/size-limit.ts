@@ -1,0 +1,90 @@
+import { ConversionError } from "../../errors.ts";
+import type { JsonObject } from "../../json/value.ts";
+import type { Direction } from "../direction.ts";
+import { describePath, type Edit, type EditStep } from "../edit.ts";
+import { labelOf } from "../run-direction.ts";
+import { BYTES_PER_VALUE, compress, MAX_UNPACKED_BYTES, type UnpackBudget, weigh } from "./compression.ts";
+import { type Entry, editsText } from "./format.ts";
+
+/** What the API server allows for the names and values of all annotations of an object. */
+export const MAX_ANNOTATION_BYTES = 262_144;
+
+/** So many annotations would take about half the limit, and writing each one before packing them would be wasted. */
+export const MAX_SEPARATE_ENTRIES = 1000;
+
+type Entries = ReadonlyMap<string, Entry>;
+
+function byteLength(texts: readonly string[]): number {
+  return new TextEncoder().encode(texts.join("")).length;
+}
+
+function textsOfOthers(annotations: JsonObject): string[] {
+  return Object.entries(annotations).flat().map(String);
+}
+
+function textsOfOurs(entries: Entries): string[] {
+  return [...entries].flatMap(([name, { text }]) => [name, text]);
+}
+
+/** By how much our entries and the object's other annotations exceed the limit. */
+export function excessBytes(others: JsonObject, entries: Entries): number {
+  return byteLength([...textsOfOthers(others), ...textsOfOurs(entries)]) - MAX_ANNOTATION_BYTES;
+}
+
+/** Whether our entries take more than half the limit, or more than the other annotations leave. */
+export function needsPacking(others: JsonObject, entries: Entries): boolean {
+  const ours = textsOfOurs(entries);
+  const length = [...ours, ...textsOfOthers(others)].reduce((sum, text) => sum + text.length, 0);
+  // One UTF-16 unit is at most three bytes.
+  if (length * 3 <= MAX_ANNOTATION_BYTES / 2) return false;
+  return byteLength(ours) > MAX_ANNOTATION_BYTES / 2 || excessBytes(others, entries) > 0;
+}
+
+/** Descends for as long as one field holds a good part of the bytes. */
+function heaviestPath(edits: readonly Edit[]): string {
+  const anyItem: EditStep = { kind: "index", index: 0 };
+  let rest = edits.map((edit) => {
+    const text = editsText([edit]);
+    const steps = edit.path.map((step) => (typeof step === "string" ? step : anyItem));
+    return { steps, bytes: text.length > 2048 ? compress(text).length : text.length };
+  });
+  for (const path: EditStep[] = []; ; ) {
+    const weights = new Map<EditStep | undefined, number>();
+    for (const { steps, bytes } of rest)
+      weights.set(steps[path.length], (weights.get(steps[path.length]) ?? 0) + bytes);
+    const [step, bytes = 0] = [...weights].sort((a, b) => b[1] - a[1])[0] ?? [];
+    const total = rest.reduce((sum, edit) => sum + edit.bytes, 0);
+    if (step === undefined || (path.length > 1 && bytes * 4 < total)) return describePath(path);
+    rest = rest.filter(({ steps }) => steps[path.length] === step);
+    path.push(step);
+  }
+}
+
+function doesNotFit(problem: string, direction: Direction | undefined, edits: readonly Edit[]): ConversionError {
+  return new ConversionError(
+    `the fields that this version cannot hold do not fit in annotations: ${problem}. This path is the largest of them. ` +
+      "Make it or the object's other annotations smaller, add the field to the other version, or discard(...) it.",
+    { link: direction && labelOf(direction), path: heaviestPath(edits) },
+  );
+}
+
+export function tooLarge(excess: number, unpacked: ReadonlyMap<Direction, readonly Edit[]>): ConversionError {
+  const [direction, edits = []] =
+    [...unpacked].sort((a, b) => editsText(b[1]).length - editsText(a[1]).length)[0] ?? [];
+  const problem = `compressed, they exceed the API server's ${MAX_ANNOTATION_BYTES} bytes by ${excess}`;
+  return doesNotFit(problem, direction, edits);
+}
+
+/** Fails rather than store what would unpack past our own limit, and so be dropped on the way back. */
+export function checkUnpackedSize(
+  direction: Direction,
+  edits: readonly Edit[],
+  length: number,
+  budget: UnpackBudget,
+): void {
+  // Text of this length cannot weigh more, so small entries need no counting.
+  const atMost = length * (BYTES_PER_VALUE + 1);
+  budget.bytes -= atMost < MAX_UNPACKED_BYTES / 100 ? atMost : weigh(new TextEncoder().encode(editsText(edits)));
+  if (budget.bytes < 0)
+    throw doesNotFit(`they exceed ${MAX_UNPACKED_BYTES} bytes before compression`, direction, edits);
+}

@@ -1,0 +1,39 @@
+import { ANY, acceptsType, childSchema, type Schema } from "../../crd/schema.ts";
+import { ITEM } from "../../json/path.ts";
+import { isEmptyObject, isObject, type Json } from "../../json/value.ts";
+import { PRESERVED_PREFIX } from "../../rules/reserved.ts";
+import type { Edit } from "../edit.ts";
+import type { SourceNode } from "../source-node.ts";
+
+/** A null field or an unknown one inside a value is let through: the API server prunes those that must go. */
+function wellTyped(schema: Schema | undefined, value: Json): boolean {
+  if (schema === undefined || schema === ANY || value === null) return true;
+  if (!acceptsType(schema, value)) return false;
+  const items = childSchema(schema, ITEM);
+  if (Array.isArray(value)) return value.every((item) => (item !== null || items?.nullable) && wellTyped(items, item));
+  return !isObject(value) || Object.keys(value).every((key) => wellTyped(childSchema(schema, key), value[key] as Json));
+}
+
+function mayTouchMetadata(root: SourceNode, edit: Edit): boolean {
+  const [, map, key] = edit.path;
+  const value = "value" in edit ? edit.value : undefined;
+  if (map !== "labels" && map !== "annotations") return false;
+  if (key === undefined) return value === undefined ? root.mapsMetadata(map) : isEmptyObject(value);
+  return typeof key === "string" && value !== null && !key.startsWith(PRESERVED_PREFIX) && root.mapsMetadata(map, key);
+}
+
+/** Anyone who may update an object may write our annotations. Gives the edit's node, or the reason to drop it. */
+export function validateEdit(root: SourceNode, edit: Edit): SourceNode | string {
+  const [top] = edit.path;
+  if (top === undefined) return edit.kind === "checksum" ? root : "it is malformed";
+  if (top === "apiVersion" || top === "kind" || (top === "metadata" && !mayTouchMetadata(root, edit))) {
+    return "it names metadata that no rule names";
+  }
+  let node: SourceNode | undefined = root;
+  for (const step of edit.path) node = node?.child(typeof step === "string" ? step : ITEM);
+  const needsList = edit.kind === "reorder" || edit.kind === "describeList";
+  if (node === undefined || (needsList && !node.child(ITEM))) return "it names a path that the schema lacks";
+  if (!("value" in edit)) return node;
+  const nullItem = edit.value === null && typeof edit.path.at(-1) !== "string";
+  return (nullItem ? node.schema.nullable : wellTyped(node.schema, edit.value)) ? node : "its value has the wrong type";
+}
