@@ -9,6 +9,7 @@ export const METRICS_NAMESPACE = "crdshift";
 
 export interface ConversionAlarms {
   readonly failures: Alarm;
+  readonly refusals: Alarm;
   readonly errors: Alarm;
   readonly throttles: Alarm;
 }
@@ -36,11 +37,16 @@ export function createAlarms(scope: Construct, handler: IFunction, topic: ITopic
       "Failures",
       "An object did not convert, which stalls every LIST and WATCH of that version. The function's log names it.",
     ),
+    refusals: alarm(
+      METRICS_NAMESPACE,
+      "Refusals",
+      "A caller had the wrong secret path or address. If it is a cluster, none of its objects convert. The function's log has the address.",
+    ),
     errors: alarm("AWS/Lambda", "Errors", "The conversion function crashed or timed out. See its log."),
     throttles: alarm(
       "AWS/Lambda",
       "Throttles",
-      "Conversion calls were throttled, and each one can restart a cache fill. Raise the concurrency limit.",
+      "Conversion calls were throttled, and each one can restart a cache fill. Lambda admits ten calls a second for each unit of concurrency: raise that limit.",
     ),
   };
 }

@@ -1,6 +1,8 @@
 import { Annotations, Token } from "aws-cdk-lib";
 import type { Construct } from "constructs";
+import { concurrencyWarning } from "../src/deploy/concurrency.ts";
 import { allowList, secretPrefix } from "../src/webhook/access.ts";
+import { checkRegion } from "./check-region.ts";
 import type { ConversionFunctionProps } from "./props.ts";
 
 const SHORT_SECRET = 16;
@@ -38,6 +40,23 @@ function checkConcurrency({ provisionedConcurrency, reservedConcurrency }: Conve
   }
 }
 
+/** By the id with which a user can acknowledge each. */
+function warningsOf(props: ConversionFunctionProps): Record<string, string | false | undefined> {
+  const { secretPath, reservedConcurrency, provisionedConcurrency, releases } = props;
+  return {
+    shortSecretPath:
+      secretPath !== undefined &&
+      secretPath.length < SHORT_SECRET &&
+      'secretPath is short enough to guess. Make one with "openssl rand -hex 16".',
+    lowConcurrency:
+      !Token.isUnresolved(reservedConcurrency) && concurrencyWarning("reservedConcurrency", reservedConcurrency),
+    coldReleases:
+      releases &&
+      provisionedConcurrency !== undefined &&
+      'provisionedConcurrency warms the alias "live", which a cluster that is pinned to a release does not call.',
+  };
+}
+
 /** Fails the synth for what would otherwise fail the deployment, or the function at its first call. */
 export function checkProps(scope: Construct, props: ConversionFunctionProps): void {
   try {
@@ -48,11 +67,11 @@ export function checkProps(scope: Construct, props: ConversionFunctionProps): vo
     }
     checkGuards(props);
     checkConcurrency(props);
+    checkRegion(scope);
   } catch (error) {
     throw new Error(`${scope.node.path}: ${(error as Error).message}`);
   }
-  if (props.secretPath && props.secretPath.length < SHORT_SECRET) {
-    const message = 'secretPath is short enough to guess. Make one with "openssl rand -hex 16".';
-    Annotations.of(scope).addWarningV2("crdshift:shortSecretPath", message);
+  for (const [id, message] of Object.entries(warningsOf(props))) {
+    if (message) Annotations.of(scope).addWarningV2(`crdshift:${id}`, message);
   }
 }

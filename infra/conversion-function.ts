@@ -15,24 +15,34 @@ import { ACKNOWLEDGED_RULES } from "./acknowledged-rules.ts";
 import { type ConversionAlarms, createAlarms, METRICS_NAMESPACE } from "./alarms.ts";
 import { checkProps } from "./check-props.ts";
 import type { ConversionFunctionProps } from "./props.ts";
+import { createRelease } from "./releases.ts";
 
 /**
  * A conversion webhook on Lambda, behind a public Function URL.
  *
  * The construct ids in this file are part of the logical ids in users' stacks. Changing one replaces the URL that their
  * clusters call.
+ *
+ * @example
+ * const stack = new Stack(new App(), "platform");
+ * new ConversionFunction(stack, "Users", { function: "functions/users", releases: true });
+ * // Outputs: UsersUrl, UsersCaBundle, UsersConversion, UsersReleaseUrl and UsersReleaseConversion.
  */
 export class ConversionFunction extends Construct {
   readonly function: lambda.Function;
   readonly alias: lambda.Alias;
   readonly logGroup: LogGroup;
   readonly alarms: ConversionAlarms;
-  /** The complete webhook URL. */
+  /** The complete webhook URL of the alias `live`, which follows each deploy. */
   readonly url: string;
   /** In base64; undefined with `trust: "system"`. */
   readonly caBundle: string | undefined;
   /** The whole `spec.conversion` block, as JSON. */
   readonly conversion: string;
+  /** With `releases`, the complete webhook URL of this deploy's version, which later deploys leave alone. */
+  readonly releaseUrl: string | undefined;
+  /** With `releases`, the block for that URL. */
+  readonly releaseConversion: string | undefined;
 
   constructor(scope: Construct, id: string, props: ConversionFunctionProps) {
     super(scope, id);
@@ -53,16 +63,20 @@ export class ConversionFunction extends Construct {
     });
     const origin = this.alias.addFunctionUrl({ authType: lambda.FunctionUrlAuthType.NONE }).url;
     // Every resource so far is needed for the URL to answer. The alarms below are not.
-    for (const child of this.node.findAll().filter(CfnResource.isCfnResource)) {
-      child.applyRemovalPolicy(props.retain === false ? RemovalPolicy.DESTROY : RemovalPolicy.RETAIN);
-    }
+    // Plain RETAIN would outlive a first deploy that fails, and the function's name would then block the second.
+    const policy = props.retain === false ? RemovalPolicy.DESTROY : RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE;
+    for (const child of this.node.findAll().filter(CfnResource.isCfnResource)) child.applyRemovalPolicy(policy);
+    const releaseOrigin = props.releases ? createRelease(this, this.function.currentVersion) : undefined;
     this.alarms = createAlarms(this, this.function, props.alarmTopic);
 
     const ca = props.trust === "system" ? undefined : rootsOf("amazon");
+    const blockFor = (url: string): string => Stack.of(this).toJsonString(conversionBlock({ url, ca }));
     // A Function URL ends with a slash.
     this.url = origin + convertPath(props.secretPath);
     this.caBundle = ca && encodeCaBundle(ca);
-    this.conversion = Stack.of(this).toJsonString(conversionBlock({ url: this.url, ca }));
+    this.conversion = blockFor(this.url);
+    this.releaseUrl = releaseOrigin && releaseOrigin + convertPath(props.secretPath);
+    this.releaseConversion = this.releaseUrl && blockFor(this.releaseUrl);
     this.createOutputs(props.outputPrefix);
   }
 
@@ -91,7 +105,6 @@ export class ConversionFunction extends Construct {
         logGroup: this.logGroup,
         environment: {
           ...props.environment,
-          NODE_OPTIONS: `--enable-source-maps ${props.environment?.NODE_OPTIONS ?? ""}`.trim(),
           CRDSHIFT_METRICS_NAMESPACE: METRICS_NAMESPACE,
           ...(props.secretPath ? { CRDSHIFT_SECRET_PATH: props.secretPath } : {}),
           ...(props.allowedCidrs ? { CRDSHIFT_ALLOWED_CIDRS: props.allowedCidrs.join(",") } : {}),
@@ -121,6 +134,8 @@ export class ConversionFunction extends Construct {
       ["Url", this.url, "The complete webhook URL"],
       ["CaBundle", this.caBundle, "Amazon's root certificates, in base64"],
       ["Conversion", this.conversion, "spec.conversion for each CRD of the function"],
+      ["ReleaseUrl", this.releaseUrl, "The complete webhook URL of this release, which later deploys leave alone"],
+      ["ReleaseConversion", this.releaseConversion, "spec.conversion with the URL of this release"],
     ] as const;
     for (const [name, value, description] of outputs) {
       if (value) new CfnOutput(this, `${name}Output`, { key: prefix + name, value, description });

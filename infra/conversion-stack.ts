@@ -5,7 +5,15 @@ import type { ConversionFunctionProps } from "./props.ts";
 
 export interface ConversionStackProps extends ConversionFunctionProps, StackProps {}
 
-/** A stack of one function, whose Lambda function has the stack's name. It is protected unless `retain` is false. */
+/**
+ * A stack of one function, whose Lambda function has the stack's name.
+ *
+ * Leave `terminationProtection` off until it is deployed. The CDK turns that on before it creates a stack, and then cannot
+ * replace a stack whose first deploy failed.
+ *
+ * @example
+ * new ConversionStack(new App(), "crdshift-users", { function: "functions/users", env: { region: "eu-west-1" } });
+ */
 export class ConversionStack extends Stack {
   readonly conversionFunction: ConversionFunction;
 
@@ -13,7 +21,6 @@ export class ConversionStack extends Stack {
     super(scope, id, {
       ...props,
       description: props.description ?? "A conversion webhook that Kubernetes clusters depend on (crdshift)",
-      terminationProtection: props.terminationProtection ?? props.retain !== false,
     });
     this.conversionFunction = new ConversionFunction(this, "Webhook", {
       ...props,

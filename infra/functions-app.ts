@@ -60,6 +60,10 @@ function buildApp(props: FunctionsAppProps): App {
 /**
  * The app of a project: a stack `crdshift-<name>` for the function that the context `function` names, or for each if it
  * is `all`. Only those are built, so a broken function does not stand in the way of another.
+ *
+ * @example
+ * // infra/app.ts, deployed by "cdk deploy -c function=users"
+ * functionsApp({ defaults: { releases: true }, functions: { users: { allowedCidrs: ["203.0.113.0/24"] } } });
  */
 export function functionsApp(props: FunctionsAppProps = {}): App {
   try {

@@ -20,6 +20,13 @@ export interface ConversionFunctionProps {
   readonly functionName?: string;
 
   /**
+   * Whether each deploy that changes the function also gets a URL of its own, which later deploys leave alone. A cluster
+   * that is wired with `--pin` calls that URL.
+   * @default false
+   */
+  readonly releases?: boolean;
+
+  /**
    * A path segment that callers must know. It is plain text in the template, the outputs and every CRD.
    * @default none
    */
@@ -47,13 +54,14 @@ export interface ConversionFunctionProps {
   readonly timeout?: Duration;
 
   /**
-   * How many instances are kept warm, and paid for.
+   * How many instances are kept warm, and paid for. They belong to the alias `live`, and not to a release.
    * @default none
    */
   readonly provisionedConcurrency?: number;
 
   /**
-   * How many instances are guaranteed, and the most that run. Calls beyond that are throttled.
+   * How many instances are guaranteed, and the most that run. Lambda also throttles above ten calls a second for each,
+   * so less than 100 can keep the API server from filling a cache.
    * @default the account's shared pool
    */
   readonly reservedConcurrency?: number;
@@ -86,7 +94,7 @@ export interface ConversionFunctionProps {
   readonly retain?: boolean;
 
   /**
-   * Stands before the names of the outputs `Url`, `CaBundle` and `Conversion`.
+   * Stands before the names of the outputs `Url`, `CaBundle`, `Conversion`, `ReleaseUrl` and `ReleaseConversion`.
    * @default the letters and digits of the construct's path in its stack; in a `ConversionStack`, nothing
    */
   readonly outputPrefix?: string;

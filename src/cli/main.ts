@@ -15,6 +15,7 @@ const COMMANDS: readonly string[] = [
   "crds",
   "wire",
   "doctor",
+  "releases",
   "migrate",
   "unwire",
   "uninstall",

@@ -1,7 +1,14 @@
 import { createHash } from "node:crypto";
 import { readdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { GetFunctionCommand, LambdaClient } from "@aws-sdk/client-lambda";
+import {
+  GetFunctionCommand,
+  GetFunctionUrlConfigCommand,
+  LambdaClient,
+  PublishVersionCommand,
+  UpdateAliasCommand,
+  UpdateFunctionConfigurationCommand,
+} from "@aws-sdk/client-lambda";
 import { GetObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
@@ -69,22 +76,33 @@ test("cdk deploy gives the outputs of the function that cdk.json names", () => {
   });
 });
 
-test("the deployed stack has termination protection", async () => {
+test("it also gives the release a URL of its own, which releases lists", async () => {
+  const { Url, Conversion, ReleaseUrl, ReleaseConversion } = outputs[STACK];
+  expect(ReleaseUrl).toMatch(/^https:\/\/\w+\.lambda-url\.us-east-1\.on\.aws\/convert$/);
+  expect(ReleaseUrl).not.toBe(Url);
+  expect(ReleaseConversion).toBe(Conversion.replace(Url, ReleaseUrl));
+  const listed = await work.sh(`crdshift releases --lambda ${STACK}`);
+  expect(listed.trim().split(/ +/)).toEqual(["1", expect.stringMatching(/^\d{4}-\d\d-\d\dT/), ReleaseUrl, "live"]);
+});
+
+test("the first deploy does not protect the stack, since the CDK could not replace it after a failure", async () => {
   const body = new URLSearchParams({ Action: "DescribeStacks", StackName: STACK, Version: "2010-05-15" });
   // moto takes the service and the region from the credential scope, and checks no signature.
   const headers = {
     authorization: "AWS4-HMAC-SHA256 Credential=testing/20200101/us-east-1/cloudformation/aws4_request",
   };
   const answer = await fetch(moto.client.endpoint, { method: "POST", headers, body });
-  expect(await answer.text()).toContain("<EnableTerminationProtection>true<");
+  expect(await answer.text()).toContain("<EnableTerminationProtection>false<");
 });
 
-test("crds prints that block alike from the outputs file, from --lambda and from the URL", async () => {
-  const sources = ["--outputs-file outputs.json", `--lambda ${STACK}`, `--url ${outputs[STACK].Url}`];
+test.each([
+  ["Conversion", (url) => ["--outputs-file outputs.json", `--lambda ${STACK}`, `--url ${url}`]],
+  ["ReleaseConversion", () => ["--outputs-file outputs.json --pin", `--lambda ${STACK} --pin`, `--lambda ${STACK}:1`]],
+])("crds prints the block of the output %s alike from each source", async (output, sources) => {
   const [first, ...others] = await Promise.all(
-    sources.map((source) => work.sh(`crdshift crds functions/users ${source}`)),
+    sources(outputs[STACK].Url).map((source) => work.sh(`crdshift crds functions/users ${source}`)),
   );
-  expect(parse(first).spec.conversion).toEqual(JSON.parse(outputs[STACK].Conversion));
+  expect(parse(first).spec.conversion).toEqual(JSON.parse(outputs[STACK][output]));
   expect(others).toEqual([first, first]);
 });
 
@@ -121,8 +139,12 @@ describe("a real API server", () => {
   beforeAll(async () => {
     [cluster, lambda] = await Promise.all([startCluster(), runDeployed(STACK)]);
     // From here on the outputs name the stand-in, so that nothing learns the host that moto made up.
-    const { Url, CaBundle } = outputs[STACK];
-    const local = work.read("outputs.json").replaceAll(Url, lambda.url).replaceAll(CaBundle, btoa(lambda.ca));
+    const { Url, ReleaseUrl, CaBundle } = outputs[STACK];
+    const local = work
+      .read("outputs.json")
+      .replaceAll(Url, lambda.url)
+      .replaceAll(ReleaseUrl, lambda.url)
+      .replaceAll(CaBundle, btoa(lambda.ca));
     if (local.includes(".on.aws")) throw new Error("The outputs still name a host of AWS.");
     writeFileSync(join(work.folder, "outputs.json"), local);
     crd = await install("users", lambda);
@@ -213,4 +235,17 @@ describe("a real API server", () => {
     const stored = JSON.parse(await cluster.stored(crontabs, "a"));
     expect(stored.spec).toMatchObject({ schedule: { minute: "5", hour: "4" }, container: { image: "backup" } });
   });
+});
+
+test("a release is deleted with its version once live has moved on, and live's URL stays", async () => {
+  // moto cannot update a stack, so this stands for the next deploy.
+  const [client, FunctionName] = [new LambdaClient(moto.client), STACK];
+  await client.send(new UpdateFunctionConfigurationCommand({ FunctionName, Description: "next" }));
+  const { Version } = await client.send(new PublishVersionCommand({ FunctionName }));
+  await client.send(new UpdateAliasCommand({ FunctionName, Name: "live", FunctionVersion: Version }));
+  expect(await work.sh(`echo y | crdshift releases --lambda ${STACK} --delete 1`)).toBe("Release 1 is deleted.\n");
+  expect(await work.sh(`crdshift releases --lambda ${STACK}`)).toBe("");
+  await expect(client.send(new GetFunctionCommand({ FunctionName, Qualifier: "1" }))).rejects.toThrow("not found");
+  const { FunctionUrl } = await client.send(new GetFunctionUrlConfigCommand({ FunctionName, Qualifier: "live" }));
+  expect(`${FunctionUrl}convert`).toBe(outputs[STACK].Url);
 });

@@ -1,8 +1,12 @@
 """moto_server with the parts of CloudFormation that it lacks. Stock moto skips unknown types and reports success."""
 
+import json
 import sys
+from urllib.parse import unquote
 
 from moto.awslambda import models as awslambda
+from moto.awslambda.exceptions import GenericResourcNotFound
+from moto.awslambda.responses import LambdaResponse
 from moto.cloudformation import models as cloudformation
 from moto.cloudformation.responses import CloudFormationResponse
 from moto.core.common_models import CloudFormationModel
@@ -43,6 +47,30 @@ class Alias(Resource, CloudFormationModel):
         return cls(alias.arn, {"AliasArn": alias.arn})
 
 
+# moto keeps one URL for each function. Lambda keeps one for each alias.
+URLS = {}
+
+
+def url_key(response):
+    key = (unquote(response.path.split("/")[-2]).split(":")[-1], response._get_param("Qualifier"))
+    if key not in URLS:
+        raise GenericResourcNotFound()
+    return key
+
+
+def get_function_url_config(self):
+    return json.dumps(URLS[url_key(self)].to_dict())
+
+
+def delete_function_url_config(self):
+    del URLS[url_key(self)]
+    return 204, {"status": 204}, ""
+
+
+LambdaResponse.get_function_url_config = get_function_url_config
+LambdaResponse.delete_function_url_config = delete_function_url_config
+
+
 class Url(Resource, CloudFormationModel):
     @staticmethod
     def cloudformation_type():
@@ -52,7 +80,8 @@ class Url(Resource, CloudFormationModel):
     def create_from_cloudformation_json(cls, name, resource, account, region, **_):
         given = resource["Properties"]
         target = given["TargetFunctionArn"]
-        config = awslambda.lambda_backends[account][region].create_function_url_config(target, given)
+        function = awslambda.lambda_backends[account][region].get_function(target)
+        config = URLS[function.function_name, given["Qualifier"]] = awslambda.FunctionUrlConfig(function, given)
         # Real Function URLs end with a slash.
         config.url += "/"
         return cls(target, {"FunctionUrl": config.url, "FunctionArn": target})

@@ -33,9 +33,10 @@ test("the tutorial runs in a fresh folder, from its own code blocks", async () =
     }
   }
 
-  const { Url } = JSON.parse(readFileSync(join(folder, "outputs.json"), "utf8"))["crdshift-reports"];
-  expect(Url).toMatch(/^https:.*\/convert$/);
-  expect(parse(printed).spec.conversion.webhook.clientConfig.url).toBe(Url);
+  const { Url, ReleaseUrl } = JSON.parse(readFileSync(join(folder, "outputs.json"), "utf8"))["crdshift-reports"];
+  expect(ReleaseUrl).toMatch(/^https:.*\/convert$/);
+  expect(ReleaseUrl).not.toBe(Url);
+  expect(parse(printed).spec.conversion.webhook.clientConfig.url).toBe(ReleaseUrl);
 
   // What init wrote holds up too: the types of all of it, and the example's stack.
   const template = await shell("npm run --silent typecheck && npx cdk synth", folder, env);

@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { App, CfnParameter, Duration, Stack } from "aws-cdk-lib";
-import { Template } from "aws-cdk-lib/assertions";
+import { Annotations, Match, Template } from "aws-cdk-lib/assertions";
 import { Code, LayerVersion } from "aws-cdk-lib/aws-lambda";
 import { RetentionDays } from "aws-cdk-lib/aws-logs";
 import { Topic } from "aws-cdk-lib/aws-sns";
 import { ConversionFunction, ConversionStack, functionsApp } from "crdshift/cdk";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { rootsOf } from "../../src/deploy/roots.ts";
 import { invokeBundle } from "../deploy/lambda-bundle.ts";
 import { WIDGET_REVIEW, widgetCrd, widgetFiles } from "../deploy/widgets.ts";
@@ -16,6 +16,7 @@ import { tempFolder } from "../support/cli.ts";
 vi.stubEnv("CDK_VALIDATION", "false");
 
 const SECRET = "0123456789abcdef";
+const RETAINED = { DeletionPolicy: "RetainExceptOnCreate", UpdateReplacePolicy: "Retain" };
 const newApp = (context = {}) => new App({ outdir: tempFolder(), context });
 const widgets = (options) => join(tempFolder(widgetFiles(options)), "widgets");
 
@@ -60,7 +61,7 @@ let cached: ReturnType<typeof synth>;
 const plain = () => (cached ??= synth());
 
 describe("by default", () => {
-  test("the function runs Node 24 on arm64 with source maps, and its role can only write its own logs", () => {
+  test("the function runs Node 24 on arm64, and its role can only write its own logs", () => {
     const { one, all } = plain();
     const logs = one("Logs::LogGroup");
     expect(logs.Properties.RetentionInDays).toBe(30);
@@ -71,7 +72,9 @@ describe("by default", () => {
       Handler: "index.handler",
       Timeout: 30,
       LoggingConfig: { LogGroup: { Ref: logs.id } },
-      Environment: { Variables: { NODE_OPTIONS: "--enable-source-maps" } },
+    });
+    expect(one("Lambda::Function").Properties.Environment.Variables).toEqual({
+      CRDSHIFT_METRICS_NAMESPACE: "crdshift",
     });
     const { ManagedPolicyArns, Policies } = one("IAM::Role").Properties;
     expect([ManagedPolicyArns, all("IAM::Policy")]).toEqual([undefined, []]);
@@ -94,21 +97,21 @@ describe("by default", () => {
     expect(one("Lambda::Function").Properties.ReservedConcurrentExecutions).toBeUndefined();
   });
 
-  test("everything but the alarms is retained, and the stack is protected", () => {
+  test("everything but the alarms is retained, yet a first deploy that fails leaves nothing in the way", () => {
     const { Resources, stack } = plain();
     const kept = Object.values(Resources).filter(({ Type }) => Type !== "AWS::CloudWatch::Alarm");
     expect(kept).toHaveLength(8);
-    for (const resource of kept)
-      expect(resource).toMatchObject({ DeletionPolicy: "Retain", UpdateReplacePolicy: "Retain" });
-    expect(stack.terminationProtection).toBe(true);
+    for (const resource of kept) expect(resource).toMatchObject(RETAINED);
+    expect(stack.terminationProtection).toBe(false);
   });
 
-  test("alarms watch failures, errors and throttles, with the function as the only dimension", () => {
+  test("alarms watch failures, refusals, errors and throttles, with the function as the only dimension", () => {
     const { all, one } = plain();
     const Dimensions = [{ Name: "FunctionName", Value: { Ref: one("Lambda::Function").id } }];
     const common = { Dimensions, Statistic: "Sum", Threshold: 1, TreatMissingData: "notBreaching" };
     expect(all("CloudWatch::Alarm").map(({ Properties }) => Properties)).toMatchObject([
       { ...common, Namespace: "crdshift", MetricName: "Failures" },
+      { ...common, Namespace: "crdshift", MetricName: "Refusals" },
       { ...common, Namespace: "AWS/Lambda", MetricName: "Errors" },
       { ...common, Namespace: "AWS/Lambda", MetricName: "Throttles" },
     ]);
@@ -141,6 +144,7 @@ describe("logical ids", () => {
         "WebhookAliasinvokefunctionurl4BE5456C",
         "WebhookAliasinvokefunction428E2C83",
         "WebhookFailuresAlarmC1245CA7",
+        "WebhookRefusalsAlarmA46D9571",
         "WebhookErrorsAlarmDF411542",
         "WebhookThrottlesAlarm06BE9017",
       ]
@@ -159,6 +163,7 @@ describe("logical ids", () => {
   test("stay when every option changes, and each option takes effect", async () => {
     const changed = synth({
       ...{ secretPath: SECRET, allowedCidrs: ["203.0.113.0/24", "2001:db8::/32"], trust: "system", retain: false },
+      terminationProtection: true,
       ...{ memorySize: 1024, timeout: Duration.seconds(10), provisionedConcurrency: 2, reservedConcurrency: 20 },
       ...{ logRetention: RetentionDays.ONE_WEEK, environment: { TEAM: "a" } },
     });
@@ -180,7 +185,7 @@ describe("logical ids", () => {
       url: `https://host/${SECRET}/convert`,
     });
     expect(JSON.stringify(Resources)).not.toContain("Retain");
-    expect(stack.terminationProtection).toBe(false);
+    expect(stack.terminationProtection).toBe(true);
 
     const path = new URL(resolved(Outputs.Url)).pathname;
     const calls = [
@@ -217,11 +222,7 @@ test("in a user's own stack it takes a topic and layers, and a changed layer rea
   expect(Object.keys(first.Outputs)).toEqual(["MyWidgetsUrl", "MyWidgetsCaBundle", "MyWidgetsConversion"]);
   expect(first.one("Lambda::Function").Properties.Layers).toEqual([{ Ref: first.one("Lambda::LayerVersion").id }]);
   const topic = [{ Ref: first.one("SNS::Topic").id }];
-  expect(first.all("CloudWatch::Alarm").map(({ Properties }) => Properties.AlarmActions)).toEqual([
-    topic,
-    topic,
-    topic,
-  ]);
+  expect(first.all("CloudWatch::Alarm").map(({ Properties }) => Properties.AlarmActions)).toEqual(Array(4).fill(topic));
   expect(second.one("Lambda::Version").id).not.toBe(first.one("Lambda::Version").id);
 });
 
@@ -240,8 +241,89 @@ describe("the synth fails", () => {
     [{ environment: { CRDSHIFT_SECRET_PATH: SECRET } }, 'use the option "secretPath"'],
     [{ trust: "none" }, "trust takes"],
     [{ secretPath: new CfnParameter(new Stack(), "Secret").valueAsString }, "known at synth"],
+    [{ env: { region: "eu-central-2" } }, "eu-central-2 has no Lambda Function URLs"],
   ])("for the options %j", (props, reason) => {
     expect(() => synth(props)).toThrow(reason);
+  });
+
+  test("for a region without Function URLs that the CDK's command line chose, unless it is told to go on", () => {
+    vi.stubEnv("CDK_DEFAULT_REGION", "il-central-1");
+    onTestFinished(() => void vi.stubEnv("CDK_DEFAULT_REGION", undefined));
+    expect(() => synth()).toThrow(/il-central-1 has no Lambda Function URLs.*crdshift:anyRegion=true/);
+    expect(
+      () => new ConversionStack(newApp({ "crdshift:anyRegion": "true" }), "a", { function: widgets() }),
+    ).not.toThrow();
+  });
+});
+
+test.each([
+  [
+    { reservedConcurrency: 2, provisionedConcurrency: 1 },
+    [/reservedConcurrency is 2, so Lambda throttles above 20 calls/],
+  ],
+  [{ reservedConcurrency: 100, provisionedConcurrency: 1, releases: true }, [/warms the alias "live"/]],
+])("the synth warns of the options %j", (props, expected) => {
+  const warnings = Annotations.fromStack(synth(props).stack).findWarning("*", Match.anyValue());
+  expect(warnings.map(({ entry }) => entry.data)).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
+});
+
+describe("with releases", () => {
+  const deploy = (kinds, props = {}) => synth({ releases: true, ...props }, widgets({ crds: kinds.map(widgetCrd) }));
+  const releaseOf = ({ Resources }) => Object.keys(Resources).filter((id) => /Release|CurrentVersion/.test(id));
+  let cachedFirst: ReturnType<typeof synth>;
+  const first = () => (cachedFirst ??= deploy(["Widget"]));
+
+  test("an existing stack stays as it is, and its version gains an alias, a URL and both permissions", () => {
+    const { Resources, Outputs, one } = first();
+    expect(Resources).toMatchObject(plain().Resources);
+    expect(Outputs).toMatchObject(plain().Outputs);
+    const added = Object.keys(Resources).filter((id) => !(id in plain().Resources));
+    const number = { "Fn::GetAtt": [one("Lambda::Version").id, "Version"] };
+    const name = { "Fn::Join": ["", ["release-", number]] };
+    const onAlias = { FunctionName: { Ref: added[0] }, Principal: "*" };
+    expect(added.map((id) => Resources[id])).toMatchObject([
+      { Type: "AWS::Lambda::Alias", Properties: { Name: name, FunctionVersion: number } },
+      { Type: "AWS::Lambda::Url", Properties: { Qualifier: name, AuthType: "NONE" }, DependsOn: [added[0]] },
+      { Properties: { ...onAlias, Action: "lambda:InvokeFunctionUrl", FunctionUrlAuthType: "NONE" } },
+      { Properties: { ...onAlias, Action: "lambda:InvokeFunction", InvokedViaFunctionUrl: true } },
+    ]);
+    expect(Object.keys(Outputs)).toEqual(["Url", "CaBundle", "Conversion", "ReleaseUrl", "ReleaseConversion"]);
+    for (const key of ["Url", "Conversion"]) {
+      const asLive = JSON.stringify(Outputs[`Release${key}`].Value).replace(added[1], plain().one("Lambda::Url").id);
+      expect(JSON.stringify(Outputs[`Release${key}`].Value)).toContain(added[1]);
+      expect(JSON.parse(asLive)).toEqual(Outputs[key].Value);
+    }
+  });
+
+  test("each deploy retains the release before it and takes no name of it, also for an earlier commit", () => {
+    const templates = [first(), deploy(["Widget", "Gadget"]), deploy(["Widget"])];
+    expect(templates[2].Resources).toEqual(templates[0].Resources);
+    const aliases = [];
+    for (const [index, { Resources, all, one }] of templates.entries()) {
+      const before = templates[index - 1]?.Resources ?? {};
+      const gone = Object.keys(before).filter((id) => !(id in Resources));
+      expect(gone).toEqual(releaseOf({ Resources: before }));
+      expect(gone.map((id) => before[id])).toMatchObject(Array(index === 0 ? 0 : 5).fill(RETAINED));
+      // The version is new to the stack, so Lambda publishes it, under its next number.
+      const version = one("Lambda::Version").id;
+      expect(before).not.toHaveProperty(version);
+      const parts = all("Lambda::Alias")[1].Properties.Name["Fn::Join"][1];
+      aliases.push(parts.map((part) => (part["Fn::GetAtt"]?.[0] === version ? index + 1 : part)).join(""));
+    }
+    expect(aliases).toEqual(["release-1", "release-2", "release-3"]);
+  });
+
+  test("a change that the app makes to the function afterwards is a new release, which retain: false keeps too", () => {
+    const stack = new ConversionStack(newApp(), "crdshift-widgets", {
+      function: widgets(),
+      releases: true,
+      retain: false,
+    });
+    stack.conversionFunction.function.addEnvironment("TEAM", "a");
+    const changed = read(stack);
+    expect(releaseOf(changed).filter((id) => id in first().Resources)).toEqual([]);
+    expect(releaseOf(changed).map((id) => changed.Resources[id])).toMatchObject(Array(5).fill(RETAINED));
+    expect(changed.one("Lambda::Function").DeletionPolicy).toBe("Delete");
   });
 });
 
@@ -250,10 +332,13 @@ describe("the app of a project", () => {
     tempFolder({ ...widgetFiles({ folder: "good" }), ...widgetFiles({ folder: "broken", from: "x" }), "lib/a.ts": "" });
 
   test("builds only the function that the context names, with its options over the defaults", () => {
-    const options = { defaults: { memorySize: 256, retain: false }, functions: { good: { memorySize: 1024 } } };
+    const options = {
+      defaults: { memorySize: 256, terminationProtection: true },
+      functions: { good: { memorySize: 1024 } },
+    };
     const app = functionsApp({ app: newApp({ function: "good" }), folder: project(), ...options });
     expect(app.node.children.map((stack) => [stack.stackName, stack.terminationProtection])).toEqual([
-      ["crdshift-good", false],
+      ["crdshift-good", true],
     ]);
     expect(read(app.node.children[0]).one("Lambda::Function").Properties.MemorySize).toBe(1024);
   });

@@ -1,0 +1,101 @@
+import { createInterface } from "node:readline";
+import { hideSecretPaths } from "../../cluster/api/errors.ts";
+import { RELEASE_PREFIX } from "../../deploy/names.ts";
+import type { Release } from "../../deploy/releases.ts";
+import { command, type Flags, type FlagValues, UsageError } from "../command.ts";
+import { clusterFlags, openCluster, printJson } from "../shared/cluster.ts";
+import { awsFlags } from "../shared/endpoint.ts";
+
+const releasesFlags = {
+  lambda: { value: "NAME", required: true, help: "the Lambda function, by name or ARN" },
+  ...awsFlags,
+  delete: { value: "ID", help: "delete this release, whose URL cannot be had again" },
+  context: { value: "NAME", multiple: true, help: "with --delete: refuse if this cluster still calls it; repeats" },
+  kubeconfig: clusterFlags.kubeconfig,
+  yes: { short: "y", help: "with --delete: do not ask" },
+  json: clusterFlags.json,
+} as const satisfies Flags;
+
+type Values = FlagValues<typeof releasesFlags>;
+
+function print(releases: readonly Release[], { lambda, json }: Values): void {
+  const masked = releases.map((release) => ({ ...release, url: release.url && hideSecretPaths(release.url) }));
+  if (json) {
+    printJson({ releases: masked });
+    return;
+  }
+  if (releases.length === 0) console.error(`${lambda} has no releases. Each deploy with "releases: true" adds one.`);
+  for (const { id, created, url, aliases } of masked) {
+    console.log([id.padStart(4), created ?? "", url ?? "(no URL)", ...aliases].join("  "));
+  }
+}
+
+/** Throws if a cluster calls the release. It gives the contexts that it looked at. */
+async function checkUnused({ id, url, aliases }: Release, { context, kubeconfig, json }: Values): Promise<string[]> {
+  if (aliases.length > 0) {
+    throw new Error(
+      `Release ${id} is the version behind the alias ${aliases.join(" and ")}. Deploy another one first.`,
+    );
+  }
+  const { crdsCalling } = await import("../../cluster/callers.ts");
+  const checked: string[] = [];
+  // A kubeconfig alone means its current context.
+  for (const name of context.length === 0 && kubeconfig ? [undefined] : context) {
+    const client = await openCluster({ kubeconfig, context: name, json });
+    const callers = url ? await crdsCalling(client, url) : [];
+    if (callers.length > 0) {
+      throw new Error(
+        `Context "${client.context.name}" still calls release ${id}, for ${callers.join(", ")}. Wire it to another release first.`,
+      );
+    }
+    checked.push(client.context.name);
+  }
+  return checked;
+}
+
+/** The end of the input counts as a no. */
+async function confirmed(question: string): Promise<boolean> {
+  console.error(`${question} [y/N]`);
+  for await (const line of createInterface({ input: process.stdin })) {
+    process.stdin.pause();
+    return /^y(es)?$/i.test(line.trim());
+  }
+  return false;
+}
+
+async function remove(id: string, releases: readonly Release[], flags: Values): Promise<void> {
+  const release = releases.find((each) => id === each.id || id === RELEASE_PREFIX + each.id);
+  if (!release) {
+    const known = releases.map((each) => each.id).join(", ") || "none";
+    throw new Error(`${flags.lambda} has no release ${JSON.stringify(id)}. Its releases: ${known}.`);
+  }
+  const checked = await checkUnused(release, flags);
+  console.error(
+    checked.length > 0
+      ? `No CRD of ${checked.join(", ")} calls it. Other clusters were not checked.`
+      : "No cluster was checked. Name each with --context.",
+  );
+  const question = `Delete release ${release.id} of ${flags.lambda}? A cluster that calls it stops converting.`;
+  if (!flags.yes && !(await confirmed(question))) throw new Error('Nothing was deleted. Answer "y", or pass --yes.');
+  const { deleteRelease } = await import("../../deploy/releases.ts");
+  await deleteRelease(flags, release);
+  if (flags.json) printJson({ deleted: release.id, checked });
+  else console.log(`Release ${release.id} is deleted.`);
+}
+
+export default command({
+  summary: "List the releases of a Lambda function, or delete one.",
+  args: [],
+  flags: releasesFlags,
+  example: "crdshift releases --lambda crdshift-users --delete 3 --context staging --context production",
+  async run(_, flags) {
+    if (flags.delete === undefined && (flags.yes || flags.context.length > 0)) {
+      throw new UsageError("--context and --yes go only with --delete.");
+    }
+    const { listReleases } = await import("../../deploy/releases.ts");
+    const releases = await listReleases(flags);
+    if (flags.delete === undefined) print(releases, flags);
+    else await remove(flags.delete, releases, flags);
+    return 0;
+  },
+});
