@@ -111,7 +111,9 @@ test("the manual's CRDs for Git are applied", async () => {
 
 test("the manual shows the command that the Cloud Run target prints", async () => {
   const printed = await work.sh(shellBlock("deploy-cloud-run.md", "--target cloudrun"));
-  expect(printed).toBe(shellBlock("deploy-cloud-run.md", "gcloud run deploy", "text"));
+  // The tag is a digest of the bundle.
+  const anyTag = (text) => text.replace(/--tag r[0-9a-f]{12}$/m, "--tag");
+  expect(anyTag(printed)).toBe(anyTag(shellBlock("deploy-cloud-run.md", "gcloud run deploy", "text")));
 });
 
 describe("the pod target", () => {

@@ -48,7 +48,7 @@ export function dockerfile({ files, executables, programs }: BuiltBundle): strin
     "EXPOSE 8080",
     "# A number, so that Kubernetes can verify that it is not root.",
     "USER 1000:1000",
-    'CMD ["node", "--enable-source-maps", "index.mjs"]',
+    'CMD ["node", "index.mjs"]',
   ];
   return `${HEADER}${lines.join("\n")}\n`;
 }
