@@ -3,7 +3,6 @@ import { createServer } from "node:https";
 import { delimiter, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { KubeClient } from "../../src/cluster/api/client.ts";
-import { environmentProxy } from "../../src/cluster/api/credentials.ts";
 import { causeWithoutValues } from "../../src/cluster/api/errors.ts";
 import { findContext } from "../../src/cluster/api/kubeconfig.ts";
 import { crdshift, tempFolder } from "../support/cli.ts";
@@ -96,16 +95,6 @@ describe("a kubeconfig", () => {
       /credential plugin .*no-such-plugin.*Install the plugin/s,
     );
   });
-});
-
-test("a proxy from the environment is passed over for loopback and for NO_PROXY", () => {
-  const env = { HTTPS_PROXY: "127.0.0.1:3128", NO_PROXY: "other.test, .internal.test" };
-  const servers = ["https://api.test", "https://api.internal.test:6443", "https://127.0.0.1:6443"];
-  expect(servers.map((server) => environmentProxy(server, env))).toEqual([
-    "http://127.0.0.1:3128",
-    undefined,
-    undefined,
-  ]);
 });
 
 test("a refusal of an invalid object is told by its fields, without its values", async () => {

@@ -2,40 +2,25 @@ import type { OutgoingHttpHeaders } from "node:http";
 import type { RequestOptions } from "node:https";
 import { KubeConfig } from "@kubernetes/client-node";
 import { stringifyJson } from "../../core/json/text.ts";
-import { getOwn, isObject, type JsonObject } from "../../core/json/value.ts";
+import { getOwn, isObject } from "../../core/json/value.ts";
 import { readText } from "../../files/read.ts";
+import { runCredentialPlugin } from "./credential-plugin.ts";
 import type { Context } from "./kubeconfig.ts";
+import { environmentProxy } from "./proxy.ts";
 
-/** The proxy that kubectl would take from the environment. `NO_PROXY` may hold hosts and domains. */
-export function environmentProxy(server: string, env: NodeJS.ProcessEnv = process.env): string | undefined {
-  const { hostname, host } = new URL(server);
-  const proxy = env.HTTPS_PROXY || env.https_proxy;
-  if (!proxy || /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname)) return undefined;
-  const exempt = (env.NO_PROXY || env.no_proxy || "").split(",").map((entry) => entry.trim().replace(/^\*?\./, ""));
-  if (exempt.some((entry) => ["*", hostname, host].includes(entry) || hostname.endsWith(`.${entry}`))) return undefined;
-  return proxy.includes("://") ? proxy : `http://${proxy}`;
-}
-
-/** Credential plugins read this variable to learn which version to answer in. The library does not set it. */
-function withExecInfo(exec: JsonObject, cluster: JsonObject): JsonObject {
-  const spec = { interactive: false, cluster: exec.provideClusterInfo === true ? cluster : undefined };
-  const value = stringifyJson({ apiVersion: exec.apiVersion, kind: "ExecCredential", spec });
-  return { ...exec, env: [...(Array.isArray(exec.env) ? exec.env : []), { name: "KUBERNETES_EXEC_INFO", value }] };
-}
-
-function libraryConfig({ cluster, user }: Context): KubeConfig {
+async function libraryConfig({ cluster, user }: Context): Promise<KubeConfig> {
   const server = String(cluster.server);
   // The library takes plain HTTP, as of `kubectl proxy`, only with this flag.
   const plain = server.startsWith("http:")
     ? { "insecure-skip-tls-verify": true }
     : { "proxy-url": environmentProxy(server) };
   const token = user.token || (typeof user.tokenFile === "string" ? readText(user.tokenFile).trim() : undefined);
-  const exec = isObject(user.exec) ? withExecInfo(user.exec, cluster) : undefined;
+  const issued = isObject(user.exec) ? await runCredentialPlugin(user.exec, cluster) : {};
   const config = new KubeConfig();
   config.loadFromString(
     stringifyJson({
       clusters: [{ name: "chosen", cluster: { ...plain, ...cluster } }],
-      users: [{ name: "chosen", user: { ...user, token, exec } }],
+      users: [{ name: "chosen", user: { ...user, token, exec: undefined, ...issued } }],
       contexts: [{ name: "chosen", context: { cluster: "chosen", user: "chosen" } }],
       "current-context": "chosen",
     }),
@@ -48,7 +33,7 @@ export async function authenticate(context: Context): Promise<RequestOptions> {
   const headers: OutgoingHttpHeaders = {};
   const options: RequestOptions = { headers };
   try {
-    await libraryConfig(context).applyToHTTPSOptions(options);
+    await (await libraryConfig(context)).applyToHTTPSOptions(options);
   } catch (error) {
     const command = getOwn(context.user.exec, "command");
     const source = command ? ` from the credential plugin ${command}` : "";
