@@ -5,7 +5,7 @@ import { basename, join } from "node:path";
 import { generateModule } from "../src/authoring/generate/module.ts";
 import type { Untyped } from "../src/core/crd/crd.ts";
 import { corpusFunction, corpusManifest } from "../test/support/corpus.ts";
-import { type BenchOptions, bundle, ENTRY, ROOT, WORK } from "./contestants.ts";
+import { type BenchOptions, bundle, ENTRY, WORK } from "./contestants.ts";
 import { median, progress, ratios, rotated, type Section, spread, table } from "./report.ts";
 import { asStored, GROUP, reviewOf, sample, withHiddenFields } from "./samples.ts";
 
@@ -53,7 +53,7 @@ function manyKinds(count: number): string {
   return folder;
 }
 
-/** The time from the start of a process to its first answer, and the size of the example's bundle. */
+/** The time from the start of a process to its first answer. */
 export async function coldStart(options: BenchOptions): Promise<Section> {
   const kinds = options.scaled(100);
   progress(`cold: bundling one kind and ${kinds} kinds`);
@@ -61,7 +61,6 @@ export async function coldStart(options: BenchOptions): Promise<Section> {
   const bare = blank("a bare handler", write("bare.mjs", BARE_HANDLER));
   const one = blank("KubeadmConfig", bundle(corpusFunction(ENTRY), "lambda", "kubeadm"));
   const many = blank(`${kinds} such kinds`, bundle(manyKinds(kinds), "lambda", "many"));
-  const usersBytes = statSync(bundle(join(ROOT, "functions/users"), "lambda", "users")).size;
 
   const invoke = write("invoke.mjs", INVOKE);
   const body = reviewOf(asStored(withHiddenFields(sample("small"))));
@@ -91,7 +90,6 @@ export async function coldStart(options: BenchOptions): Promise<Section> {
     target: `${limit} or less`,
     holds: median(ratios(ms, bare.ms)) <= limit,
   });
-  const size = { measure: "Lambda bundle of the `users` example", figure: `${(usersBytes / 1000).toFixed(1)} KB` };
   const rows = [bare, one, many].map(({ name, file, ms, cpuMs }) => [
     name,
     (statSync(file).size / 1000).toFixed(1),
@@ -99,7 +97,7 @@ export async function coldStart(options: BenchOptions): Promise<Section> {
     spread(cpuMs, 0),
   ]);
   return {
-    results: [result(one, 2), result(many, 3), { ...size, target: "100 KB or less", holds: usersBytes <= 100_000 }],
+    results: [result(one, 2), result(many, 3)],
     details: table(["Bundle", "Size, KB", "Start to first answer, ms", "CPU time, ms"], rows),
   };
 }

@@ -1,13 +1,11 @@
-import type { Plugin } from "esbuild";
-import { type BundleFiles, dataFiles, hookFiles } from "./companions.ts";
-import { compile, FUNCTION_MODULE, requireBanner } from "./compile.ts";
-import { lazyDeflate } from "./lazy-deflate.ts";
+import type { BundleFiles } from "./companions.ts";
+import { compileForBundle, FUNCTION_MODULE } from "./compile.ts";
 import type { LoadedFunction } from "./load.ts";
-import { moduleLocations } from "./module-location.ts";
 import { writeBundle } from "./output.ts";
-import { ownModule } from "./package.ts";
 import { lambdaWarnings, programsOf } from "./programs.ts";
+import { buildRelease } from "./release.ts";
 import { portableMap } from "./source-map.ts";
+import { tryStart } from "./trial.ts";
 
 export interface BundleOptions {
   readonly runtime: "lambda" | "node";
@@ -26,15 +24,11 @@ export interface Bundle {
 export interface FunctionBundle extends Bundle {
   /** The interpreters and tools that its hooks need where it runs, such as `jq`. */
   readonly programs: string[];
+  /** What its `/info` gives as `release`. */
+  readonly release: string;
 }
 
-const bundledHooks: Plugin = {
-  name: "crdshift-bundled-hooks",
-  setup: (esbuild) =>
-    esbuild.onResolve({ filter: /^crdshift\/hooks$/ }, () => ({ path: ownModule("src/hooks/bundled") })),
-};
-
-function entryModule({ runtime, options = {} }: BundleOptions): string {
+function entryModule({ runtime, options }: BundleOptions, release: string): string {
   const [name, start] =
     runtime === "lambda"
       ? ["createHandler", "export const handler = createHandler(conversions, options);"]
@@ -43,31 +37,26 @@ function entryModule({ runtime, options = {} }: BundleOptions): string {
     `import { ${name} } from "crdshift/${runtime}";`,
     `import exported from "${FUNCTION_MODULE}";`,
     "const conversions = [exported].flat(Infinity);",
-    `const options = ${JSON.stringify(options)};`,
+    `const options = ${JSON.stringify({ ...options, release })};`,
     start,
   ].join("\n");
 }
 
 /** Writes a function's deployable `index.mjs` and what it needs beside it. The bytes depend on neither the time nor any folder's place. */
 export async function bundleFunction(loaded: LoadedFunction, options: BundleOptions): Promise<FunctionBundle> {
-  const { code, map } = await compile(loaded, entryModule(options), {
-    minify: true,
-    banner: { js: requireBanner("import.meta.url") },
-    // Loading has just checked every definition, so a cold start need not.
-    define: { CRDSHIFT_PRECHECKED: "true", __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
-    plugins: [moduleLocations(loaded.folder, "bundle"), bundledHooks, lazyDeflate],
-  });
-  const data = dataFiles(loaded.folder, loaded.reads);
+  const release = await buildRelease(loaded);
+  tryStart(loaded, release);
+  const { code, map } = await compileForBundle(loaded, entryModule(options, release.id));
   const files: BundleFiles = new Map([
     ["index.mjs", { content: `${code}//# sourceMappingURL=index.mjs.map\n` }],
     ["index.mjs.map", { content: portableMap(map, loaded.folder) }],
-    ...data.files,
-    ...hookFiles(loaded.hookCalls),
+    ...release.companions,
   ]);
   writeBundle(loaded, options.outDir, files);
   return {
     files: [...files.keys()],
+    release: release.id,
     programs: programsOf(loaded.hookCalls),
-    warnings: [...data.warnings, ...(options.runtime === "lambda" ? lambdaWarnings(loaded.hookCalls) : [])],
+    warnings: options.runtime === "lambda" ? lambdaWarnings(loaded.hookCalls) : [],
   };
 }

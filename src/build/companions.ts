@@ -1,8 +1,8 @@
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { stringifyJson } from "../core/json/text.ts";
+import type { HookCall } from "../hooks/calls.ts";
 import { type HooksManifest, MANIFEST_FILE } from "../hooks/types.ts";
-import type { HookCall } from "./host.ts";
 import { isWithin, portablePath } from "./locate.ts";
 import { programsOf } from "./programs.ts";
 
@@ -41,19 +41,12 @@ export function hookFiles(calls: readonly HookCall[]): BundleFiles {
 }
 
 /** The files of its own folder that a function read while it loaded, such as a CRD that it parses. */
-export function dataFiles(folder: string, reads: Iterable<string>): { files: BundleFiles; warnings: string[] } {
-  const files: BundleFiles = new Map();
-  const warnings: string[] = [];
-  for (const path of [...reads].sort()) {
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) continue;
-    if (isAbsolute(path) && isWithin(folder, path)) {
-      files.set(portablePath(folder, path), { content: readFileSync(path) });
-    } else {
-      warnings.push(
-        `The function reads ${path}, which will be missing where the bundle runs. ` +
-          'Keep the file in the function\'s folder, and name it as new URL("./FILE", import.meta.url).',
-      );
-    }
-  }
-  return { files, warnings };
+export function dataFiles(folder: string, reads: readonly string[]): BundleFiles {
+  const own = reads.filter((path) => isOwnFile(folder, path)).sort();
+  return new Map(own.map((path) => [portablePath(folder, path), { content: readFileSync(path) }]));
+}
+
+/** Whether a bundle can hold this file. A relative path starts at the working directory, which differs where it runs. */
+export function isOwnFile(folder: string, path: string): boolean {
+  return isAbsolute(path) && isWithin(folder, path);
 }

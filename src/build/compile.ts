@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { type BuildFailure, type BuildOptions, build, type Message, type Plugin } from "esbuild";
 import { type FunctionPlace, shown } from "./locate.ts";
+import { moduleLocations } from "./module-location.ts";
 import { entryPoints, PACKAGE_ROOT } from "./package.ts";
 
 /** The name under which an entry module imports the function. */
@@ -99,4 +100,14 @@ export async function compile(source: FunctionSource, entry: string, options: Bu
       .filter(({ location }) => !location?.file.endsWith("crdshift-entry.js"))
       .map((warning) => describe(warning, folder)),
   };
+}
+
+/** Compiles as for deployment: minified, and with the function's files expected beside the output. */
+export function compileForBundle(source: FunctionSource, entry: string, plugins: Plugin[] = []): Promise<Compiled> {
+  return compile(source, entry, {
+    minify: true,
+    banner: { js: requireBanner("import.meta.url") },
+    define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
+    plugins: [...plugins, moduleLocations(source.folder, "bundle")],
+  });
 }

@@ -1,19 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { fileURLToPath } from "node:url";
 import type { Plugin } from "esbuild";
-import { toCrd } from "../core/crd/crd.ts";
-import type { ExternalLink } from "../core/rules/types.ts";
-import { type DiscoveredFolder, discoverHooks, findHooksDir, routesFor } from "../hooks/discover.ts";
-import { hookLinks } from "../hooks/links.ts";
-import type { HookOptions, HookRoute } from "../hooks/types.ts";
+import { HookCalls } from "../hooks/calls.ts";
 import { isAuthors } from "./source-map.ts";
-
-/** One call of `hooks` by a function. */
-export interface HookCall {
-  readonly crd: string;
-  readonly folder: DiscoveredFolder;
-  readonly routes: readonly HookRoute[];
-}
 
 function watchedFs(module: string): string {
   const names = module.endsWith("promises") ? ["readFile"] : ["readFileSync", "readFile"];
@@ -26,29 +15,10 @@ function watchedFs(module: string): string {
 
 /** Serves a function while it loads, and notes what a bundle must take along: its hooks, and the files that it reads. */
 export class Host {
-  readonly hookCalls: HookCall[] = [];
+  readonly hooks: HookCalls = new HookCalls();
   /** Spelled as the function spelled them. */
   readonly reads: Set<string> = new Set();
-  readonly warnings: Set<string> = new Set();
-  readonly #folders: Map<string, DiscoveredFolder> = new Map();
   readonly #key: string = `crdshift-host-${randomUUID()}`;
-
-  /** Each folder's hooks are asked once, however many CRDs they convert. */
-  discover(dir: string, callerDir: string, options: HookOptions = {}): DiscoveredFolder {
-    const key = JSON.stringify([dir, options.env]);
-    const folder = this.#folders.get(key) ?? discoverHooks(dir, callerDir, options);
-    this.#folders.set(key, folder);
-    return folder;
-  }
-
-  hooks(callerDir: string, crd: object, dir: string | URL, options: HookOptions = {}): ExternalLink[] {
-    const compact = toCrd(crd);
-    const folder = this.discover(findHooksDir(dir, callerDir), callerDir, options);
-    const { routes, warnings } = routesFor(compact, folder);
-    for (const warning of warnings) this.warnings.add(warning);
-    this.hookCalls.push({ crd: compact.name, folder, routes });
-    return hookLinks(compact.group, routes, folder, options);
-  }
 
   watch(read: (path: unknown, ...rest: unknown[]) => unknown): typeof read {
     return (path, ...rest) => {
@@ -58,7 +28,7 @@ export class Host {
     };
   }
 
-  /** Points the function's imports of `crdshift/hooks` and `node:fs` at this host. */
+  /** While the function loads, its `crdshift/hooks` and `node:fs` report to this host. A bundle has the plain modules. */
   plugin(folder: string): Plugin {
     const prelude = `const host = globalThis[Symbol.for("${this.#key}")];\n`;
     return {
@@ -69,7 +39,7 @@ export class Host {
           namespace: "hooks",
         }));
         esbuild.onLoad({ filter: /^/, namespace: "hooks" }, ({ path }) => ({
-          contents: `${prelude}export const hooks = host.hooks.bind(host, ${JSON.stringify(path)});`,
+          contents: `${prelude}export const hooks = host.hooks.links.bind(host.hooks, ${JSON.stringify(path)});`,
         }));
         esbuild.onResolve({ filter: /^(node:)?fs(\/promises)?$/, namespace: "file" }, ({ path, importer, kind }) =>
           kind === "import-statement" && isAuthors(importer, folder) ? { path, namespace: "watched" } : undefined,

@@ -1,12 +1,14 @@
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Plugin } from "esbuild";
 import type { Conversion } from "../core/convert/types.ts";
 import type { CrdManifest } from "../core/crd/manifest.ts";
 import { isDefinitionError } from "../core/errors.ts";
+import type { HookCall } from "../hooks/calls.ts";
 import { compile, FUNCTION_MODULE, type FunctionSource, requireBanner } from "./compile.ts";
 import { evaluate } from "./evaluate.ts";
-import { type HookCall, Host } from "./host.ts";
+import { Host } from "./host.ts";
 import { implicitIndex } from "./implicit-index.ts";
 import { locateFunction } from "./locate.ts";
 import { CrdFiles } from "./manifests.ts";
@@ -38,7 +40,7 @@ export async function loadFunction(path: string, options: LoadOptions = {}): Pro
   const place = locateFunction(path);
   const crds = new CrdFiles(place.folder, options.crds);
   const host = new Host();
-  const source = { ...place, implicitIndex: place.index ? undefined : implicitIndex(place.folder, crds, host) };
+  const source = { ...place, implicitIndex: place.index ? undefined : implicitIndex(place.folder, crds, host.hooks) };
   const compiled = await compile(source, `export * as index from "${FUNCTION_MODULE}";`, {
     banner: { js: requireBanner(JSON.stringify(pathToFileURL(join(source.folder, "index.js")))) },
     plugins: [...(options.plugins ?? []), moduleLocations(source.folder, "load"), host.plugin(source.folder)],
@@ -56,6 +58,7 @@ export async function loadFunction(path: string, options: LoadOptions = {}): Pro
     return found;
   };
   if (options.requireCrds) manifests();
-  const warnings = [...compiled.warnings, ...host.warnings];
-  return { ...source, conversions, warnings, hookCalls: host.hookCalls, reads: [...host.reads], manifests };
+  const warnings = [...compiled.warnings, ...host.hooks.warnings];
+  const reads = [...host.reads].filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
+  return { ...source, conversions, warnings, hookCalls: host.hooks.calls, reads, manifests };
 }

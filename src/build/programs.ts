@@ -1,6 +1,6 @@
 import { basename } from "node:path";
+import type { HookCall } from "../hooks/calls.ts";
 import type { HookFile } from "../hooks/listing.ts";
-import type { HookCall } from "./host.ts";
 
 const IN_LAMBDA = ["bash", "sh", "node"];
 /** Stands for a hook that is compiled, and so needs no interpreter but the right processor. */

@@ -1,9 +1,7 @@
 import { dirname, isAbsolute } from "node:path";
 import { fileURLToPath } from "node:url";
-import { toCrd } from "../core/crd/crd.ts";
 import type { ExternalLink } from "../core/rules/types.ts";
-import { discoverHooks, findHooksDir, routesFor } from "./discover.ts";
-import { hookLinks } from "./links.ts";
+import { HookCalls } from "./calls.ts";
 import type { HookOptions } from "./types.ts";
 
 export type { HookOptions };
@@ -27,12 +25,13 @@ function callerDir(): string {
  * The links that the shell-operator hooks in `dir` offer for a CRD, to be given to `conversion` alone or among others.
  * A relative `dir` starts at the calling module's folder. Call it while the function's module loads: that is when a
  * bundle learns of the hooks and takes them in.
+ *
+ * @example
+ * export default [conversion(cronTab, hooks(cronTab, "hooks"))];
  */
 export function hooks(crd: object, dir: string | URL, options: HookOptions = {}): ExternalLink[] {
-  const compact = toCrd(crd);
-  const caller = callerDir();
-  const folder = discoverHooks(findHooksDir(dir, caller), caller, options);
-  const { routes, warnings } = routesFor(compact, folder);
-  for (const warning of warnings) console.warn(`warning: ${warning}`);
-  return hookLinks(compact.group, routes, folder, options);
+  const calls = new HookCalls();
+  const links = calls.links(callerDir(), crd, dir, options);
+  for (const warning of calls.warnings) console.warn(`warning: ${warning}`);
+  return links;
 }

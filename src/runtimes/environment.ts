@@ -1,5 +1,5 @@
 import { DefinitionError } from "../core/errors.ts";
-import type { WebhookOptions } from "../webhook/service.ts";
+import type { WebhookOptions } from "../webhook/app.ts";
 
 /** A variable's value. An empty one counts as unset, as templates often leave them. */
 export function textVariable(name: string): string | undefined {

@@ -1,12 +1,14 @@
-import { createServer, type Server, type ServerOptions } from "node:http";
+import { createServer, type RequestListener, type ServerOptions } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
+import { getRequestListener } from "@hono/node-server";
+import { Hono } from "hono/tiny";
+import { secretPrefix } from "../webhook/access.ts";
+import { buildApp } from "../webhook/app.ts";
+import { plainText } from "../webhook/context.ts";
 import type { Conversions } from "../webhook/kinds.ts";
-import { textReply } from "../webhook/reply.ts";
-import { createService } from "../webhook/service.ts";
-import { Capacity } from "./node/capacity.ts";
-import { type ServerParts, sendReply } from "./node/exchange.ts";
-import { drainer, listen, stopOnSignal } from "./node/lifecycle.ts";
-import { createListener } from "./node/listener.ts";
+import { safeLog } from "../webhook/log.ts";
+import { drainer, keepOrClose, listen, stopOnSignal } from "./node/lifecycle.ts";
+import { limitMemory, limitQueue } from "./node/load.ts";
 import { createMetrics, type Metrics } from "./node/metrics.ts";
 import { resolveOptions, type ServeOptions } from "./node/options.ts";
 
@@ -27,13 +29,16 @@ export interface RunningServer {
 /** The API server keeps an idle connection for 90 s and does not retry on a reset one, so it must be the one to close. */
 const KEEP_ALIVE_MS = 120_000;
 
-function metricsServer(metrics: Metrics): Server {
-  return createServer(({ url = "" }, response) => {
-    const path = url.split("?")[0];
-    const other = path === "/healthz" ? textReply(200, "ok") : textReply(404, "This port has /metrics and /healthz.");
-    const reply = path === "/metrics" ? metrics.reply() : other;
-    sendReply(response, reply);
-  });
+function listenerOf(app: Hono): RequestListener {
+  // Hono's own cleanup would close the connection of a refused request within half a second: see `keepOrClose`.
+  return getRequestListener(app.fetch, { hostname: "localhost", autoCleanupIncoming: false });
+}
+
+function metricsApp(metrics: Metrics): Hono {
+  return new Hono()
+    .get("/metrics", metrics.page)
+    .get("/healthz", (context) => plainText(context, 200, "ok"))
+    .notFound((context) => plainText(context, 404, "This port has /metrics and /healthz."));
 }
 
 function urlHost(host: string): string {
@@ -41,15 +46,26 @@ function urlHost(host: string): string {
   return host.includes(":") ? `[${host}]` : host;
 }
 
-/** Starts the webhook as an HTTP or HTTPS server, for Cloud Run, a pod or a laptop. */
+/**
+ * Starts the webhook as an HTTP or HTTPS server, for Cloud Run, a pod or a laptop.
+ *
+ * @example
+ * const server = await serve([users], { port: 8443, tls: { certFile: "tls.crt", keyFile: "tls.key" } });
+ * console.log(server.convertUrl);
+ */
 export async function serve(conversions: Conversions, options: ServeOptions = {}): Promise<RunningServer> {
   const settings = resolveOptions(options);
   const { host, tls, requestTimeoutMs: timeoutMs } = settings;
   const metrics = settings.metrics || settings.metricsPort !== undefined ? createMetrics() : undefined;
-  const service = createService(conversions, settings, metrics);
-  const capacity = new Capacity(settings.maxBufferedBytes, settings.maxWaitMs);
-  const metricsPage = settings.metrics ? metrics?.reply : undefined;
-  const parts: ServerParts = { service, capacity, metrics, metricsPage, timeoutMs, draining: false };
+  const log = safeLog(settings.log);
+  let draining = false;
+  const app = buildApp(conversions, settings, {
+    everyRequest: [keepOrClose(() => draining), ...(metrics ? [metrics.countRequests] : [])],
+    beforeBody: [limitMemory(settings.maxBufferedBytes, timeoutMs)],
+    afterBody: [limitQueue(settings.maxWaitMs)],
+    observer: metrics,
+    metrics: settings.metrics ? metrics?.page : undefined,
+  });
 
   const timeouts: ServerOptions = {
     keepAliveTimeout: KEEP_ALIVE_MS,
@@ -58,15 +74,15 @@ export async function serve(conversions: Conversions, options: ServeOptions = {}
     connectionsCheckingInterval: Math.ceil(timeoutMs / 10),
   };
   const server = tls
-    ? await (await import("./node/certificate.ts")).createTlsServer(tls, timeouts, service.log)
+    ? await (await import("./node/certificate.ts")).createTlsServer(tls, timeouts, log)
     : createServer(timeouts);
-  server.on("request", createListener(parts));
+  server.on("request", listenerOf(app));
 
   const drains = [drainer(server, timeoutMs)];
   const port = await listen(server, host, settings.port);
   let metricsPort: number | undefined;
   if (metrics && settings.metricsPort !== undefined) {
-    const side = metricsServer(metrics);
+    const side = createServer(listenerOf(metricsApp(metrics)));
     drains.push(drainer(side, timeoutMs));
     metricsPort = await listen(side, host, settings.metricsPort).catch((error) => {
       server.close();
@@ -76,21 +92,20 @@ export async function serve(conversions: Conversions, options: ServeOptions = {}
 
   let closing: Promise<void> | undefined;
   function close(): Promise<void> {
-    parts.draining = true;
+    draining = true;
     closing ??= Promise.all(drains.map((drain) => drain())).then(() => ignoreSignals?.());
     return closing;
   }
 
   async function stop(signal: NodeJS.Signals): Promise<void> {
-    service.log({ level: "info", event: "draining", message: `${signal}: finishing the requests in flight.` });
-    // From here on each answer closes its connection, so that the caller's next one goes to another replica.
-    parts.draining = true;
+    log({ level: "info", event: "draining", message: `${signal}: finishing the requests in flight.` });
+    draining = true;
     if (signal === "SIGTERM") await sleep(settings.shutdownDelayMs);
     await close();
   }
   const ignoreSignals = settings.signals ? stopOnSignal(stop) : undefined;
 
   const url = `${tls ? "https" : "http"}://${urlHost(host)}:${port}`;
-  service.log({ level: "info", event: "listening", message: `Listening at ${url}.`, host, port, metricsPort });
-  return { url, convertUrl: `${url}${service.prefix}/convert`, port, metricsPort, close };
+  log({ level: "info", event: "listening", message: `Listening at ${url}.`, host, port, metricsPort });
+  return { url, convertUrl: `${url}${secretPrefix(settings.secretPath)}/convert`, port, metricsPort, close };
 }

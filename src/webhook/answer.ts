@@ -1,12 +1,14 @@
+import type { Context } from "hono";
 import type { Conversion, ConvertOptions } from "../core/convert/types.ts";
 import { ConversionError, isConversionError, isDefinitionError } from "../core/errors.ts";
 import { stringifyJson } from "../core/json/text.ts";
 import type { JsonObject } from "../core/json/value.ts";
+import { parseDuration } from "../core/rules/codecs/duration.ts";
+import { plainText, retryAfter, type WebhookEnv } from "./context.ts";
+import { convertObjects } from "./convert-objects.ts";
 import { clip, type Kinds, placeOf } from "./kinds.ts";
-import { answerTooLong } from "./limits.ts";
-import { errorClass, type Log } from "./log.ts";
-import { type Reply, retryReply } from "./reply.ts";
-import { failureReply, type Review, successReply } from "./review.ts";
+import { errorClass, type LogEntry } from "./log.ts";
+import { failureReview, parseReview, successReview } from "./review.ts";
 
 /** Counts what happens to objects. A missing conversion means that the function does not know the kind. */
 export interface Observer {
@@ -15,21 +17,27 @@ export interface Observer {
   unknownField(conversion: Conversion | undefined): void;
 }
 
-/** What a transport knows of one call. */
-export interface Call {
-  /** How long the caller will wait. */
-  timeoutMs(): number | undefined;
-  /** Makes a successful answer fit the transport, or throws a `ConversionError` if it cannot. */
-  fit?(reply: Reply): Reply;
+/** What all the calls of one app share. */
+export interface Webhook {
+  readonly kinds: Kinds;
+  readonly observer: Observer | undefined;
+  /** Logs an entry, and adds who made the call. */
+  log(context: Context, entry: LogEntry): void;
 }
 
 /** Anyone can send forged annotations, and must not be able to fill the log with one request. */
 const MAX_DROPPED_LINES = 500;
-/** No API server waits longer, and a long review keeps every other one waiting. */
-const MAX_WAIT_MS = 30_000;
 
-function toConversionError(error: unknown, object: JsonObject | undefined): ConversionError {
-  const place = object && placeOf(object);
+/** The shorter of the caller's `?timeout=30s` and the time that the platform allows. */
+function timeoutOf(context: Context<WebhookEnv>): number | undefined {
+  const asked = Number(parseDuration(context.req.query("timeout") ?? "") ?? 0) / 1e6;
+  const timeoutMs = Math.min(asked > 0 ? Math.ceil(asked) : Infinity, context.get("timeLeftMs") ?? Infinity);
+  return timeoutMs === Infinity ? undefined : timeoutMs;
+}
+
+/** Names the culprit in any error, in text of a bounded length. */
+function toConversionError(error: unknown, culprit: JsonObject | undefined): ConversionError {
+  const place = culprit && placeOf(culprit);
   if (!isConversionError(error)) {
     const reason = isDefinitionError(error) ? error.message : `the converter threw an unexpected ${errorClass(error)}`;
     return new ConversionError(reason, place);
@@ -40,120 +48,52 @@ function toConversionError(error: unknown, object: JsonObject | undefined): Conv
   return new ConversionError(reason, { ...named, link: own.link, path: clip(own.path), detail, retryAfter });
 }
 
-/** The conversion of one review's objects, with its answer and its log lines. */
-export class Answer {
-  readonly #kinds: Kinds;
-  readonly #log: Log;
-  readonly #observer: Observer | undefined;
-  readonly #review: Review;
-  readonly #call: Call;
-  readonly #options: ConvertOptions;
-  /** The object at work, if it is a single one: a failure is laid to it. */
-  #current: JsonObject | undefined;
-  /** The converted objects, kept as text so that their size is known and their memory is free. */
-  readonly #texts: string[] = [];
-  #length = 0;
-  #dropped = 0;
-
-  constructor(kinds: Kinds, log: Log, observer: Observer | undefined, review: Review, call: Call) {
-    this.#kinds = kinds;
-    this.#log = log;
-    this.#observer = observer;
-    this.#review = review;
-    this.#call = call;
-    this.#options = {
-      onDropped: ({ annotation, reason }, object) => this.#drop(annotation, reason, object),
-      onUnknownField: observer && ((_, object) => observer.unknownField(kinds.find(object))),
-    };
+/** Logs, counts and answers the failure of the call's review. In a review of one object, that object is the culprit. */
+export function answerFailure(
+  { kinds, observer, log }: Webhook,
+  context: Context<WebhookEnv>,
+  error: unknown,
+  known?: JsonObject,
+): Response {
+  const review = context.get("review");
+  const { uid, objects, desiredAPIVersion } = review.request;
+  const culprit = objects.length === 1 ? objects[0] : known;
+  const { message, reason, place, retryAfter: seconds } = toConversionError(error, culprit);
+  const call = { apiVersion: clip(culprit?.apiVersion), desiredAPIVersion: clip(desiredAPIVersion), uid: clip(uid) };
+  log(context, { level: "error", event: "failure", message: reason, ...place, ...call, retryAfter: seconds });
+  for (const object of culprit ? [culprit] : objects) {
+    observer?.converted(kinds.find(object), object, desiredAPIVersion, false);
   }
+  if (seconds !== undefined) return plainText(context, 429, message, retryAfter(seconds));
+  return context.json<unknown>(failureReview(review, message));
+}
 
-  /** Never throws or rejects. It gives a promise only if an external link takes part. */
-  reply(): Reply | Promise<Reply> {
-    const { objects, desiredAPIVersion } = this.#review.request;
-    const deadline =
-      objects.length > 1 ? Date.now() + Math.min(this.#call.timeoutMs() ?? Infinity, MAX_WAIT_MS) : Infinity;
-    let waiting: Map<Conversion, number[]> | undefined;
-    try {
-      for (const [index, object] of objects.entries()) {
-        if (index > 0 && Date.now() > deadline) this.#giveUp("the review takes longer than its caller waits");
-        this.#current = object;
-        const conversion = this.#kinds.require(object, desiredAPIVersion);
-        if (conversion.external) {
-          waiting ??= new Map();
-          if (!waiting.get(conversion)?.push(index)) waiting.set(conversion, [index]);
-        } else {
-          this.#keep(index, conversion.convert(object, desiredAPIVersion, this.#options));
-        }
-      }
-      return waiting ? this.#replyLater(waiting) : this.#succeed();
-    } catch (error) {
-      return this.#fail(error);
-    }
-  }
+/** The handler of `POST /convert`, once the body has been read. */
+export async function answerReview(webhook: Webhook, context: Context<WebhookEnv>): Promise<Response> {
+  const { kinds, observer, log } = webhook;
+  const review = parseReview(context.get("body"));
+  context.set("review", review);
+  if (review.failure) return answerFailure(webhook, context, review.failure);
 
-  async #replyLater(waiting: Map<Conversion, number[]>): Promise<Reply> {
-    const { uid, objects, desiredAPIVersion } = this.#review.request;
-    try {
-      const options = { request: { uid, timeoutMs: this.#call.timeoutMs() }, ...this.#options };
-      for (const [conversion, indexes] of waiting) {
-        const batch = indexes.map((index) => objects[index] as JsonObject);
-        this.#current = batch.length === 1 ? batch[0] : undefined;
-        const results = await conversion.convertAll(batch, desiredAPIVersion, options);
-        for (const [at, index] of indexes.entries()) this.#keep(index, results[at]);
-      }
-      return this.#succeed();
-    } catch (error) {
-      return this.#fail(error);
-    }
-  }
+  const { request } = review;
+  const logDropped = (message: string, fields: object): void =>
+    log(context, { level: "warn", event: "dropped-annotation", message, ...fields, uid: clip(request.uid) });
+  let dropped = 0;
+  const options: ConvertOptions = {
+    onDropped({ annotation, reason }, object) {
+      observer?.droppedAnnotation(kinds.find(object));
+      if (++dropped <= MAX_DROPPED_LINES) logDropped(reason, { ...placeOf(object), annotation: clip(annotation) });
+    },
+    onUnknownField: observer && ((_, object) => observer.unknownField(kinds.find(object))),
+  };
+  const outcome = await convertObjects(kinds, request, options, () => timeoutOf(context));
+  const count = dropped - MAX_DROPPED_LINES;
+  if (count > 0) logDropped(`${count} more annotations were dropped`, { count });
+  if ("error" in outcome) return answerFailure(webhook, context, outcome.error, outcome.culprit);
 
-  #keep(index: number, converted: JsonObject): void {
-    const text = stringifyJson(converted);
-    this.#texts[index] = text;
-    this.#length += text.length;
-    if (answerTooLong(this.#length)) this.#giveUp("the answer outgrows the function's memory");
-  }
-
-  /** Fails for a cause that lies in the whole review, and not in one object. */
-  #giveUp(cause: string): never {
-    this.#current = undefined;
-    throw new ConversionError(`${cause}. Send fewer objects at once`);
-  }
-
-  #succeed(): Reply {
-    if (this.#texts.length > 1) this.#current = undefined;
-    const whole = successReply(this.#review, this.#texts);
-    const reply = this.#call.fit?.(whole) ?? whole;
-    this.#finish(true);
-    return reply;
-  }
-
-  #fail(thrown: unknown): Reply {
-    const { uid, desiredAPIVersion } = this.#review.request;
-    const { message, reason, place, retryAfter } = toConversionError(thrown, this.#current);
-    const versions = { apiVersion: clip(this.#current?.apiVersion), desiredAPIVersion: clip(desiredAPIVersion) };
-    this.#log({ level: "error", event: "failure", message: reason, ...place, ...versions, uid: clip(uid), retryAfter });
-    this.#finish(false);
-    return retryAfter === undefined ? failureReply(this.#review, message) : retryReply(429, message, retryAfter);
-  }
-
-  #drop(annotation: string, reason: string, object: JsonObject): void {
-    this.#observer?.droppedAnnotation(this.#kinds.find(object));
-    if (++this.#dropped > MAX_DROPPED_LINES) return;
-    const fields = { ...placeOf(object), annotation: clip(annotation), uid: clip(this.#review.request.uid) };
-    this.#log({ level: "warn", event: "dropped-annotation", message: reason, ...fields });
-  }
-
-  #finish(succeeded: boolean): void {
-    const { uid, objects, desiredAPIVersion } = this.#review.request;
-    const count = this.#dropped - MAX_DROPPED_LINES;
-    if (count > 0) {
-      const message = `${count} more annotations were dropped`;
-      this.#log({ level: "warn", event: "dropped-annotation", message, count, uid: clip(uid) });
-    }
-    if (!this.#observer) return;
-    for (const object of succeeded || !this.#current ? objects : [this.#current]) {
-      this.#observer.converted(this.#kinds.find(object), object, desiredAPIVersion, succeeded);
-    }
-  }
+  const answer = stringifyJson(successReview(review, outcome.objects));
+  context.set("answer", answer);
+  for (const object of request.objects)
+    observer?.converted(kinds.find(object), object, request.desiredAPIVersion, true);
+  return context.body(answer, 200, { "Content-Type": "application/json" });
 }

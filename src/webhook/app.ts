@@ -1,59 +1,123 @@
-import type { Context } from "hono";
+import type { Context, Handler, MiddlewareHandler } from "hono";
+import { HTTPException } from "hono/http-exception";
 import { Hono } from "hono/tiny";
-import { Body } from "./body.ts";
-import type { Conversions } from "./kinds.ts";
-import { MAX_BODY_BYTES, TOO_LARGE } from "./limits.ts";
-import { errorClass } from "./log.ts";
-import { type Reply, retryReply } from "./reply.ts";
-import { answerHead, GUARDED_ROUTES, notFound } from "./routes.ts";
-import { createService, type Service, timeoutOf, type WebhookOptions } from "./service.ts";
+import { DefinitionError } from "../core/errors.ts";
+import { allowList, callerAddress, requireSecret, secretPrefix } from "./access.ts";
+import { answerFailure, answerReview, type Observer, type Webhook } from "./answer.ts";
+import { plainText, retryAfter, type WebhookEnv } from "./context.ts";
+import { type Conversions, clip, indexKinds } from "./kinds.ts";
+import { limitBody } from "./limits.ts";
+import { errorClass, type Log, safeLog } from "./log.ts";
 
-function toResponse({ status, headers, body }: Reply): Response {
-  return new Response(body, { status, headers });
+export interface WebhookOptions {
+  /** A path segment that callers must know: the routes become `/<secret>/convert` and `/<secret>/info`. */
+  readonly secretPath?: string;
+  /** The IPv4 and IPv6 ranges that may call. Without any, everyone may. */
+  readonly allowedCidrs?: readonly string[];
+  /**
+   * How many proxies in front of the server append to `X-Forwarded-For`. With none, that header is ignored.
+   * @default 0
+   */
+  readonly trustedProxies?: number;
+  /** What `/info` gives as `release`. A bundle sets it to a hash of the function's code and files. */
+  readonly release?: string;
+  /** @default one JSON line on standard output */
+  readonly log?: Log;
 }
 
-/** The address at the other end of the connection, where Hono's adapters for Node and Lambda put it. */
-function peerAddress({ env }: Context): string | undefined {
-  return env?.incoming?.socket?.remoteAddress ?? env?.requestContext?.http?.sourceIp;
+/** What a runtime adds to the app. */
+export interface Runtime {
+  /** Runs around every request. */
+  readonly everyRequest?: readonly MiddlewareHandler[];
+  /** Runs for a review that has passed the guards, before its body is read. */
+  readonly beforeBody?: readonly MiddlewareHandler[];
+  /** Runs once the body is read, around parsing and converting. */
+  readonly afterBody?: readonly MiddlewareHandler[];
+  readonly observer?: Observer;
+  /** The handler of `/metrics`, if that route is to exist. */
+  readonly metrics?: Handler;
 }
 
-/** Gives undefined as soon as the body is known to be over the limit. */
-async function readBody(request: Request): Promise<Uint8Array | undefined> {
-  if (Number(request.headers.get("content-length")) > MAX_BODY_BYTES) return undefined;
-  const body = new Body();
-  for await (const piece of request.body ?? []) if (!body.add(piece)) return undefined;
-  return body.bytes();
+/** The end of a path at which a cluster calls, with the name that `wire --cluster-name` gave it. */
+const CONVERT_PATH = /\/convert(?:\/([^/]+))?\/?$/;
+
+const readBody: MiddlewareHandler<WebhookEnv> = async (context, next) => {
+  context.set("body", await context.req.arrayBuffer());
+  await next();
+};
+
+function wrongMethod(route: string, method: "GET" | "POST"): Handler {
+  const headers = { Allow: method === "GET" ? "GET, HEAD" : method };
+  return (context) => plainText(context, 405, `${route} takes the method ${method}.`, headers);
 }
 
-/** The Hono app of a service. With `metrics`, `/metrics` stands beside `/convert`. */
-export function appOf(service: Service, metrics?: () => Reply): Hono {
-  /** `path` is the request's own, less whatever the app is mounted at. */
-  async function respond(context: Context, path: string): Promise<Response> {
-    const { req } = context;
-    const head = { method: req.method, path, peer: peerAddress(context), forwardedFor: req.header("x-forwarded-for") };
-    const reply = answerHead(service, head, metrics);
-    if (reply) return toResponse(reply);
-    const body = await readBody(req.raw);
-    if (!body) return toResponse(service.refuse(TOO_LARGE));
-    return toResponse(await service.review(body, { timeoutMs: () => timeoutOf(req.url) }));
+/** Answers what a middleware or a handler threw. An `HTTPException` is a refusal of the whole request. */
+function answerError(webhook: Webhook, context: Context<WebhookEnv>, error: Error): Response {
+  const refused = error instanceof HTTPException;
+  if (!refused && context.get("review")) return answerFailure(webhook, context, error);
+  const status = refused ? error.status : 503;
+  const message = refused ? error.message : `The request broke off: ${errorClass(error)}.`;
+  webhook.log(context, { level: "warn", event: "refused", message, status });
+  return plainText(context, status, message, status === 429 || status === 503 ? retryAfter(1) : undefined);
+}
+
+/** The one router of every runtime. */
+export function buildApp(conversions: Conversions, options: WebhookOptions, runtime: Runtime): Hono {
+  const { allowedCidrs = [], trustedProxies = 0, release } = options;
+  const { everyRequest = [], beforeBody = [], afterBody = [], observer, metrics } = runtime;
+  if (!Number.isInteger(trustedProxies) || trustedProxies < 0) {
+    throw new DefinitionError("trustedProxies must be the number of proxies in front of the server, such as 1.");
+  }
+  const prefix = secretPrefix(options.secretPath);
+  const log = safeLog(options.log);
+  const webhook: Webhook = {
+    kinds: indexKinds(conversions),
+    observer,
+    log(context, entry) {
+      const cluster = clip(CONVERT_PATH.exec(context.req.path)?.[1]);
+      log({ ...entry, cluster, caller: clip(callerAddress(context, trustedProxies)) });
+    },
+  };
+
+  function notFound(context: Context): Response {
+    const message = `There is no such route. A ConversionReview goes to ${prefix && "/<secret path>"}/convert.`;
+    // A cluster that has the wrong secret converts nothing, so that is logged. Other strays are not.
+    const isReview = context.req.method === "POST" && CONVERT_PATH.test(context.req.path);
+    if (isReview) webhook.log(context, { level: "warn", event: "refused", message, status: 404 });
+    return plainText(context, 404, message);
   }
 
+  const guards = [
+    ...(prefix ? [requireSecret(prefix, notFound)] : []),
+    ...(allowedCidrs?.length > 0 ? [allowList(allowedCidrs, trustedProxies)] : []),
+  ];
   const app = new Hono();
-  app.all("/healthz", (context) => respond(context, "/healthz"));
-  for (const route of GUARDED_ROUTES) {
-    // The router takes any first segment and the service compares it, which gives no hint of a near miss.
-    if (service.prefix)
-      app.all(`/:secret${route}`, (context) => respond(context, `/${context.req.param("secret")}${route}`));
-    else app.all(route, (context) => respond(context, route));
+  function guardedRoute(method: "GET" | "POST", route: string, ...handlers: Handler[]): void {
+    const path = prefix ? `/:secret${route}` : route;
+    for (const guard of guards) app.use(path, guard);
+    for (const handler of handlers) app.on(method, path, handler);
+    app.all(path, wrongMethod(route.replace("/:cluster", ""), method));
   }
-  app.notFound(() => toResponse(notFound(service)));
-  app.onError((error) =>
-    toResponse(service.refuse(retryReply(503, `The request broke off: ${errorClass(error)}.`, 1))),
-  );
-  return app;
+
+  for (const middleware of everyRequest) app.use(middleware);
+  // The kubelet and Cloud Run probe without the secret, from addresses of their own.
+  app.get("/healthz", (context) => plainText(context, 200, "ok")).all(wrongMethod("/healthz", "GET"));
+  for (const route of ["/convert", "/convert/:cluster"]) {
+    const answer: Handler = (context) => answerReview(webhook, context);
+    guardedRoute("POST", route, ...beforeBody, limitBody, readBody, ...afterBody, answer);
+  }
+  guardedRoute("GET", "/info", (context) => context.json({ ...webhook.kinds.info(), release }));
+  if (metrics) guardedRoute("GET", "/metrics", metrics);
+  else app.all(prefix ? "/:secret/metrics" : "/metrics", notFound);
+  return app.notFound(notFound).onError((error, context) => answerError(webhook, context as Context, error));
 }
 
-/** The webhook as a Hono app, to mount in your own or to run wherever `fetch` handlers run. */
+/**
+ * The webhook as a Hono app, to mount in your own or to run wherever `fetch` handlers run.
+ *
+ * @example
+ * const app = new Hono().route("/crds", createApp([users], { secretPath: process.env.SECRET }));
+ */
 export function createApp(conversions: Conversions, options: WebhookOptions = {}): Hono {
-  return appOf(createService(conversions, options));
+  return buildApp(conversions, options, {});
 }

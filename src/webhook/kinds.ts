@@ -23,6 +23,8 @@ export interface KindInfo {
 export interface Info {
   readonly kinds: readonly KindInfo[];
   readonly digest: string;
+  /** Identifies the bundle, custom code included. A webhook that was given no `release` has none. */
+  readonly release?: string;
 }
 
 export interface Kinds {

@@ -1,67 +1,97 @@
-import { MAX_DEPTH } from "../core/json/value.ts";
-import { type Reply, textReply } from "./reply.ts";
+import type { Context, MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { HTTPException } from "hono/http-exception";
+import { ConversionError } from "../core/errors.ts";
+import { type Json, type JsonObject, MAX_DEPTH } from "../core/json/value.ts";
+import { placeOf } from "./kinds.ts";
 
 const MIB = 1024 * 1024;
 
 export const MAX_BODY_BYTES = 32 * MIB;
-export const TOO_LARGE: Reply = textReply(413, "The request body is over 32 MiB. Send fewer objects in one review.");
 
-// A parsed `{}` takes twenty times its text, and converting may copy it several times, so the size of a body does not
-// bound its memory. The number of its values does.
-const VALUES_ALWAYS_ALLOWED = 100_000;
-const VALUES_NEVER_EXCEEDED = 4_000_000;
-const HEAP_BYTES_PER_VALUE = 800;
+/** etcd stores 1.5 MiB at most, and each value takes two bytes or more. */
+const MAX_OBJECT_VALUES = 800_000;
+const MAX_REVIEW_VALUES = 4_000_000;
 
-/** A limit that grows with the heap. It is asked only once `least` is passed, since the module is slow to load. */
-function byHeap(heapBytesEach: number, least: number, most: number): number {
-  const heap = globalThis.process?.getBuiltinModule?.("node:v8")?.getHeapStatistics().heap_size_limit ?? Infinity;
-  return Math.max(least, Math.min(most, Math.floor(heap / heapBytesEach)));
+/** What to do about an object that breaks a limit. Reading or writing it in any other version needs the webhook. */
+export const IN_STORAGE_VERSION = "or delete it, through the version that it is stored in";
+
+const TOO_DEEP = `it nests more than ${MAX_DEPTH} levels deep. Flatten it ${IN_STORAGE_VERSION}`;
+const TOO_MANY_VALUES = `it holds over ${MAX_OBJECT_VALUES} JSON values. Shrink it ${IN_STORAGE_VERSION}`;
+
+/** The length of a request's body, if that is known before it is read. */
+export function declaredLength({ req }: Context): number | undefined {
+  const length = req.header("content-length");
+  return length === undefined || req.header("transfer-encoding") ? undefined : Number(length);
 }
 
-/** Compressed annotations let a small review unfold into a vast answer. */
-export function answerTooLong(length: number): boolean {
-  return length > 40 * MIB && length > byHeap(8, 40 * MIB, 256 * MIB);
-}
+const countBody = bodyLimit({
+  maxSize: MAX_BODY_BYTES,
+  onError() {
+    throw new HTTPException(413, { message: "The request body is over 32 MiB. Send fewer objects in one review." });
+  },
+});
 
-const QUOTE = 0x22;
-const COMMA = 0x2c;
-const BACKSLASH = 0x5c;
-/** With this bit set, `[` and `]` read as `{` and `}`. */
-const CURLY = 0x20;
-const OPEN = 0x7b;
-const CLOSE = 0x7d;
+/** Hono's `bodyLimit` opens the body as a web stream, which costs more than a conversion. A short body does not need it. */
+export const limitBody: MiddlewareHandler = (context, next) =>
+  (declaredLength(context) ?? Infinity) <= MAX_BODY_BYTES ? next() : countBody(context, next);
 
-function countUpTo(text: string, character: string, most: number): number {
-  let count = 0;
-  for (let at = text.indexOf(character); at >= 0 && count <= most; at = text.indexOf(character, at + 1)) count++;
+/** Counts a value and all those inside it. Gives Infinity if objects and lists nest more than `levels` deep. */
+export function countValues(value: Json | undefined, levels: number = MAX_DEPTH): number {
+  if (typeof value !== "object" || value === null) return 1;
+  if (levels === 0) return Infinity;
+  let count = 1;
+  if (Array.isArray(value)) for (const item of value) count += countValues(item, levels - 1);
+  else for (const key in value) count += countValues(value[key], levels - 1);
   return count;
 }
 
-/** Refuses JSON text that nests too deeply or holds too many values, before any of it is built. */
-export function checkShape(text: string): Reply | undefined {
-  // Nearly every review has too few brackets to reach the limit, which a native search shows at little cost.
-  const brackets = countUpTo(text, "{", MAX_DEPTH) + countUpTo(text, "[", MAX_DEPTH);
-  if (brackets <= MAX_DEPTH && text.length <= 2 * VALUES_ALWAYS_ALLOWED) return undefined;
+/**
+ * Throws the `ConversionError` with which every function fails an object that is too deep or too large.
+ * The commands that try a cluster's objects call it too, so that they agree with the webhook.
+ */
+export function checkLimits(object: JsonObject): void {
+  const values = countValues(object);
+  if (values <= MAX_OBJECT_VALUES) return;
+  throw new ConversionError(values === Infinity ? TOO_DEEP : TOO_MANY_VALUES, placeOf(object));
+}
 
-  let depth = 0;
-  let values = 0;
-  for (let at = 0; at < text.length && values <= VALUES_NEVER_EXCEEDED; at++) {
-    const code = text.charCodeAt(at);
-    if (code === QUOTE) {
-      for (at++; at < text.length && text.charCodeAt(at) !== QUOTE; at++) if (text.charCodeAt(at) === BACKSLASH) at++;
-    } else if ((code | CURLY) === OPEN) {
-      if (++depth > MAX_DEPTH) return textReply(400, `The request body is nested more than ${MAX_DEPTH} levels deep.`);
-      // Each value but the first of its parent follows a comma.
-      if ((text.charCodeAt(at + 1) | CURLY) !== CLOSE) values++;
-    } else if ((code | CURLY) === CLOSE) {
-      depth--;
-    } else if (code === COMMA) {
-      values++;
-    }
-  }
-  if (values <= VALUES_ALWAYS_ALLOWED) return undefined;
-  const most = byHeap(HEAP_BYTES_PER_VALUE, VALUES_ALWAYS_ALLOWED, VALUES_NEVER_EXCEEDED);
-  if (values <= most) return undefined;
-  const remedy = most < VALUES_NEVER_EXCEEDED ? ", or give the function more memory" : "";
-  return textReply(413, `The request body holds over ${most} JSON values. Send fewer objects at once${remedy}.`);
+/** It is asked for only by large reviews, since the module is slow to load. */
+function heapBytes(): number {
+  return globalThis.process?.getBuiltinModule?.("node:v8")?.getHeapStatistics().heap_size_limit ?? Infinity;
+}
+
+const FEW_VALUES = 100_000;
+const ENVELOPE_VALUES = 40;
+
+/**
+ * The limit that a review with this many values breaks, if any. A parsed `{}` takes twenty times its text, and
+ * converting may copy it several times, so the size of a body does not bound its memory. The number of its values does.
+ */
+export function brokenValueLimit(values: number, characters: number): number | undefined {
+  if (values <= FEW_VALUES) return undefined;
+  const heap = heapBytes();
+  // The API server takes no object over 3 MiB, and from 256 MiB on there is room for any that passes `checkLimits`.
+  const least = heap >= 256 * MIB && characters <= 4 * MIB ? MAX_OBJECT_VALUES + ENVELOPE_VALUES : FEW_VALUES;
+  const limit = Math.max(least, Math.min(MAX_REVIEW_VALUES, Math.floor(heap / 800)));
+  return values > limit ? limit : undefined;
+}
+
+/** The refusal of a review that holds more than `limit` values. */
+export function tooManyValues(limit: number): HTTPException {
+  const remedy = limit < MAX_REVIEW_VALUES ? ", or give the function more memory" : "";
+  const message = `The request body holds over ${limit} JSON values. Send fewer objects at once${remedy}.`;
+  return new HTTPException(413, { message });
+}
+
+/** The same for a review of one object, which is then the cause. */
+export function objectTooLarge(values: number, limit: number): ConversionError {
+  if (values > MAX_OBJECT_VALUES) return new ConversionError(TOO_MANY_VALUES);
+  return new ConversionError(`it holds over ${limit} JSON values. Give the function more memory`);
+}
+
+/** Compressed annotations let a small review unfold into a vast answer. */
+export function answerTooLarge(characters: number, values: number): boolean {
+  const tooLong = characters > 40 * MIB && characters > Math.min(heapBytes() / 8, 256 * MIB);
+  return tooLong || brokenValueLimit(values / 2, characters) !== undefined;
 }

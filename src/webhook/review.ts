@@ -1,9 +1,11 @@
+import { HTTPException } from "hono/http-exception";
 import * as z from "zod/mini";
+import type { ConversionError } from "../core/errors.ts";
 import { formatPath, type Path } from "../core/json/path.ts";
 import { parseJson } from "../core/json/text.ts";
 import { isObject, type JsonObject } from "../core/json/value.ts";
-import { checkShape, MAX_BODY_BYTES, TOO_LARGE } from "./limits.ts";
-import { jsonReply, type Reply, textReply } from "./reply.ts";
+import { brokenValueLimit, objectTooLarge, tooManyValues } from "./limits.ts";
+import { type Outline, outlineOf } from "./outline.ts";
 
 const API_VERSIONS = ["apiextensions.k8s.io/v1", "apiextensions.k8s.io/v1beta1"] as const;
 
@@ -24,57 +26,67 @@ const envelope = z.object(
   "an object",
 );
 
-export type Review = z.infer<typeof envelope>;
+export interface Review extends z.infer<typeof envelope> {
+  /** Set if its one object was too large to parse. That object then has its name, and little else. */
+  readonly failure?: ConversionError;
+}
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-function decode(body: string | Uint8Array): string | undefined {
-  if (typeof body === "string") return body;
+/** No shorter text has enough values to break a limit. */
+const SHORT_TEXT = 200_000;
+
+function badRequest(cause: string): HTTPException {
+  return new HTTPException(400, { message: `The request body is not ${cause}.` });
+}
+
+function decode(body: ArrayBuffer): string {
   try {
     return utf8.decode(body);
   } catch {
-    return undefined;
+    throw badRequest("JSON: it is not valid UTF-8");
   }
 }
 
-function isTooLarge(body: string | Uint8Array): boolean {
-  // A UTF-16 unit takes one to three bytes.
-  const inDoubt = typeof body === "string" && body.length <= MAX_BODY_BYTES && body.length * 3 > MAX_BODY_BYTES;
-  return (inDoubt ? new TextEncoder().encode(body) : body).length > MAX_BODY_BYTES;
-}
-
-/** Reads a request body, or gives the answer that refuses it. No refusal quotes the body. */
-export function parseReview(body: string | Uint8Array): Review | Reply {
-  if (isTooLarge(body)) return TOO_LARGE;
-  const text = decode(body);
-  if (text === undefined) return textReply(400, "The request body is not JSON: it is not valid UTF-8.");
-  const refusal = checkShape(text);
-  if (refusal) return refusal;
-
+function parse(text: string): Review {
   let value: unknown;
   try {
     value = parseJson(text);
   } catch (error) {
     const position = / JSON at position (\d+)(?: \(line \d+ column \d+\))?$/.exec((error as Error).message)?.[1];
     const where = text === "" ? ": it is empty" : position ? ` (at character ${Number(position) + 1})` : "";
-    return textReply(400, `The request body is not valid JSON${where}. Send a ConversionReview.`);
+    throw badRequest(`valid JSON${where}. Send a ConversionReview`);
   }
   const { data, error } = z.safeParse(envelope, value);
   if (data) return data;
   const causes = error.issues.map(({ path, message }) => `${formatPath(path as Path) || "it"} must be ${message}`);
-  return textReply(400, `The request body is not a ConversionReview: ${causes.join("; ")}.`);
+  throw badRequest(`a ConversionReview: ${causes.join("; ")}`);
 }
 
-function answer({ apiVersion, request }: Review, members: string): Reply {
-  const response = `{"uid":${JSON.stringify(request.uid)},${members}}`;
-  return jsonReply(`{"apiVersion":"${apiVersion}","kind":"ConversionReview","response":${response}}`);
+/** The API server sends one object in each review, and the failure must name it. */
+function parseOversized({ text, values }: Outline, limit: number): Review {
+  try {
+    const review = parse(text);
+    if (review.request.objects.length === 1) return { ...review, failure: objectTooLarge(values, limit) };
+  } catch {
+    // It is no review, and is refused for its size like any other.
+  }
+  throw tooManyValues(limit);
 }
 
-/** `objects` holds the JSON text of each. */
-export function successReply(review: Review, objects: readonly string[]): Reply {
-  return answer(review, `"convertedObjects":[${objects.join()}],"result":{"status":"Success"}`);
+/** Reads a request's body, or throws the `HTTPException` that refuses it. No refusal quotes the body. */
+export function parseReview(body: ArrayBuffer): Review {
+  const text = decode(body);
+  if (text.length <= SHORT_TEXT) return parse(text);
+  const outline = outlineOf(text);
+  const limit = brokenValueLimit(outline.values, text.length);
+  return limit === undefined ? parse(text) : parseOversized(outline, limit);
 }
 
-export function failureReply(review: Review, message: string): Reply {
-  return answer(review, `"result":${JSON.stringify({ status: "Failure", message })}`);
+export function successReview({ apiVersion, kind, request }: Review, convertedObjects: JsonObject[]): JsonObject {
+  return { apiVersion, kind, response: { uid: request.uid, convertedObjects, result: { status: "Success" } } };
+}
+
+export function failureReview({ apiVersion, kind, request }: Review, message: string): JsonObject {
+  return { apiVersion, kind, response: { uid: request.uid, result: { status: "Failure", message } } };
 }

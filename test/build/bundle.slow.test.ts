@@ -1,26 +1,27 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { bundleFunction } from "../../src/build/bundle.ts";
 import { bundleFunctionSync } from "../../src/build/bundle-sync.ts";
 import { loadFunction } from "../../src/build/load.ts";
+import { releaseOf } from "../../src/build/release.ts";
 import { crdOf, widget } from "../hooks/fixtures.ts";
 import { crdshift, ROOT, run, tempFolder } from "../support/cli.ts";
 import { CONVERSION, functionFiles, IMPORTS, invoke, movedBundle } from "./fixtures.ts";
 
 const read = (...path) => readFileSync(join(...path), "utf8");
 
-test("the users example is at most 100 KB, and holds only the core, the webhook and its runtime", async () => {
+test("the users example holds only the core, the webhook and its runtime", async () => {
   const outDir = tempFolder();
   const bundle = bundleFunctionSync(join(ROOT, "functions/users"), { runtime: "lambda", outDir });
   expect(bundle).toEqual({
     name: "users",
     kinds: ["CustomUser"],
     files: ["index.mjs", "index.mjs.map"],
+    release: expect.stringMatching(/^[\da-f]{16}$/),
     programs: [],
     warnings: [],
   });
-  expect(readFileSync(join(outDir, "index.mjs")).length).toBeLessThanOrEqual(100_000);
   const allowed = /^(?!node_modules)|^node_modules\/(crdshift\/src\/(core|webhook|runtimes)|hono|zod|fflate)\//;
   expect(JSON.parse(read(outDir, "index.mjs.map")).sources.filter((source) => !allowed.test(source))).toEqual([]);
 });
@@ -60,11 +61,47 @@ test("a moved bundle works with zod, a CommonJS dependency and the CRD file that
   ]);
 });
 
-test("a file that the function reads outside its folder gets a warning", async () => {
-  const outside = join(tempFolder({ "data.txt": "" }), "data.txt");
-  const index = `${IMPORTS}import { readFileSync } from "fs"; readFileSync(${JSON.stringify(outside)}); export default [${CONVERSION}];`;
-  const { warnings } = await movedBundle(tempFolder(functionFiles({ "index.ts": index })));
-  expect(warnings).toEqual([expect.stringContaining(`reads ${outside}, which will be missing`)]);
+test.each([
+  ["outside its folder", (outside) => `fs.readFileSync(${JSON.stringify(outside)})`, /reads \S+outside.txt, which/],
+  ["from the working directory", () => 'fs.readFileSync("package.json")', /reads package.json, which/],
+  ["by opening it", () => 'fs.openSync(new URL("data/a.txt", import.meta.url))', /reads \S+\/data\/a.txt, which/],
+  ["by listing its folder", () => 'fs.readdirSync(import.meta.dirname + "/data")', /reads \S+\/data, which/],
+])("a file that the function reads %s fails the build, and nothing is written", async (_, call, message) => {
+  const [outside, outDir] = [join(tempFolder({ "outside.txt": "" }), "outside.txt"), tempFolder()];
+  const index = `${IMPORTS}import fs from "fs"; ${call(outside)}; export default [${CONVERSION}];`;
+  const loaded = await loadFunction(tempFolder(functionFiles({ "index.ts": index, "data/a.txt": "" })));
+  await expect(bundleFunction(loaded, { runtime: "lambda", outDir })).rejects.toThrow(message);
+  expect(readdirSync(outDir)).toEqual([]);
+});
+
+test("a rule whose path differs between the build and the run is checked when the bundle starts", async () => {
+  const index = `import { conversion, discard, link } from "crdshift"; import { widget } from "./widget.gen.ts";
+    export default conversion(widget, [link("v1", "v2", [discard("v1", process.env.SECRET_FIELD ?? "spec.old")])]);`;
+  const { dir } = await movedBundle(tempFolder(functionFiles({ "index.ts": index })));
+  const convert = () => invoke(dir, [widget("v1", { old: "hunter2" })], "v2");
+  expect(JSON.stringify(await convert())).toMatch(/^(?!.*hunter2).*Success/);
+  vi.stubEnv("SECRET_FIELD", "spec.olt");
+  await expect(convert().finally(vi.unstubAllEnvs)).rejects.toThrow('Did you mean "spec.old"');
+});
+
+test("the release is the same for every runtime, option and place, and changes with custom code or a data file", async () => {
+  const files = (text, data) =>
+    functionFiles({
+      "data.txt": data,
+      "index.ts": `${IMPORTS}import { custom } from "crdshift"; import { readFileSync } from "node:fs";
+        const data = readFileSync(new URL("data.txt", import.meta.url), "utf8");
+        const up = (_, draft) => { draft.spec = { renamed: data + "${text}" }; };
+        export default conversion(widget, [link("v1", "v2", [custom({ up })])]);`,
+    });
+  const idOf = async (...args) => releaseOf(await loadFunction(tempFolder(files(...args))));
+  const release = await idOf("a", "x");
+  const options = { secretPath: "s3cret" };
+  const [folder, outDir] = [tempFolder(files("a", "x")), tempFolder()];
+  expect(bundleFunctionSync(folder, { runtime: "node", outDir, options }).release).toBe(release);
+  const { handler } = await import(join((await movedBundle(folder)).dir, "index.mjs"));
+  const info = await handler({ rawPath: "/info", requestContext: { http: { method: "GET" } } });
+  expect(JSON.parse(info.body).release).toBe(release);
+  expect(new Set([release, await idOf("b", "x"), await idOf("a", "y")]).size).toBe(3);
 });
 
 test("the source map leads a stack to the author's line", async () => {

@@ -52,16 +52,19 @@ afterAll(async () => {
 describe("with a heap of 256 MiB, the Node bundle", () => {
   test.each([
     ["a body just under 32 MiB", () => holding(`"語${"x".repeat(32 * MiB - 1000)}"`)],
-    ["the deepest nesting allowed", () => holding("[".repeat(494) + "]".repeat(494))],
+    ["the deepest nesting allowed", () => holding("[".repeat(497) + "]".repeat(497))],
     ["the most values allowed, an int64 among them", () => holding(`[${"{},".repeat(most)}9007199254740993]`)],
+    ["as many values as etcd can store", () => holding(`[${"0,".repeat(786_000)}9007199254740993]`)],
+    ["as many objects as etcd can store", () => holding(`[${"{},".repeat(524_000)}9007199254740993]`)],
     ["as many keys of one map", () => holding(`{${many(most, (key) => `"k${key}":{}`)}}`)],
     ["the most objects allowed", () => reviewText(many(most / 7, () => widget("v1", {})))],
   ])("converts %s", (_, body) => expectAnswer(body(), 200, SUCCESS));
 
   test.each([
     ["a body over 32 MiB", () => " ".repeat(32 * MiB + 1), 413, "32 MiB"],
-    ["32 MiB of open brackets", () => "[".repeat(32 * MiB), 400, "500 levels"],
-    ["32 MiB of empty objects", () => holding(`[${"{},".repeat(11e6)}{}]`), 413, "give the function more memory"],
+    ["32 MiB of open brackets", () => "[".repeat(32 * MiB), 413, "JSON values"],
+    ["32 MiB of empty objects", () => reviewText([]).replace("[]", `[${"{},".repeat(11e6)}{}]`), 413, "more memory"],
+    ["an object of 32 MiB, by its name", () => holding(`[${"{},".repeat(11e6)}{}]`), 200, "shop/one: it holds over"],
   ])("refuses %s", (_, body, status, words) => expectAnswer(body(), status, words));
 
   test("fails an object whose hidden fields, as many as a review may hold, do not fit in annotations", () => {

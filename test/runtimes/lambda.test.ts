@@ -19,12 +19,9 @@ async function printed(act) {
   return lines;
 }
 
-afterEach(() => {
-  vi.unstubAllEnvs();
-  vi.unstubAllGlobals();
-});
+afterEach(() => void vi.unstubAllEnvs());
 
-test("only failures and dropped annotations are embedded metrics, with the function as their one dimension", async () => {
+test("failures and dropped annotations are embedded metrics, with the function as their one dimension", async () => {
   vi.stubEnv("AWS_LAMBDA_FUNCTION_NAME", "crdshift-shop");
   vi.stubEnv("CRDSHIFT_METRICS_NAMESPACE", "Shop");
   const handler = createHandler([widgets]);
@@ -76,7 +73,7 @@ test.each([
   const logs = [];
   const handler = createHandler([widgets], { log: (entry) => logs.push(entry) });
   const { body } = await handler(event(widget("v1", { colour: colour() }), "v2", { "accept-encoding": encoding }));
-  const message = expect.stringMatching(/^Widget shop\/one: the answer is over Lambda's limit of 6 MB/);
+  const message = expect.stringMatching(/^Widget shop\/one: the answer is over Lambda's limit of 6 MB. Shrink it/);
   expect(JSON.parse(body).response).toEqual({ uid: "uid-1", result: { status: "Failure", message } });
   expect(logs).toMatchObject([{ event: "failure", Failures: 1 }]);
 });
@@ -93,9 +90,23 @@ test("an external link gets no more time than the invocation has left", async ()
   expect(timeouts).toEqual([9000, 30_000]);
 });
 
-test("a review is answered without the fetch classes, which are slow to load", async () => {
-  for (const name of ["Request", "Response", "Headers"]) vi.stubGlobal(name, undefined);
-  expect((await createHandler([widgets])(event(widget("v1", {})))).body).toContain('"Success"');
+test("a wrong secret and a wrong address are embedded metrics, without the cluster or the address as a dimension", async () => {
+  const logs = [];
+  const options = { secretPath: "s3cret", allowedCidrs: ["203.0.113.0/24"], log: (entry) => logs.push(entry) };
+  const handler = createHandler([widgets], options);
+  for (const path of ["/former/convert/prod", "/s3cret/convert/prod", "/robots.txt"]) {
+    await handler(functionUrlEvent({ path, body: "{}" }));
+  }
+  const _aws = { CloudWatchMetrics: [{ Dimensions: [["FunctionName"]], Metrics: [{ Name: "Refusals" }] }] };
+  const line = (status) => ({ status, _aws, Refusals: 1, cluster: "prod", caller: "127.0.0.1" });
+  expect(logs).toMatchObject([line(404), line(403)]);
+});
+
+test("an event needs no more than a path, a method and a body", async () => {
+  const { body } = event(widget("v1", {}));
+  const call = (method, rawPath) => createHandler([widgets])({ rawPath, requestContext: { http: { method } }, body });
+  expect((await call("POST", "/convert")).body).toContain('"Success"');
+  expect((await call("GET", "/healthz")).body).toBe("ok\n");
 });
 
 test("an event of another source, or with a method that fetch forbids, is refused and not thrown", async () => {

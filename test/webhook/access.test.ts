@@ -2,12 +2,18 @@ import { BlockList } from "node:net";
 import { createApp } from "crdshift/webhook";
 import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { allowList } from "../../src/webhook/access.ts";
 import { open, TRANSPORTS } from "./transports.ts";
 import { review, widget, widgets } from "./widget.ts";
 
 const body = JSON.stringify(review([widget("v1", {})]));
 afterEach(() => void vi.unstubAllEnvs());
+
+async function allows(cidr, remoteAddress) {
+  const app = createApp([widgets], { allowedCidrs: [cidr], log() {} });
+  const { status } = await app.request("/info", {}, { incoming: { socket: { remoteAddress } } });
+  expect([200, 403]).toContain(status);
+  return status === 200;
+}
 
 describe.each(TRANSPORTS)("through %s", (transport) => {
   test("with a secret path, only /healthz answers without it, and no answer or log holds it", async () => {
@@ -21,6 +27,27 @@ describe.each(TRANSPORTS)("through %s", (transport) => {
       expect(await call({ path, body: "{" })).toMatchObject({ status: 404, text: unknown.text });
     }
     expect(JSON.stringify([unknown, logs])).not.toContain("s3cret");
+  });
+
+  test("a secret is the same however its characters are escaped", async () => {
+    const { call } = await open(transport, [widgets], { secretPath: "a~b" });
+    expect((await call({ path: "/a%7Eb/convert", body })).status).toBe(200);
+  });
+
+  test.each([
+    ["s3cret", "/former/convert/prod"],
+    ["s3cret", "/convert/prod"],
+    [undefined, "/former/convert/prod"],
+  ])("with the secret %s, a review sent to %s is logged as refused, without the secret", async (secretPath, path) => {
+    const { call, logs } = await open(transport, [widgets], { secretPath });
+    expect((await call({ path, body })).status).toBe(404);
+    expect(logs).toMatchObject([{ event: "refused", status: 404, cluster: "prod", caller: "127.0.0.1" }]);
+    expect(JSON.stringify(logs)).not.toMatch(/former|s3cret/);
+  });
+
+  test("the guards also stand before the route with a cluster's name", async () => {
+    const { call } = await open(transport, [widgets], { secretPath: "s3cret", allowedCidrs: ["203.0.113.0/24"] });
+    expect((await call({ path: "/s3cret/convert/prod", body })).status).toBe(403);
   });
 
   test("a caller outside the allowed CIDRs is refused before the body is parsed, whatever it claims", async () => {
@@ -83,26 +110,31 @@ test.each([
   ["::ffff:10.0.0.0/104", "10.1.1.1", true],
   ["10.0.0.0/8", "010.0.0.1", false],
   ["10.0.0.0/8", "10.0.0.1.example.com", false],
-])("whether %s holds %s: %s", (cidr, address, expected) => {
-  expect(allowList([cidr])(address)).toBe(expected);
+])("whether %s holds %s: %s", async (cidr, address, expected) => {
+  expect(await allows(cidr, address)).toBe(expected);
 });
 
 test.each([
   ["ipv4", 4, 8, (parts) => parts.join(".")],
   ["ipv6", 8, 16, (parts) => parts.map((part) => part.toString(16)).join(":")],
-] as const)("%s ranges agree with Node's own, for addresses one bit away", (family, count, bits, spell) => {
+] as const)("%s ranges agree with Node's own, for addresses one bit away", async (family, count, bits, spell) => {
   const parts = fc.array(fc.integer({ min: 2, max: 2 ** bits - 1 }), { minLength: count, maxLength: count });
-  const agree = fc.property(parts, fc.nat(count * bits), fc.nat(count * bits - 1), (network, length, flip) => {
-    const near = network.map((part, at) => (at === Math.floor(flip / bits) ? part ^ (1 << (flip % bits)) : part));
-    const reference = new BlockList();
-    reference.addSubnet(spell(network), length, family);
-    expect(allowList([`${spell(network)}/${length}`])(spell(near))).toBe(reference.check(spell(near), family));
-  });
-  fc.assert(agree, { seed: 1, numRuns: 300 });
+  const agree = fc.asyncProperty(
+    parts,
+    fc.nat(count * bits),
+    fc.nat(count * bits - 1),
+    async (network, length, flip) => {
+      const near = network.map((part, at) => (at === Math.floor(flip / bits) ? part ^ (1 << (flip % bits)) : part));
+      const reference = new BlockList();
+      reference.addSubnet(spell(network), length, family);
+      expect(await allows(`${spell(network)}/${length}`, spell(near))).toBe(reference.check(spell(near), family));
+    },
+  );
+  await fc.assert(agree, { seed: 1, numRuns: 300 });
 });
 
 test("a malformed guard is refused when the app is made, without repeating the secret", () => {
-  for (const cidr of ["10.0.0.0/33", "::/129", "10.0.0/8", "10.0.0.0/", "example.com", ""]) {
+  for (const cidr of ["10.0.0.0/33", "::/129", "10.0.0/8", "10.0.0.0/", "example.com", "*", ""]) {
     expect(() => createApp([widgets], { allowedCidrs: [cidr] })).toThrow("is not a CIDR");
   }
   expect(() => createApp([widgets], { allowedCidrs: "10.0.0.0/8" })).toThrow("must be a list");

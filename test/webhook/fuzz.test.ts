@@ -4,8 +4,9 @@ import { createHandler } from "crdshift/lambda";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { acceptsType, childSchema } from "../../src/core/crd/schema.ts";
-import { isObject, MAX_DEPTH, nestsDeeper } from "../../src/core/json/value.ts";
-import { checkShape } from "../../src/webhook/limits.ts";
+import { isObject } from "../../src/core/json/value.ts";
+import { countValues } from "../../src/webhook/limits.ts";
+import { outlineOf } from "../../src/webhook/outline.ts";
 import { functionUrlEvent } from "./transports.ts";
 import { review, widget, widgets } from "./widget.ts";
 
@@ -142,10 +143,18 @@ test("a path of any keys reads back as it was printed", () => {
   fc.assert(property, runs(1000));
 });
 
-test("the depth that is read from the text is the depth of the parsed value", () => {
-  const property = fc.property(fc.jsonValue({ maxDepth: 4 }), fc.nat(5), (value, room) => {
-    const text = "[".repeat(MAX_DEPTH - room) + JSON.stringify(value) + "]".repeat(MAX_DEPTH - room);
-    expect(checkShape(text) !== undefined).toBe(nestsDeeper(JSON.parse(text), MAX_DEPTH));
+test("the outline of a text counts the values of the parsed text, and keeps its five outer levels", () => {
+  const emptied = (value, levels) => {
+    if (Array.isArray(value)) return levels === 0 ? [] : value.map((item) => emptied(item, levels - 1));
+    if (!isObject(value)) return value;
+    const fields = levels === 0 ? [] : Object.entries(value);
+    return Object.fromEntries(fields.map(([key, field]) => [key, emptied(field, levels - 1)]));
+  };
+  const property = fc.property(fc.jsonValue({ maxDepth: 4 }), fc.nat(5), (value, around) => {
+    const text = "[".repeat(around) + JSON.stringify(value) + "]".repeat(around);
+    const outline = outlineOf(text);
+    expect(outline.values + 1).toBe(countValues(JSON.parse(text)));
+    expect(outline.text).toBe(JSON.stringify(emptied(JSON.parse(text), 5)));
   });
   fc.assert(property, runs(500));
 });

@@ -8,12 +8,6 @@ import { GROUP, MARKER, review, widget, widgetConversion, widgetManifest, widget
 const good = review([widget("v1", { colour: "red" })]);
 const body = JSON.stringify(good);
 const withRequest = (change) => JSON.stringify({ ...good, request: { ...good.request, ...change } });
-/** A review nested exactly this deep: six levels lead to the inside of `spec.free`. */
-const nested = (depth) =>
-  JSON.stringify(review([widget("v1", { free: { deep: "HERE" } })])).replace(
-    '"HERE"',
-    "[".repeat(depth - 6) + "]".repeat(depth - 6),
-  );
 
 const REFUSALS = [
   ["an empty body", { body: "" }, 400, /not valid JSON: it is empty/],
@@ -28,8 +22,7 @@ const REFUSALS = [
   ["no desired version", { body: withRequest({ desiredAPIVersion: 2 }) }, 400, /desiredAPIVersion must be a string/],
   ["no objects", { body: withRequest({ objects: undefined }) }, 400, /request.objects must be a list of objects/],
   ["an item that is no object", { body: withRequest({ objects: [MARKER] }) }, 400, /must be a list of objects/],
-  ["one level too many", { body: nested(501) }, 400, /nested more than 500 levels/],
-  ["a million open brackets", { body: "[".repeat(1e6) }, 400, /nested more than 500 levels/],
+  ["half a million open brackets", { body: "[".repeat(5e5) }, 400, /not valid JSON/],
   ["too many values", { body: `[${"0,".repeat(4e6)}0]` }, 413, /over \d+ JSON values/],
   ["a GET of /convert", { method: "GET" }, 405, /takes the method POST/],
   ["a PUT of /convert", { method: "PUT", body }, 405, /takes the method POST/],
@@ -59,11 +52,17 @@ describe.each(TRANSPORTS)("through %s", (transport) => {
     expect(await call({ body: `${full} ` })).toMatchObject({ status: 413, text: expect.stringContaining("32 MiB") });
   });
 
-  test("the deepest allowed review converts, and brackets inside strings do not count", async () => {
-    const { call, convert } = await open(transport);
-    expect((await call({ body: nested(500) })).text).toContain('"Success"');
-    const colour = `\\"${"[{".repeat(600)}\\`;
-    expect((await convert([widget("v1", { colour })])).convertedObjects[0].spec.color).toBe(colour);
+  test("a cluster's name in the path changes no answer, and is logged with the caller's address on a failure", async () => {
+    const { call, logs } = await open(transport);
+    expect((await call({ path: "/convert/eu-1.prod?timeout=30s", body })).text).toBe((await call({ body })).text);
+    const failing = JSON.stringify(review([widget("v9", {})]));
+    await call({ path: "/convert/eu-1.prod?timeout=30s", body: failing });
+    await call({ body: failing });
+    expect(logs).toMatchObject([
+      { event: "failure", cluster: "eu-1.prod", caller: "127.0.0.1" },
+      { event: "failure", cluster: undefined, caller: "127.0.0.1" },
+    ]);
+    expect((await call({ method: "GET", path: "/convert/eu-1.prod" })).status).toBe(405);
   });
 
   test("/healthz answers, and /info gives the kinds with their versions and digests", async () => {
@@ -78,7 +77,7 @@ describe.each(TRANSPORTS)("through %s", (transport) => {
   });
 });
 
-test("the runtimes' short way to /convert and the Hono app give the same bytes", async () => {
+test("every transport gives the same bytes and the same log", async () => {
   const ways = await Promise.all(TRANSPORTS.map((transport) => open(transport)));
   const failing = JSON.stringify(review([widget("v1", { mode: "throw" })]));
   const lossy = JSON.stringify(review([widget("v1", { legacy: "語" })], "v3"));

@@ -40,7 +40,9 @@ export default command({
       throw new UsageError((error as Error).message);
     }
 
-    const { conversions } = await openFunction(path, flags);
+    const loaded = await openFunction(path, flags);
+    const { conversions } = loaded;
+    const { releaseOf } = await import("../../build/release.ts");
     const { stringifyJson } = await import("../../core/json/text.ts");
     const { exampleReview } = await import("../../webhook/example.ts");
     const { formatEntry } = await import("../../webhook/log.ts");
@@ -51,6 +53,7 @@ export default command({
       // Not $HOST, which some shells set to the machine's name: only a flag opens a laptop to its network.
       host: flags.host || "127.0.0.1",
       tls: certFile && keyFile ? { certFile, keyFile } : undefined,
+      release: await releaseOf(loaded),
       secretPath,
       allowedCidrs: cidrs.length > 0 ? cidrs : undefined,
       metrics: flags.metrics || undefined,

@@ -1,5 +1,7 @@
 import type { Server } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
+import type { HttpBindings } from "@hono/node-server";
+import type { MiddlewareHandler } from "hono";
 
 const REMEDIES: Readonly<Record<string, string>> = {
   EADDRINUSE: "the port is in use. Choose another, or 0 for a free one",
@@ -18,6 +20,21 @@ export function listen(server: Server, host: string, port: number): Promise<numb
       resolve((server.address() as AddressInfo).port);
     });
   });
+}
+
+/** Decides, for each answer, whether its connection stays open. */
+export function keepOrClose(draining: () => boolean): MiddlewareHandler<{ Bindings: HttpBindings }> {
+  return async ({ env: { incoming, outgoing } }, next) => {
+    await next();
+    if (incoming.method === "POST" && !incoming.readableEnded) {
+      // Closing on unread input could destroy a refusal on its way, so the rest of the body is read and thrown away.
+      incoming.removeAllListeners("data").resume();
+      outgoing.shouldKeepAlive = true;
+    } else if (draining()) {
+      // The caller's next request then goes to another replica.
+      outgoing.shouldKeepAlive = false;
+    }
+  };
 }
 
 /**

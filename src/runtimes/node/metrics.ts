@@ -1,12 +1,14 @@
+import type { Handler, MiddlewareHandler } from "hono";
 import type { Conversion } from "../../core/convert/types.ts";
 import type { Observer } from "../../webhook/answer.ts";
 import { versionIn } from "../../webhook/kinds.ts";
-import type { Reply } from "../../webhook/reply.ts";
 
 /** Prometheus metrics. Every label value comes from the function itself, never from a caller. */
 export interface Metrics extends Observer {
-  answered(status: number, ms: number): void;
-  reply(): Reply;
+  /** Counts and times each POST. */
+  readonly countRequests: MiddlewareHandler;
+  /** Answers a scrape. */
+  readonly page: Handler;
 }
 
 const BUCKET_SECONDS = [0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30];
@@ -56,11 +58,15 @@ export function createMetrics(): Metrics {
   }
 
   return {
-    answered(status, ms) {
-      add(requests, `{code="${status}"}`);
+    async countRequests(context, next) {
+      const started = performance.now();
+      await next();
+      if (context.req.method !== "POST") return;
+      const taken = (performance.now() - started) / 1000;
+      add(requests, `{code="${context.res.status}"}`);
       count++;
-      seconds += ms / 1000;
-      for (const bucket of buckets) if (ms / 1000 <= bucket.bound) bucket.count++;
+      seconds += taken;
+      for (const bucket of buckets) if (taken <= bucket.bound) bucket.count++;
     },
     converted(conversion, { apiVersion }, desired, succeeded) {
       const from = (conversion && versionIn(conversion, apiVersion)) ?? UNKNOWN;
@@ -70,10 +76,6 @@ export function createMetrics(): Metrics {
     },
     droppedAnnotation: (conversion) => add(dropped, `{${kindLabels(conversion)}}`),
     unknownField: (conversion) => add(unknownFields, `{${kindLabels(conversion)}}`),
-    reply: () => ({
-      status: 200,
-      headers: { "content-type": "text/plain; version=0.0.4; charset=utf-8" },
-      body: text(),
-    }),
+    page: (context) => context.body(text(), 200, { "Content-Type": "text/plain; version=0.0.4; charset=utf-8" }),
   };
 }

@@ -1,6 +1,6 @@
 import { DefinitionError } from "../../core/errors.ts";
+import type { WebhookOptions } from "../../webhook/app.ts";
 import { MAX_BODY_BYTES } from "../../webhook/limits.ts";
-import type { WebhookOptions } from "../../webhook/service.ts";
 import { integerVariable, textVariable, withGuardsFromEnvironment } from "../environment.ts";
 import type { TlsFiles } from "./certificate.ts";
 
