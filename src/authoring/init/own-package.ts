@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { create } from "tar";
 import { PACKAGE_ROOT } from "../../build/package.ts";
-import { tarball } from "./tarball.ts";
 
 interface OwnManifest {
   readonly version: string;
@@ -28,5 +28,8 @@ export function ownFiles(path: string): string[] {
  */
 export function packOwnCopy(): Buffer {
   const paths = ["package.json", "README.md", ...ownManifest().files].flatMap(ownFiles);
-  return tarball(paths.map((path) => ({ path: `package/${path}`, content: readFileSync(join(PACKAGE_ROOT, path)) })));
+  const options = { cwd: PACKAGE_ROOT, prefix: "package", gzip: true, portable: true, noMtime: true };
+  // pnpm installs equal files as hard links, and npm skips an archive's links.
+  const filter = (_: string, stats: object): boolean => Reflect.set(stats, "nlink", 1);
+  return create({ ...options, filter, follow: true, sync: true }, paths).read() as Buffer;
 }
