@@ -52,10 +52,6 @@ async function dispatch([name, ...rest]: string[]): Promise<number> {
 
 /** Runs a command line and gives its exit status. A stack is printed only when `CRDSHIFT_DEBUG` is set. */
 export async function main(argv: string[]): Promise<number> {
-  // A reader such as `head` may close the pipe early.
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") throw error;
-  });
   try {
     return await dispatch(argv);
   } catch (error) {

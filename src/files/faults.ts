@@ -4,11 +4,15 @@ import { TextFault } from "./yaml-values.ts";
 /** `{{` where YAML expects a key or a value. Inside quotes or further on in text, it is only text. */
 const TEMPLATE_ACTION = /^[ \t]*(?:- +)*(?:[^\s#][^\n#:]*: +)?\{\{/m;
 const MERGE_CONFLICT = /^<{7} /m;
+const MARKDOWN_FENCE = /^(?:```|~~~)/m;
 
 /** Names the likely cause where the text is not meant to be YAML yet. */
 function rootCause(text: string, fault: TextFault): TextFault {
   const conflict = MERGE_CONFLICT.exec(text);
   if (conflict) return new TextFault(conflict.index, "this is a Git merge conflict. Resolve it first.");
+  const fence = MARKDOWN_FENCE.exec(text);
+  if (fence)
+    return new TextFault(fence.index, "this is a Markdown code fence. Keep only the lines between the fences.");
   if (!/not valid YAML|key must be text/.test(fault.message)) return fault;
   // The parser may notice an action a few lines early or late, but a far one is likely part of a description.
   const lines = text.split("\n");

@@ -7,16 +7,22 @@ const CAUSES: Readonly<Record<string, string>> = {
   EPERM: "permission denied",
   EROFS: "the file system is read-only",
   ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EFBIG: "the file would be larger than the system allows",
   ELOOP: "its symbolic links form a loop",
 };
 
-/** Runs a file operation, and words a failure of the system for the person who named the path. */
+/** Words a failure of the system for the person who named the path. */
+export function describeFailure(path: string, { code = "", message }: NodeJS.ErrnoException): string {
+  return `${path}: ${CAUSES[code] ?? message}.`;
+}
+
+/** Runs a file operation, and throws a failure of the system in those words. */
 export function onPath<T>(path: string, operation: () => T): T {
   try {
     return operation();
   } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    if (code === undefined) throw error;
-    throw new Error(`${path}: ${CAUSES[code] ?? message}.`, { cause: error });
+    if ((error as NodeJS.ErrnoException).code === undefined) throw error;
+    throw new Error(describeFailure(path, error as Error), { cause: error });
   }
 }

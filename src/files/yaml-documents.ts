@@ -1,4 +1,4 @@
-import { Composer, type CST, type ParsedNode, Parser, type YAMLError } from "yaml";
+import { Composer, type CST, type ErrorCode, type ParsedNode, Parser, type YAMLError } from "yaml";
 import { type Json, MAX_DEPTH } from "../core/json/value.ts";
 import { kubectlLexer } from "./yaml-lexer.ts";
 import { TextFault, TOO_DEEP, ValueReader } from "./yaml-values.ts";
@@ -34,10 +34,18 @@ function kubectlAccepts({ code, message }: YAMLError): boolean {
   return code === "MISSING_CHAR" && message.startsWith("Comments must be separated");
 }
 
+/** Our own words for the faults whose message would quote the text, which may be a secret. */
+const CAUSES: Partial<Record<ErrorCode, string>> = {
+  BAD_DIRECTIVE: "a line that starts with % is no directive",
+  BAD_DQ_ESCAPE: "a backslash in double quotes starts no escape. Double it, or use single quotes",
+  BAD_SCALAR_START: "text cannot start with this character. Put it in quotes",
+  TAG_RESOLVE_FAILED: "text that starts with ! reads as a tag. Put it in quotes",
+};
+
 function describe({ code, message }: YAMLError): string {
   if (code === "TAB_AS_INDENT") return "this line is indented with a tab. YAML needs spaces.";
-  // Some messages go on to quote the text, which may be a secret.
-  return `this is not valid YAML: ${message.replace(/: .*/s, "")}.`;
+  // The other messages quote the text only after a colon.
+  return `this is not valid YAML: ${CAUSES[code] ?? message.replace(/(?<=\S): .*/s, "")}.`;
 }
 
 /** Yields the documents one by one, so that the nodes of a long file need not be held all at once. */

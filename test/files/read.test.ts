@@ -14,14 +14,13 @@ describe("YAML is read as kubectl reads it", () => {
 });
 
 describe("files as people save them", () => {
-  const clean = "a: é 日本\nb: |\n  one\n  two\n---\nc: 1\n";
+  const clean = "a: é 日本 \uFFFD\nb: |\n  one\n  two\n---\nc: 1\n";
   const crlf = clean.replaceAll("\n", "\r\n");
   const forms = {
     CRLF: Buffer.from(crlf),
     "a byte-order mark": Buffer.from(`\uFEFF${clean}`),
     "UTF-16 from PowerShell": Buffer.from(`\uFEFF${crlf}`, "utf16le"),
     "big-endian UTF-16": Buffer.from(`\uFEFF${clean}`, "utf16le").swap16(),
-    "UTF-16 without a mark": Buffer.from(clean, "utf16le"),
   };
 
   test.each(Object.entries(forms))("%s reads like a clean file, and can be saved in the same form", (_, bytes) => {
@@ -83,6 +82,11 @@ describe("a file that cannot be read gets its place and cause", () => {
     ["deep JSON", "[".repeat(1e5) + "]".repeat(1e5), /f.yaml:1: .*500 levels/],
     ["cut-off JSON", '{"a": {\n"b": 1', /f.yaml:2: this is not valid YAML/],
     ["Latin-1", Buffer.from("a: 1\nb: caf\xe9\n", "latin1"), /f.yaml:2: .*not valid UTF-8/],
+    ["UTF-16 without a mark", Buffer.from("a: 1\n", "utf16le"), /f.yaml: .*UTF-16 without a byte-order mark/],
+    ["cut-off UTF-16", Buffer.from("\uFEFFa: 1\nb: 2", "utf16le").subarray(0, -1), /f.yaml:2: .*not valid UTF-16LE/],
+    ["a Markdown fence", "Apply this:\n\n```yaml\na: 1\n```\n", /f.yaml:3: .*Markdown/],
+    ["a Markdown fence of tildes", "~~~yaml\na: 1\n~~~\n", /f.yaml:1: .*Markdown/],
+    ["a fault beside a description with a fence", "a: |\n  ```\n  x\n  ```\nb: 'c", /f.yaml:5: this is not valid YAML/],
     ["a binary file", Buffer.from([0x1f, 0x8b, 8, 0, 0, 0]), /f.yaml: this is not text/],
     ["an oversized file", Buffer.alloc(MAX_FILE_BYTES + 1, "#"), /f.yaml: too large.* 16 MiB/],
   ])("%s", (_, content, message) => expect(() => readDocuments(saved(content))).toThrow(message));
@@ -92,8 +96,9 @@ describe("a file that cannot be read gets its place and cause", () => {
   });
 
   test("the message holds no value of the file", () => {
-    for (const text of ["a: |hunter2\n  x", 'a: "x" hunter2', "a: !!int hunter2", "a: *hunter2", "a: !h!hunter2 x"]) {
-      expect(() => values(text)).toThrow(/^f.yaml:1: (?!.*hunter2)/);
+    const secrets = ["|hunter2\n  x", '"x" hunter2', "!!int hunter2", "*hunter2", "!h!hunter2 x", "!hunter2!"];
+    for (const secret of [...secrets, '"\\Uhunter2x"', '"\\hunter2"', "!<hunter2", "@hunter2", "x: hunter2"]) {
+      expect(() => values(`a: ${secret}`)).toThrow(/^f.yaml:1: (?!.*(?:hunter2|\\h|@))/);
     }
   });
 });

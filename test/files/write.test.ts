@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { canonicalJson } from "../../src/core/json/text.ts";
 import { parseDocuments } from "../../src/files/read.ts";
-import { stringifyYaml, writeAtomically } from "../../src/files/write.ts";
+import { removeLeftovers, stringifyYaml, writeAtomically } from "../../src/files/write.ts";
 import { tempFolder } from "../support/cli.ts";
 import { AWKWARD_STRINGS } from "./kubectl-cases.ts";
 
@@ -60,4 +60,14 @@ test.each([
   expect(() => writeAtomically(new Map(names.map((name) => [join(folder, name), "new"])))).toThrow(message);
   expect(readFileSync(join(folder, "a"), "utf8")).toBe("old");
   expect(readdirSync(folder, { recursive: true }).filter((name) => name !== "c")).toEqual(["a"]);
+});
+
+test("only the temporary files of the given files count as leftovers", () => {
+  const id = "0f8fad5b-d9cb-469f-a165-70867728950e";
+  const kept = [".a.yaml", ".a.yaml.mine.tmp", `.b.yaml.${id}.tmp`, "a.yaml", "b.yaml"];
+  const folder = tempFolder(
+    Object.fromEntries([...kept, `.a.yaml.${id}.tmp`, `.a.yaml.${id}.tmp.old`].map((name) => [name, ""])),
+  );
+  expect(removeLeftovers([join(folder, "a.yaml")])).toHaveLength(2);
+  expect(readdirSync(folder).sort()).toEqual(kept);
 });

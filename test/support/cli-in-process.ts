@@ -16,7 +16,6 @@ for (const [method, stream] of [
     else original(...words);
   };
 }
-process.stdout.setMaxListeners(0);
 
 /** Runs the built command in this process, which saves loading the Kubernetes client's thousand modules each time. */
 export async function crdshiftInProcess(args: string[]): Promise<Outcome> {
