@@ -2,7 +2,14 @@ import { isConversionError } from "../core/errors.ts";
 import type { Path } from "../core/json/path.ts";
 import { equal, getOwn, isObject, type Json, type JsonObject, withField } from "../core/json/value.ts";
 import { listItems } from "../files/resources.ts";
-import { type ConvertSettings, conversionOf, convertObject, objectName, splitApiVersion } from "./convert-object.ts";
+import {
+  type ConvertSettings,
+  conversionOf,
+  convertObject,
+  misspeltKind,
+  objectName,
+  splitApiVersion,
+} from "./convert-object.ts";
 import type { Finding } from "./findings.ts";
 import type { Follow } from "./pairing.ts";
 
@@ -18,6 +25,16 @@ export interface ConvertedDocument {
 
 function untouched(value: Json): ConvertedDocument {
   return { value, findings: [], failures: [], matched: 0, follow: (path) => [path] };
+}
+
+function otherKind(object: JsonObject, settings: ConvertSettings, at: Path): ConvertedDocument {
+  const meant = misspeltKind(object, settings);
+  if (!meant) return untouched(object);
+  const message = `left as it is: the function knows it only as "kind: ${meant.kind}" with "apiVersion: ${meant.group}/VERSION", spelled exactly so.`;
+  return {
+    ...untouched(object),
+    findings: [{ path: [...at, "kind"], message: `${objectName(object)}: ${message}`, warning: true }],
+  };
 }
 
 async function convertItems(
@@ -65,7 +82,7 @@ export async function convertDocument(
   if (Array.isArray(value)) return convertItems(value, settings, at);
   if (!isObject(value)) return untouched(value);
   const conversion = conversionOf(value, settings);
-  if (!conversion) return listItems(value) ? convertList(value, settings, at) : untouched(value);
+  if (!conversion) return listItems(value) ? convertList(value, settings, at) : otherKind(value, settings, at);
   try {
     const { object, findings, follow } = await convertObject(conversion, value, settings);
     const placed = findings.map(({ path, message, warning }) => ({

@@ -1,15 +1,19 @@
 import type { Conversion, HiddenField } from "../core/convert/types.ts";
+import type { CrdManifest } from "../core/crd/manifest.ts";
 import { formatPath, ITEM, type Path, parsePath } from "../core/json/path.ts";
 import { getOwn, type JsonObject } from "../core/json/value.ts";
 import type { Counterpart } from "../core/mapping/types.ts";
 import { type Finding, firstMatch, inspect } from "./findings.ts";
 import type { Follow } from "./pairing.ts";
+import { refusals } from "./refusals.ts";
 
 export interface ConvertSettings {
   readonly conversions: readonly Conversion[];
   /** `v1`, or `group/v1` to convert only that group's kinds. */
   readonly to: string;
   readonly preserve: boolean;
+  /** The full CRD against which the results are validated, if it is at hand. */
+  readonly manifestOf?: (conversion: Conversion) => CrdManifest | undefined;
 }
 
 export interface ConvertedObject {
@@ -30,9 +34,22 @@ export function conversionOf({ apiVersion, kind }: JsonObject, settings: Convert
   return settings.conversions.find((conversion) => conversion.group === group && conversion.kind === kind);
 }
 
+/** A conversion whose group and kind the object has but for capitals, blanks or a missing apiVersion. No cluster takes that. */
+export function misspeltKind(object: JsonObject, { conversions }: ConvertSettings): Conversion | undefined {
+  const loose = (text: unknown): string => String(text).trim().toLowerCase();
+  const field = (name: string): string => loose(Object.entries(object).find(([key]) => loose(key) === name)?.[1] ?? "");
+  const { group } = splitApiVersion(field("apiversion"));
+  const alike = conversions.filter(
+    (known) => loose(known.kind) === field("kind") && (group === known.group || field("apiversion") === ""),
+  );
+  const exact = (known: Conversion): boolean =>
+    known.kind === object.kind && String(object.apiVersion).startsWith(`${known.group}/`);
+  return alike.some(exact) ? undefined : alike[0];
+}
+
 export function objectName({ kind, metadata }: JsonObject): string {
   const parts = [getOwn(metadata, "namespace"), getOwn(metadata, "name")].filter((part) => typeof part === "string");
-  return `${kind} ${parts.join("/")}`.trim();
+  return `${kind ?? "object"} ${parts.join("/")}`.trim().replaceAll("\n", "\\n");
 }
 
 /** Names what the target could not hold: a field, or only its spelling, its absence or one of its items. */
@@ -43,11 +60,17 @@ function hiddenPart(path: Path, from: JsonObject, to: JsonObject, counterparts: 
   return `${carried ? "the exact form of " : ""}${formatPath(path)}`;
 }
 
+/** Where the author wrote a place of the result, or else the nearest of its parents. */
+function placeInSource(conversion: Conversion, from: string, to: string, path: Path): Path {
+  if (from === to || path.length === 0) return path;
+  return conversion.translate(to, from, path)[0]?.path ?? placeInSource(conversion, from, to, path.slice(0, -1));
+}
+
 /** Converts one object, and tells what its author should know of it. */
 export async function convertObject(
   conversion: Conversion,
   source: JsonObject,
-  { to, preserve }: ConvertSettings,
+  { to, preserve, manifestOf }: ConvertSettings,
 ): Promise<ConvertedObject> {
   const from = splitApiVersion(String(source.apiVersion)).version;
   const target = splitApiVersion(to).version;
@@ -74,12 +97,23 @@ export async function convertObject(
         ? hiddenPart(path, source, object, conversion.translate(from, target, path))
         : `${field.path} of ${version}`;
     const message = `${part} ${preserve ? "went into an annotation" : "was dropped"}: ${target} cannot hold it.`;
-    findings.push({ path: (own.at(-1) !== ITEM && firstMatch(source, own)) || own, message, warning: false });
+    findings.push({
+      path: firstMatch(source, own.at(-1) === ITEM ? own.slice(0, -1) : own) ?? own,
+      message,
+      warning: false,
+    });
   }
   const discards = from === target ? [] : conversion.discards(from, target);
+  findings.unshift(...inspect(conversion.schema(from), source, { version: from, discards }));
+  const warned = new Set(findings.filter(({ warning }) => warning).map(({ path }) => formatPath(path)));
+  for (const { path, reason } of refusals(conversion, manifestOf?.(conversion), target, object)) {
+    const written = placeInSource(conversion, from, target, path);
+    if (!warned.has(formatPath(written)))
+      findings.push({ path: written, message: `${formatPath(path) || "it"} ${reason}`, warning: true });
+  }
   return {
     object,
-    findings: [...inspect(conversion.schema(from), source, { version: from, discards }), ...findings],
+    findings,
     follow: (path) =>
       conversion
         .translate(from, target, path)

@@ -58,7 +58,7 @@ export async function convertText(text: string, name: string, settings: ConvertS
     const changed = !equal(converted.value, document.value);
     result.matched += converted.matched;
     if (!changed) result.values.push(document.value);
-    if (!changed && converted.matched === 0) continue;
+    if (!changed && converted.findings.length + converted.failures.length === 0) continue;
 
     const written = outline(stretch, document);
     const { root, start, end } = written;

@@ -66,6 +66,21 @@ test("--strict fails on an unknown field", async () => {
   expect(outcome).toMatchObject({ status: 1, stdout: "", stderr: expect.stringMatching(/^<stdin>:6: .*usrname/) });
 });
 
+test("--strict fails on a result that the version refuses, and a function without its CRDs still converts", async () => {
+  const backup = "apiVersion: example.com/v1beta1\nkind: Backup\nspec:\n  volumes:\n  - path: /data\n";
+  const args = ["convert", join(ROOT, "functions/backups"), "-", "--to", "v1", "--strict"];
+  expect(await crdshift(args, { input: backup })).toEqual({
+    status: 1,
+    stdout: "",
+    stderr:
+      "<stdin>:5: warning: Backup: spec.volumes[0].name is required, so v1 would refuse the object.\nNothing was converted.\n",
+  });
+  expect(await crdshift([...args, "--crds", tempFolder()], { input: backup })).toMatchObject({
+    status: 0,
+    stderr: expect.stringMatching(/^The results are not validated. The CRD backups.example.com is not in/),
+  });
+});
+
 test.each([
   [["-", "--to", "v4"], "only v1, v2, v3"],
   [["-", "--to", "v3", "--write"], "cannot replace standard input"],

@@ -1,4 +1,7 @@
+import type { LoadedFunction } from "../../build/load.ts";
 import type { Conversion } from "../../core/convert/types.ts";
+import type { CrdManifest } from "../../core/crd/manifest.ts";
+import { lazy } from "../../core/lazy.ts";
 import { suggestion } from "../../core/nearest.ts";
 import type { ConvertedFile } from "../../manifests/convert-files.ts";
 import { command, UsageError } from "../command.ts";
@@ -11,6 +14,27 @@ function requireVersion(conversions: readonly Conversion[], to: string): void {
   if (known.includes(to)) return;
   const listed = [...new Set(known)].join(", ");
   throw new UsageError(`--to ${to}: the function has no such version, only ${listed}.${suggestion(to, known)}`);
+}
+
+/** Reads the full CRDs when the first object needs them. A function converts without them, so their lack is a note. */
+function manifestFinder(loaded: LoadedFunction): (conversion: Conversion) => CrdManifest | undefined {
+  const manifests = lazy(() => {
+    try {
+      return loaded.manifests();
+    } catch (error) {
+      console.error(`The results are not validated. ${(error as Error).message}`);
+      return [];
+    }
+  });
+  return (conversion) => manifests()[loaded.conversions.indexOf(conversion)];
+}
+
+async function cleanUp(paths: readonly string[]): Promise<void> {
+  const { listFiles } = await import("../../files/read.ts");
+  const { removeLeftovers } = await import("../../files/write.ts");
+  const { length } = removeLeftovers(listFiles(paths));
+  if (length > 0)
+    console.error(`Removed ${length} temporary file${length === 1 ? "" : "s"} that an interrupted run left behind.`);
 }
 
 async function replaceFiles(files: readonly ConvertedFile[], output: string | undefined): Promise<void> {
@@ -33,20 +57,23 @@ export default command({
     output: { value: "FORMAT", short: "o", choices: ["yaml", "json"], help: "the format to print (default: yaml)" },
     write: { help: "replace the files instead of printing: all of them, or none if one fails" },
     "no-preserve": { help: "drop the fields that the version cannot hold, instead of keeping them in annotations" },
-    strict: { help: "fail on a warning, such as an unknown field" },
+    strict: { help: "fail on a warning, such as an unknown field or a result that the version refuses" },
     ...functionFlags,
   },
   example: "crdshift convert functions/users manifests/ --to v3 --write",
   async run([path, ...paths], flags) {
     if (flags.write && paths.includes("-")) throw new UsageError("--write cannot replace standard input. Name files.");
-    const { conversions } = await openFunction(path, flags);
+    const loaded = await openFunction(path, flags);
+    const { conversions } = loaded;
     requireVersion(conversions, flags.to);
     const { convertFiles } = await import("../../manifests/convert-files.ts");
     const { printJson, printYaml } = await import("../../manifests/print.ts");
+    if (flags.write) await cleanUp(paths);
     const { files, messages } = await convertFiles(paths, {
       conversions,
       to: flags.to,
       preserve: !flags["no-preserve"],
+      manifestOf: manifestFinder(loaded),
     });
 
     for (const { text } of messages) console.error(text);
