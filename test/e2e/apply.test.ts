@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { readCrds } from "../../src/files/crds.ts";
 import { APPLY, type Cluster, resourcePath, startCluster } from "../support/cluster.ts";
 import { serveFunction, type WebhookProcess } from "../support/webhook-process.ts";
+import { widget, widgetCrd } from "../support/widgets.ts";
 
 // The backups example stores v1, which holds neither a second destination nor the spelling of a timeout. v1alpha1 holds
 // neither `keepLast`, `snapshot` nor conditions.
@@ -90,3 +91,38 @@ test.for([
     }
   },
 );
+
+test("client-side apply keeps a moved field that goes in the same change as the version, and server-side apply does not", async () => {
+  await cluster.installCrd(storesNew, webhook);
+  const specAfter = async (name, side, ...manifests) => {
+    for (const [version, spec] of manifests) {
+      const manifest = JSON.stringify(backup(version, name, { spec }));
+      expect(
+        await cluster.kubectl(["apply", `--server-side=${side}`, "--validate=false", "-f-"], manifest),
+      ).toMatchObject({ status: 0 });
+    }
+    return (await cluster.ok("GET", path("v1", name))).spec;
+  };
+  const old = ["v1beta1", { schedule: "@daily", timeoutSeconds: 1 }];
+  const converted = ["v1", { policy: { schedule: "@daily" }, timeoutSeconds: 1 }];
+  const removed = ["v1", { timeoutSeconds: 1 }];
+  expect(await specAfter("at-once", false, old, removed)).toEqual(converted[1]);
+  expect(await specAfter("in-two-steps", false, old, converted, removed)).toEqual(removed[1]);
+  expect((await specAfter("server-side", true, old, removed)).policy?.schedule).toBeUndefined();
+});
+
+test("client-side apply drops a nullable null, and server-side apply keeps it", async () => {
+  const manifest = widgetCrd("nulls.example.com", {
+    versions: ["v2"],
+    fields: { v2: { limit: { type: "integer", nullable: true } } },
+  });
+  await cluster.installCrd(manifest);
+  const applied = async (side) => {
+    const input = JSON.stringify(widget("nulls.example.com", "v2", side, { limit: null }));
+    return JSON.parse(
+      (await cluster.kubectl(["apply", `--server-side=${side}`, "--validate=false", "-ojson", "-f-"], input)).stdout,
+    ).spec;
+  };
+  expect(await applied("false")).not.toHaveProperty("limit");
+  expect(await applied("true")).toHaveProperty("limit", null);
+});
