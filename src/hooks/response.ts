@@ -1,6 +1,7 @@
 import { ConversionError } from "../core/errors.ts";
 import { parseJson, stringifyJson } from "../core/json/text.ts";
 import { getOwn, isObject, type Json, type JsonObject, MAX_DEPTH, nestsDeeper, withField } from "../core/json/value.ts";
+import { placeOf } from "../webhook/kinds.ts";
 import { withExactIntegers } from "./integers.ts";
 import type { Hop } from "./types.ts";
 
@@ -13,16 +14,7 @@ export function hookFailure(
   reason: string,
   detail?: string,
 ): ConversionError {
-  const text = (parent: unknown, key: string): string | undefined => {
-    const value = getOwn(parent, key);
-    return typeof value === "string" ? value.slice(0, 253) : undefined;
-  };
-  const [first] = objects;
-  const place = {
-    kind: text(first, "kind"),
-    namespace: text(first?.metadata, "namespace"),
-    name: text(first?.metadata, "name"),
-  };
+  const place = placeOf(objects[0] ?? {});
   const batch = objects.length > 1 ? `, given this object and ${objects.length - 1} more,` : "";
   return new ConversionError(`hook ${hop.hook}${batch} ${reason}`, { ...place, detail: detail || undefined });
 }
@@ -50,6 +42,12 @@ function withSourceMetadata(source: JsonObject, output: JsonObject): JsonObject 
   return withField(output, "metadata", metadata);
 }
 
+/** The API server reads a name that is no string as none, such as the `{}` that Python's DotMap leaves where it looked. */
+function identity({ metadata }: JsonObject, key: string): string {
+  const value = getOwn(metadata, key);
+  return typeof value === "string" ? value : "";
+}
+
 function checkObject(hop: Hop, source: JsonObject, output: Json | undefined, apiVersion: string): JsonObject {
   const fail = (reason: string): ConversionError => hookFailure(hop, [source], reason);
   if (!isObject(output)) throw fail("put something other than an object into convertedObjects");
@@ -57,7 +55,7 @@ function checkObject(hop: Hop, source: JsonObject, output: Json | undefined, api
   if (output.apiVersion !== apiVersion) throw fail(`did not set apiVersion to ${apiVersion}`);
   if (output.kind !== source.kind) throw fail("changed the kind, which must stay");
   for (const key of ["name", "namespace", "uid"]) {
-    if ((getOwn(output.metadata, key) || "") !== (getOwn(source.metadata, key) || "")) {
+    if (identity(output, key) !== identity(source, key)) {
       throw fail(`changed metadata.${key}. It must keep each object's identity, and their order`);
     }
   }

@@ -86,6 +86,12 @@ describe("a run", () => {
     await expect(oneHook(script).run()).rejects.toThrow(/status 1: one\ntwo$/);
   });
 
+  test("may have a name that is no string where the object had none, as the API server allows", async () => {
+    const hook = oneHook(nodeHook("object.metadata = { name: {}, namespace: null, uid: {} }"));
+    const [converted] = await hook.run([{ ...widget("v1"), metadata: {} }]);
+    expect(converted.metadata).toEqual({});
+  });
+
   test("may change labels and annotations, and no other metadata", async () => {
     const hook = oneHook(
       nodeHook(

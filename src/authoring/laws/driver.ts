@@ -1,5 +1,5 @@
 import type { Conversion } from "../../core/convert/types.ts";
-import type { JsonObject } from "../../core/json/value.ts";
+import { isEmptyObject, type JsonObject } from "../../core/json/value.ts";
 
 export interface Request {
   readonly object: JsonObject;
@@ -36,6 +36,11 @@ interface Task<Result> {
   readonly steps: Steps<Result>;
   /** Undefined once the task is given up. */
   state: IteratorResult<Request, Result> | undefined;
+}
+
+/** The API server calls no webhook for an object with nothing but its apiVersion and kind. It only changes the version. */
+function isEmptyResource({ apiVersion: _, kind: __, metadata = {}, ...rest }: JsonObject): boolean {
+  return isEmptyObject(metadata) && isEmptyObject(rest);
 }
 
 /** Undefined for a request that was given up. */
@@ -76,6 +81,10 @@ export async function runAll<Result>(
   for (const left = { patience }; ; ) {
     const batches = new Map<string, Task<Result>[]>();
     for (const task of tasks) {
+      while (task.state && !task.state.done && isEmptyResource(task.state.value.object)) {
+        const { object, to } = task.state.value;
+        task.state = task.steps.next({ ...object, apiVersion: `${conversion.group}/${to}`, metadata: {} });
+      }
       if (task.state === undefined || task.state.done) continue;
       const { object, to, preserve } = task.state.value;
       const key = `${object.apiVersion} ${to} ${preserve}`;

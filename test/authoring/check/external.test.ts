@@ -54,3 +54,15 @@ test("an object that a hook refuses does not keep the others of its batch from b
     { code: "hook-refuses", violation: { object: { spec: { a: "z" } } } },
   ]);
 });
+
+test("a hook is never sent an object with nothing but its apiVersion and kind, as the API server sends none", async () => {
+  const sent = [];
+  const noting = (objects) => {
+    sent.push(...objects.map(({ apiVersion, kind, ...rest }) => JSON.stringify(rest)));
+    return objects;
+  };
+  const report = await check(external(specs(same, same), ["v1>v2", "v2>v1"], noting).checked, { runs: 200 });
+  expect(report.ok).toBe(true);
+  expect(sent).toContain('{"spec":{},"metadata":{}}');
+  expect(sent).not.toContain('{"metadata":{}}');
+});
