@@ -19,6 +19,7 @@ function crdLiteral(crd: Crd): string {
     ...(["name", "group", "kind", "digest"] as const).map((key) => `${key}: ${stringLiteral(crd[key])}`),
     `versions: { ${versions.join(", ")} }`,
     `schemas: ${stringLiteral(crd.schemas)}`,
+    ...(crd.coercions ? [`coercions: JSON.parse(${stringLiteral(JSON.stringify(crd.coercions))})`] : []),
   ];
   return `{\n${members.map((member) => `  ${member},\n`).join("")}}`;
 }

@@ -43,7 +43,7 @@ function* convertAlongRoute(
   let object: JsonObject = isObject(original.metadata) ? original : { ...original, metadata: {} };
   if (from === to) return object;
 
-  const store = new EditStore(object);
+  const store = new EditStore(object, model.crd);
   const report = new Reporter(options, original);
   report.dropped(store.malformed);
   object = withoutPreserved(object);

@@ -1,6 +1,7 @@
 import { hasDefaults, withoutDefaults } from "../crd/defaults.ts";
 import { type Schema, schemaAt } from "../crd/schema.ts";
-import { asPattern, ITEM, type Path, samePath, VALUE } from "../json/path.ts";
+import { walkSchema } from "../crd/walk-schema.ts";
+import { asPattern, formatPath, ITEM, type Path, samePath, startsWith } from "../json/path.ts";
 import { updateAt } from "../json/tree.ts";
 import { equal, getOwn, isEmptyObject, isObject, type Json, type JsonObject, withField } from "../json/value.ts";
 import { conform } from "../mapping/conform.ts";
@@ -8,8 +9,11 @@ import type { Side } from "../mapping/table.ts";
 import { translate } from "../mapping/translate.ts";
 import type { Counterpart, VersionHints } from "../mapping/types.ts";
 import type { Direction } from "../preserve/direction.ts";
+import { keyPath } from "../rules/list-keys.ts";
 
 // What one version's schema and rules imply for another. A route is the directions that lead from one to the other.
+
+type ListKey = VersionHints["listKeys"][number];
 
 export function translateAlong(route: readonly Direction[], path: Path): Counterpart[] {
   let found: Counterpart[] = [{ path, exact: true, codecs: [], oneWay: false }];
@@ -27,16 +31,10 @@ export function translateAlong(route: readonly Direction[], path: Path): Counter
   return found;
 }
 
-function sameField(route: readonly Direction[], path: Path): Counterpart | undefined {
+/** The place that holds the same field at the end of the route, if one does. */
+export function sameField(route: readonly Direction[], path: Path): Counterpart | undefined {
   const found = translateAlong(route, path).find(({ exact, oneWay }) => exact && !oneWay);
   return found && { ...found, path: asPattern(found.path) };
-}
-
-function walk(schema: Schema | undefined, path: Path, visit: (schema: Schema, path: Path) => boolean): void {
-  if (schema === undefined || !visit(schema, path)) return;
-  for (const [key, field] of schema.properties ?? []) walk(field, [...path, key], visit);
-  walk(schema.values, [...path, VALUE], visit);
-  walk(schema.items, [...path, ITEM], visit);
 }
 
 /** The object's counterpart, and the names there of those fields that stay directly inside it. */
@@ -54,20 +52,27 @@ function carryFields(
   };
 }
 
+/** A list's counterpart and its key there, if all of the key's fields stay inside the item. */
+function carryKey(route: readonly Direction[], schema: Schema, { path, fields }: ListKey): ListKey[] {
+  const list = schemaAt(schema, path) as Schema;
+  const found = fields.map((field) => sameField(route, [...path, ITEM, ...keyPath(list, field)])?.path ?? []);
+  // A rule may nest the item in its counterpart, or lift it out.
+  const counterpart = sameField(route, path)?.path;
+  const item = counterpart && [...counterpart, ITEM];
+  const inside = found.map((key) => (item && startsWith(key, item) ? key.slice(item.length) : []));
+  if (!counterpart || inside.some((key) => key.length === 0 || key.some((step) => typeof step !== "string"))) return [];
+  return [{ path: counterpart, fields: inside.map((key) => (key.length === 1 ? String(key[0]) : formatPath(key))) }];
+}
+
 /** What the rules on a version say, and the list keys of its schema, spelled as at the end of the route. */
 export function carryHints(schema: Schema, sides: readonly Side[], route: readonly Direction[]): VersionHints {
   const keyed = sides.flatMap(({ listKeys }) => listKeys);
-  walk(schema, [], ({ keys, type }, path) => {
+  walkSchema(schema, ({ keys, type }, path) => {
     if (keys) keyed.push({ path, fields: keys });
     return type === "object" || type === "array";
   });
   return {
-    listKeys: keyed.flatMap(({ path, fields }) => {
-      const item = carryFields(route, [...path, ITEM], fields);
-      return item?.path.at(-1) === ITEM && item.fields.length === fields.length
-        ? [{ path: item.path.slice(0, -1), fields: item.fields }]
-        : [];
-    }),
+    listKeys: keyed.flatMap((key) => carryKey(route, schema, key)),
     exclusive: sides
       .flatMap(({ exclusive }) => exclusive)
       .flatMap(({ path, fields }) => carryFields(route, path, fields) ?? [])
@@ -88,7 +93,7 @@ interface CarriedDefault {
 /** The defaults of the route's first version, as values of its last one. */
 function carryDefaults(route: readonly Direction[], last: Schema): CarriedDefault[] {
   const carried: CarriedDefault[] = [];
-  walk(route[0]?.table.source.schema, [], (node, path) => {
+  walkSchema(route[0]?.table.source.schema, (node, path) => {
     const found = node.default === undefined ? undefined : sameField(route, path);
     const schema = found && schemaAt(last, found.path);
     if (found && schema && typeof found.path.at(-1) === "string") {

@@ -10,8 +10,9 @@ import { runDirection } from "../preserve/run-direction.ts";
 import type { EditStore } from "../preserve/stored/store.ts";
 import { type Verified, verify } from "../preserve/verify.ts";
 import { discarderOf } from "./discard/discarder.ts";
+import { isClaimedBelow } from "./field-managers.ts";
 import type { Model } from "./model.ts";
-import type { Reporter } from "./reporter.ts";
+import { outcomesOf, type Reporter } from "./reporter.ts";
 
 /** What all hops of one conversion share. */
 export interface Trip {
@@ -49,17 +50,18 @@ function* restoreHidden(
   converted: JsonObject,
   trip: Trip,
 ): Steps<Verified | undefined> {
-  const { edits, nowVisible, dropped } = trip.store.take(reverse);
+  const { edits, nowVisible, ofOtherObjects, dropped } = trip.store.take(reverse);
   trip.report.dropped(dropped);
+  trip.report.restored(reverse, ofOtherObjects, () => "otherObject");
   if (edits.length === 0) return undefined;
-  const survives = ({ node, indexed }: Location): boolean => {
-    const path = node.counterpart(indexed);
-    return path !== undefined && sent.existedEarlier?.(path) === true;
+  const survives = (parent: Location): boolean => {
+    const path = parent.node.counterpart(parent.indexed);
+    return (path && sent.existedEarlier?.(path)) || isClaimedBelow(trip.model, reverse, converted, parent);
   };
   const input = { target: sent.object, roundTrip: converted, edits, survives };
   const restored = yield* restore(reverse, input);
   const verified = yield* verify(reverse, input, restored, nowVisible);
-  trip.report.restored(reverse, edits, verified);
+  trip.report.restored(reverse, edits, outcomesOf(verified));
   return verified;
 }
 

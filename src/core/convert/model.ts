@@ -5,6 +5,7 @@ import { defining } from "../errors.ts";
 import { lazy, memoized } from "../lazy.ts";
 import { compileMapping } from "../mapping/mapper.ts";
 import { readTables } from "../mapping/read-tables.ts";
+import { compileStorable } from "../mapping/storable.ts";
 import type { Table } from "../mapping/table.ts";
 import type { VersionHints } from "../mapping/types.ts";
 import type { Direction } from "../preserve/direction.ts";
@@ -39,6 +40,7 @@ function makeDirection(model: Model, table: Table, external: ExternalLink | unde
   const [from, to] = [table.source.name, table.target.name];
   const reverse = lazy(() => model.directions.find((other) => other.from === to && other.to === from));
   const mapping = lazy(() => compileMapping(table, `${model.crd.group}/${to}`));
+  const storable = lazy(() => compileStorable(table, reverse()?.table, model.crd.coercions ?? []));
   const root = lazy(() =>
     SourceNode.root(table, model.hints(from), (object) => (reverse() as Direction).map(mapping()(object))),
   );
@@ -55,6 +57,7 @@ function makeDirection(model: Model, table: Table, external: ExternalLink | unde
     table,
     external,
     map: (object, unfilled) => mapping()(object, unfilled),
+    storable: (object) => storable()(object),
     withoutDefaults: (object) => remover()(object),
     get reverse() {
       return reverse();

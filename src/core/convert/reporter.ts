@@ -1,16 +1,24 @@
 import { canonicalJson } from "../json/text.ts";
 import type { JsonObject } from "../json/value.ts";
+import { lazy } from "../lazy.ts";
 import type { Applied } from "../preserve/apply-edits.ts";
 import type { Direction } from "../preserve/direction.ts";
 import { changesObject, describePath, type Edit, type EditGroup, restoredPaths } from "../preserve/edit.ts";
 import { labelOf } from "../preserve/run-direction.ts";
 import type { DroppedAnnotation } from "../preserve/stored/store.ts";
-import type { ConvertOptions } from "./types.ts";
+import type { ConvertOptions, RestoredField } from "./types.ts";
 
 /** The fields of a keyed item are stored one by one. Where the whole item is hidden, they are no losses of their own. */
 function outsideLostItems(edits: readonly Edit[]): Edit[] {
   const items = new Set(edits.filter(({ kind }) => kind === "insertItem").map(({ path }) => canonicalJson(path)));
   return edits.filter(({ path }) => !path.some((_, length) => items.has(canonicalJson(path.slice(0, length)))));
+}
+
+type Outcome = RestoredField["outcome"];
+
+export function outcomesOf({ applied, skipped }: Applied): (edit: Edit) => Outcome {
+  const done = lazy(() => new Set(applied));
+  return (edit) => (done().has(edit) ? "restored" : (skipped.get(edit) ?? "itemGone"));
 }
 
 /** Tells the callbacks of a conversion's options what happens to the hidden fields of one object. */
@@ -35,12 +43,11 @@ export class Reporter {
     }
   }
 
-  restored(direction: Direction, edits: readonly Edit[], { applied, skipped }: Applied): void {
+  restored(direction: Direction, edits: readonly Edit[], outcomeOf: (edit: Edit) => Outcome): void {
     const { onRestore } = this.#options;
     if (!onRestore) return;
-    const done = new Set(applied);
     for (const edit of edits.filter(changesObject)) {
-      const outcome = done.has(edit) ? "restored" : (skipped.get(edit) ?? "itemGone");
+      const outcome = outcomeOf(edit);
       const field = { link: labelOf(direction), version: direction.from, path: describePath(edit.path) };
       onRestore(
         { ...field, action: edit.kind, value: "value" in edit ? edit.value : undefined, outcome },

@@ -20,7 +20,8 @@ export interface RestoredField extends HiddenField {
   /** `set` and `insertItem` put `value` back, `delete` removes what the rules made up, and `reorder` sorts a list. */
   readonly action: Edit["kind"];
   readonly value?: Json;
-  readonly outcome: "restored" | SkipReason;
+  /** `otherObject` is for status that was stored with another uid, as in a copy or a restored backup. */
+  readonly outcome: "restored" | "otherObject" | SkipReason;
 }
 
 export interface ConvertOptions {

@@ -1,6 +1,7 @@
 import { DefinitionError, hasTag } from "../errors.ts";
 import { hash } from "../json/hash.ts";
 import type { JsonObject } from "../json/value.ts";
+import { type Coercion, findCoercions } from "./coercions.ts";
 import { type CrdManifest, crdName, readManifest } from "./manifest.ts";
 import { packSchemas } from "./schema-table.ts";
 
@@ -25,6 +26,8 @@ export interface Crd<Versions = Untyped> {
   readonly versions: { readonly [version: string]: number };
   /** The table of compact schemas, as JSON text, which loads faster than a literal. */
   readonly schemas: string;
+  /** Absent if there are none. They are no part of `digest`, so that a module written without them stays valid. */
+  readonly coercions?: readonly Coercion[];
   /** The whole CustomResourceDefinition. A generated module lacks it. */
   readonly manifest?: JsonObject;
   /** Never present: it only carries the types. */
@@ -43,7 +46,9 @@ export function compactCrd(source: unknown): Crd & { readonly manifest: CrdManif
     new Map(manifest.spec.versions.map((version) => [version.name, version.schema.openAPIV3Schema])),
   );
   const digest = hash([name, kind, versions, schemas], 16);
-  return { crdshift: "crd", format: MODULE_FORMAT, name, group, kind, digest, versions, schemas, manifest };
+  const found = findCoercions(manifest);
+  const coercions = found.length > 0 ? found : undefined;
+  return { crdshift: "crd", format: MODULE_FORMAT, name, group, kind, digest, versions, schemas, coercions, manifest };
 }
 
 /** Takes either form in which an author may give a CRD. */

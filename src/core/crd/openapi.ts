@@ -34,7 +34,7 @@ export interface Shape {
 export type ResourceRewrite = (node: JsonObject) => JsonObject;
 
 export const PRESERVE_UNKNOWN = "x-kubernetes-preserve-unknown-fields";
-const EMBEDDED = "x-kubernetes-embedded-resource";
+export const EMBEDDED = "x-kubernetes-embedded-resource";
 const TYPES: readonly Json[] = ["object", "array", "string", "integer", "number", "boolean"];
 const SIZE_KEYWORDS: Partial<Record<SchemaType, string>> = { object: "Properties", array: "Items" };
 const NO_PROPERTIES: ReadonlyMap<string, Shape> = new Map();

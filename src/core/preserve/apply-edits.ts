@@ -79,7 +79,9 @@ const listIndexes = new WeakMap<EditNode, { items: readonly Json[]; index: ListI
 function indexOfList(edits: EditNode, node: SourceNode, items: readonly Json[]): ListIndex {
   const known = listIndexes.get(edits);
   if (known?.items === items) return known.index;
-  const index = new ListIndex(items, node.schema, edits.description);
+  const referred = [...edits.children.values()].flatMap(({ step, insert }) => (insert ? (insert.before ?? []) : step));
+  const refs = [...referred.filter((step) => typeof step !== "string"), ...(edits.reorder?.order ?? [])];
+  const index = new ListIndex(items, node, edits.description && { ...edits.description, refs });
   listIndexes.set(edits, { items, index });
   return index;
 }
@@ -110,7 +112,9 @@ class EditApplier {
 
   #wasEdited({ precondition }: SetEdit | DeleteEdit, { node, indexed }: Cursor, explicit: Value): boolean {
     const now = node.preconditionAt(this.#baseline.explicitTarget, indexed, explicit);
-    return now.roundTrip !== precondition.roundTrip || (explicit === undefined && now.target !== precondition.target);
+    // An item that is being inserted is nowhere in the target: under a singleton, what stands there is the first item.
+    const inTarget = explicit === undefined && !indexed.includes(ITEM);
+    return now.roundTrip !== precondition.roundTrip || (inTarget && now.target !== precondition.target);
   }
 
   #objection(edit: Edit, cursor: Cursor, explicit: Value): SkipReason | undefined {
@@ -167,7 +171,7 @@ class EditApplier {
       const key = child.step;
       if (typeof key !== "string") continue;
       const old = getOwn(object, key);
-      const exclusiveSiblings = cursor.exclusiveSiblings.concat(node.exclusiveSiblings(explicit, key));
+      const exclusiveSiblings = cursor.exclusiveSiblings.concat(node.chosenSiblings(explicit, key));
       const at = { node: node.child(key) as SourceNode, indexed: [...indexed, key], missing, exclusiveSiblings };
       const result = this.visit(child, at, old, getOwn(explicit, key));
       const value = result instanceof Removal ? undefined : result;

@@ -13,6 +13,8 @@ export interface Direction {
   readonly reverse: Direction | undefined;
   /** Runs the rules, with `unfilled` all but `fill`. For an external link, which has none, it copies by path. */
   readonly map: (object: JsonObject, unfilled?: boolean) => JsonObject;
+  /** An object of the target version, less what the API server would not store as it is. */
+  readonly storable: (object: JsonObject) => JsonObject;
   /** The root of what preservation knows of the source version. */
   readonly root: SourceNode;
   /** An object of the target version, less every value that an API server may have put there as a default. */

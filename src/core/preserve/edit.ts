@@ -1,5 +1,7 @@
 import { formatPath, ITEM } from "../json/path.ts";
+import { canonicalJson } from "../json/text.ts";
 import type { Json, JsonObject } from "../json/value.ts";
+import type { Sketch } from "./lists/sketch.ts";
 
 /** How an edit's path names one item of a list. */
 export type ItemRef =
@@ -69,6 +71,8 @@ export interface DescribeListEdit extends Located {
   readonly kind: "describeList";
   /** The hash of each item, if some are equal; else none. */
   readonly hashes: readonly string[];
+  /** A sketch of each item, by which an edited one is found. Without them only unedited items are. */
+  readonly sketches: readonly Sketch[];
 }
 
 /** Changes nothing. While the whole target has this fingerprint nothing was edited, and verification is skipped. */
@@ -95,7 +99,14 @@ export function describePath(path: EditPath): string {
   return formatPath(path.map((step) => (typeof step === "string" ? step : ITEM)));
 }
 
-/** The distinct places that these edits restore. */
+/** The distinct places that these edits restore. The fields of an item that is restored as a whole are not listed apart. */
 export function restoredPaths(edits: readonly Edit[]): string[] {
-  return [...new Set(edits.filter(changesObject).map(({ path }) => describePath(path)))];
+  const items = new Set(edits.flatMap(({ kind, path }) => (kind === "insertItem" ? canonicalJson(path) : [])));
+  const inItem = ({ path }: Edit): boolean =>
+    path.some(
+      (step, depth) =>
+        typeof step !== "string" && depth + 1 < path.length && items.has(canonicalJson(path.slice(0, depth + 1))),
+    );
+  const own = edits.filter((edit) => changesObject(edit) && !(items.size > 0 && inItem(edit)));
+  return [...new Set(own.map(({ path }) => describePath(path)))];
 }

@@ -8,9 +8,12 @@ import { alignItems } from "./lists/alignment.ts";
 import { referToHiddenItem, referToItem } from "./lists/item-refs.ts";
 import { ListIndex } from "./lists/list-index.ts";
 import type { SourceNode } from "./source-node.ts";
+import { MAX_SEPARATE_ENTRIES, outweigh } from "./stored/size-limit.ts";
 
 /** Below this depth a difference is stored whole, which bounds the length of paths. */
 const MAX_SPLIT_DEPTH = 32;
+/** No more edits than these are worth weighing against their value. */
+const FEW_EDITS = 100;
 
 type Value = Json | undefined;
 
@@ -27,6 +30,8 @@ interface Cursor {
   readonly madeUpParents: number;
   /** Fingerprints of the fields that exclude this one or one of its parents. */
   readonly exclusiveSiblings: readonly string[];
+  /** Whether it is inside a list, or inside a value that a codec maps. */
+  readonly inValue: boolean;
 }
 
 /** An edit, and the length of the path of what server-side apply owns around it, if that is more than its own place. */
@@ -46,6 +51,16 @@ function splitsItems({ node, ownerDepth }: Cursor, list: Json[]): boolean {
   return (granular || node.hasCounterpart || node.opaque) && list.length > 0 && node.child(ITEM) !== undefined;
 }
 
+/** Whether a value is better stored whole than by these edits. The hidden fields of items never count against it. */
+function isRegrouped({ node }: Cursor, value: Json, found: readonly Found[]): boolean {
+  const movesItems = ({ kind, path }: Edit): boolean => kind === "reorder" || typeof path.at(-1) !== "string";
+  const edits = found.map(({ edit }) => edit).filter((edit) => node.hasValueCodec || movesItems(edit));
+  const count = edits.reduce((sum, edit) => sum + (edit.kind === "reorder" ? edit.order.length : 1), 0);
+  // Edits with annotations of their own let apply own each part, which is worth their room until they are packed anyway.
+  const separate = found.some(({ ownerDepth }) => ownerDepth === undefined);
+  return count > (separate ? MAX_SEPARATE_ENTRIES : FEW_EDITS) && outweigh(edits, value);
+}
+
 /** Walks the source beside its round trip. `explicit` is always the same place of the baseline's explicit round trip. */
 class EditFinder {
   readonly found: Found[] = [];
@@ -57,6 +72,20 @@ class EditFinder {
 
   compare(cursor: Cursor, source: Value, roundTrip: Value, explicit: Value): void {
     if (source === roundTrip) return;
+    if (cursor.inValue || source === undefined || !(Array.isArray(source) || cursor.node.hasValueCodec)) {
+      this.#compareParts(cursor, source, roundTrip, explicit);
+      return;
+    }
+    // A codec or code that regroups a large value makes an edit of every part. The value itself is then smaller.
+    const start = this.found.length;
+    this.#compareParts({ ...cursor, inValue: true }, source, roundTrip, explicit);
+    if (isRegrouped(cursor, source, this.found.slice(start))) {
+      this.found.length = start;
+      this.#storeWhole(cursor, source, explicit);
+    }
+  }
+
+  #compareParts(cursor: Cursor, source: Value, roundTrip: Value, explicit: Value): void {
     if (cursor.path.length < MAX_SPLIT_DEPTH) {
       if (this.#comparesFields(cursor, source, roundTrip)) {
         this.#compareFields(cursor, source as JsonObject | undefined, roundTrip as JsonObject | undefined, explicit);
@@ -119,6 +148,7 @@ class EditFinder {
         path: [...cursor.path, key],
         indexed: [...cursor.indexed, key],
         ownerDepth,
+        inValue: cursor.inValue,
         missingParents,
         madeUpParents: given ? 0 : cursor.madeUpParents + 1,
         exclusiveSiblings: cursor.exclusiveSiblings.concat(siblings),
@@ -133,7 +163,7 @@ class EditFinder {
     if (itemNode === undefined) return;
     const roundTrip = given ?? [];
     const explicitItems = Array.isArray(explicit) && explicit.length === roundTrip.length ? explicit : roundTrip;
-    const returned = new ListIndex(explicitItems, node.schema);
+    const returned = new ListIndex(explicitItems, node);
     const refer = (index: number): ItemRef => referToItem(node, returned, index).ref;
     const listDepth = cursor.ownerDepth ?? path.length;
     const itemCursor = (ref: ItemRef, index: number, ownedApart: boolean): Cursor => ({
@@ -144,13 +174,14 @@ class EditFinder {
       missingParents: 0,
       madeUpParents: 0,
       exclusiveSiblings,
+      inValue: true,
     });
     const compareItem = (item: Value, index: number): void => {
       if (equal(item, roundTrip[index])) return;
       const { ref, ownedApart } = referToItem(node, returned, index);
       this.compare(itemCursor(ref, index, ownedApart), item, roundTrip[index], explicitItems[index]);
     };
-    const sourceIndex = new ListIndex(source, node.schema);
+    const sourceIndex = new ListIndex(source, node);
     const insertItem = (item: Json, index: number, next: number | undefined): void => {
       const before = next === undefined ? undefined : refer(next);
       const { ref, ownedApart } = referToHiddenItem(node, item, index, sourceIndex, returned);
@@ -212,6 +243,7 @@ export function findEdits(root: SourceNode, source: JsonObject, baseline: Baseli
     missingParents: 0,
     madeUpParents: 0,
     exclusiveSiblings: [],
+    inValue: false,
   };
   finder.compare(start, source, baseline.roundTrip, baseline.explicitRoundTrip);
   return groupByOwner(finder.found);

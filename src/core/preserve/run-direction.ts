@@ -26,8 +26,9 @@ export function labelOf({ from, to }: Direction): string {
 export function* runDirection(direction: Direction, object: JsonObject, unfilled?: boolean): Steps<JsonObject> {
   try {
     const mapped = direction.map(object, unfilled);
-    if (direction.external === undefined) return mapped;
-    return acceptDraft(direction.table.target.schema, yield { link: direction.external, object }, mapped);
+    if (direction.external === undefined) return direction.storable(mapped);
+    const draft = yield { link: direction.external, object };
+    return direction.storable(acceptDraft(direction.table.target.schema, draft, mapped));
   } catch (error) {
     throw locate(error, { link: labelOf(direction) });
   }

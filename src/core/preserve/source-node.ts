@@ -7,8 +7,10 @@ import { FIRST } from "../mapping/pairs.ts";
 import type { Table } from "../mapping/table.ts";
 import { translate } from "../mapping/translate.ts";
 import type { Counterpart, VersionHints } from "../mapping/types.ts";
-import { listToMapKey } from "../rules/codecs/structure.ts";
+import { listToMapKey, mapsMembers } from "../rules/codecs/structure.ts";
+import { keyPath } from "../rules/list-keys.ts";
 import type { Precondition } from "./edit.ts";
+import { isZero } from "./zero-values.ts";
 
 interface LinkContext {
   readonly table: Table;
@@ -38,10 +40,14 @@ export class SourceNode {
   /** For a list: the sets of fields that may identify an item, the best first, and the field that `mapToList` makes a key. */
   readonly keySets: readonly (readonly string[])[];
   readonly mapKey: string | undefined;
+  /** For a list: a key with fields deeper in the item. Format 1 has no reference for that, so it names the item's sketch. */
+  readonly nestedKey: readonly Path[];
   /** For a list: whether `singleton` maps it, so that position identifies an item. */
   readonly isSingleton: boolean;
   /** For a list: whether conversion keeps its items in order. */
   readonly ordered: boolean;
+  /** Whether a codec maps it as a whole. */
+  readonly hasValueCodec: boolean;
   readonly #context: LinkContext;
   /** Its counterparts, if it lies in no list or map, so that they are the same in every object. */
   readonly #fixedCounterparts: readonly Counterpart[] | undefined;
@@ -68,8 +74,13 @@ export class SourceNode {
     this.#exclusive = hints.exclusive.filter((hint) => here(hint.path)).map((hint) => hint.fields);
     this.mapKey = mapKey;
     const hinted = hints.listKeys.filter((hint) => here(hint.path)).map((hint) => hint.fields);
-    this.keySets = [...(mapKey === undefined ? [] : [[mapKey]]), ...(schema.keys ? [schema.keys] : []), ...hinted];
+    const pathsOf = (fields: readonly string[]): Path[] => fields.map((field) => keyPath(schema, field));
+    const isNested = (fields: readonly string[]): boolean => pathsOf(fields).some((path) => path.length > 1);
+    const direct = hinted.filter((fields) => !isNested(fields));
+    this.keySets = [...(mapKey === undefined ? [] : [[mapKey]]), ...(schema.keys ? [schema.keys] : []), ...direct];
+    this.nestedKey = pathsOf(hinted.find(isNested) ?? []);
     this.isSingleton = table.pairs.some(({ from }) => from.at(-1) === FIRST && here(asPattern(from.slice(0, -1))));
+    this.hasValueCodec = counterparts.some(({ codecs }) => codecs.some((codec) => !mapsMembers(codec)));
     this.ordered = !table.opaque && counterparts.every(({ codecs }) => codecs.length === 0);
   }
 
@@ -166,5 +177,18 @@ export class SourceNode {
       .filter((group) => group.includes(key))
       .map((group) => mapFields(object, (value, field) => (field !== key && group.includes(field) ? value : undefined)))
       .filter((siblings) => !isEmptyObject(siblings));
+  }
+
+  /**
+   * The same, less the groups whose members hold only zero values, which a Go client writes unasked. An empty object is a
+   * choice where the client's version offers several members, as `emptyDir: {}` is: Go then has pointers, and omits the rest.
+   */
+  chosenSiblings(object: Json | undefined, key: string): JsonObject[] {
+    const offered = (group: readonly string[]): string[] =>
+      group.filter((field) => field !== key && this.child(field)?.hasCounterpart);
+    const isChoice = ([field, value]: [string, Json]): boolean =>
+      !isZero(value) ||
+      (isObject(value) && this.#exclusive.some((group) => group.includes(field) && offered(group).length > 1));
+    return this.exclusiveSiblings(object, key).filter((siblings) => Object.entries(siblings).some(isChoice));
   }
 }

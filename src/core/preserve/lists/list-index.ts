@@ -1,18 +1,28 @@
 import { ANY, childSchema, type Schema } from "../../crd/schema.ts";
 import { fingerprint } from "../../json/hash.ts";
-import { ITEM } from "../../json/path.ts";
+import { ITEM, type Path } from "../../json/path.ts";
 import { canonicalJson } from "../../json/text.ts";
-import { isObject, type Json, type JsonObject, mapFields, mapItems } from "../../json/value.ts";
+import { getAt } from "../../json/tree.ts";
+import { getOwn, isObject, type Json, type JsonObject, mapFields, mapItems } from "../../json/value.ts";
 import type { DescribeListEdit, ItemRef } from "../edit.ts";
+import type { SourceNode } from "../source-node.ts";
+import { isZero, plainValue } from "../zero-values.ts";
 import { indexesByName, keyOf, keyText } from "./keys.ts";
+import { type Matches, matchEditedItems } from "./matching.ts";
+import { MAX_SKETCHED_ITEMS, type Sketch, sketchOf } from "./sketch.ts";
 
 /** In a list's description, an item that needs no telling apart gets only this much of its hash. */
 const SHORT_HASH_LENGTH = 2;
 
 /** More than any rules give one list. A forged annotation must not make us index it once for each of its edits. */
-const MAX_KEY_SETS = 8;
+const MAX_KEY_SETS = 16;
 
-export type ListDescription = Pick<DescribeListEdit, "hashes">;
+export type ListDescription = Pick<DescribeListEdit, "hashes" | "sketches">;
+
+/** What a list looked like when its edits were captured, and all the items that those refer to. */
+export interface EarlierList extends ListDescription {
+  readonly refs: readonly ItemRef[];
+}
 
 /** An item less the fields of a newer CRD, which the API server may prune or default without a client's doing. */
 function knownPart(schema: Schema, value: Json): Json {
@@ -55,17 +65,20 @@ function alignHashes(earlier: readonly string[], now: readonly string[]): (numbe
 export class ListIndex {
   readonly #items: readonly Json[];
   readonly #schema: Schema;
-  /** What the list looked like when the edits were captured. */
-  readonly #earlier: ListDescription | undefined;
+  readonly #nestedKey: readonly Path[];
+  readonly #earlier: EarlierList | undefined;
   readonly #byKeys = new Map<string, Map<string, number[]>>();
   /** The hashes that were referred to although several items have them. */
   readonly #repeated = new Set<string>();
+  #referredByContent = false;
+  #matches: Matches | undefined;
   #hashes: string[] | undefined;
   #byHash: Map<string, number[]> | undefined;
   #aligned: (number | undefined)[] | undefined;
 
-  constructor(items: readonly Json[], list: Schema, earlier?: ListDescription) {
-    this.#schema = childSchema(list, ITEM) ?? ANY;
+  constructor(items: readonly Json[], list: SourceNode, earlier?: EarlierList) {
+    this.#schema = childSchema(list.schema, ITEM) ?? ANY;
+    this.#nestedKey = list.nestedKey;
     this.#items = items;
     this.#earlier = earlier;
   }
@@ -84,13 +97,16 @@ export class ListIndex {
     return this.#byHash.get(hash) ?? [];
   }
 
+  #indexBy(name: string, textOf: (item: Json) => string | undefined): ReadonlyMap<string, number[]> {
+    if (!this.#byKeys.has(name) && this.#byKeys.size < MAX_KEY_SETS) {
+      this.#byKeys.set(name, indexesByName(this.#items.map(textOf)));
+    }
+    return this.#byKeys.get(name) ?? new Map();
+  }
+
   withKey(key: JsonObject): readonly number[] {
     const fields = Object.keys(key).sort();
-    const name = JSON.stringify(fields);
-    if (!this.#byKeys.has(name) && this.#byKeys.size >= MAX_KEY_SETS) return [];
-    const indexes = this.#byKeys.get(name) ?? indexesByName(this.#items.map((item) => keyText(item, fields)));
-    this.#byKeys.set(name, indexes);
-    return indexes.get(canonicalJson(key)) ?? [];
+    return this.#indexBy(JSON.stringify(fields), (item) => keyText(item, fields)).get(canonicalJson(key)) ?? [];
   }
 
   uniqueKey(index: number, fields: readonly string[]): JsonObject | undefined {
@@ -101,15 +117,25 @@ export class ListIndex {
   referByContent(index: number): ItemRef {
     const hash = this.#allHashes()[index] as string;
     if (this.withHash(hash).length > 1) this.#repeated.add(hash);
+    this.#referredByContent = true;
     return { kind: "content", hash, index };
+  }
+
+  #sketches(): Sketch[] {
+    return this.#items.map((item) => {
+      const key = this.#nestedKey.map((path) => getAt(item, path) || null);
+      return sketchOf(this.#schema, item, key.every(isZero) ? undefined : key);
+    });
   }
 
   /** What must be stored to find again the items that were referred to by content, if anything. */
   describe(): ListDescription | undefined {
-    if (this.#repeated.size === 0) return undefined;
-    return {
-      hashes: this.#allHashes().map((hash) => (this.#repeated.has(hash) ? hash : hash.slice(0, SHORT_HASH_LENGTH))),
-    };
+    const shorten = (hash: string): string => (this.#repeated.has(hash) ? hash : hash.slice(0, SHORT_HASH_LENGTH));
+    const hashes = this.#repeated.size > 0 ? this.#allHashes().map(shorten) : [];
+    // A scalar that is edited is another value.
+    const editable = this.#items.length <= MAX_SKETCHED_ITEMS && this.#items.some((item) => typeof item === "object");
+    const sketches = this.#referredByContent && editable ? this.#sketches() : [];
+    return hashes.length + sketches.length > 0 ? { hashes, sketches } : undefined;
   }
 
   #findUnedited(hash: string, was: number): number | undefined {
@@ -120,7 +146,35 @@ export class ListIndex {
     return index !== undefined && this.hashOf(index) === hash ? index : undefined;
   }
 
-  /** The index of the item that was referred to, or undefined if it is gone. */
+  #findEdited(was: number): number | undefined {
+    if (!this.#earlier?.sketches.length) return undefined;
+    if (this.#matches === undefined) {
+      const { hashes, sketches, refs } = this.#earlier;
+      const known = [
+        ...hashes.entries(),
+        ...refs.flatMap((ref) => (ref.kind === "content" ? [[ref.index ?? 0, ref.hash] as const] : [])),
+      ];
+      const unedited: Matches = new Map();
+      for (const [old, hash] of known) {
+        const index = this.#findUnedited(hash, old);
+        if (index !== undefined) unedited.set(old, index);
+      }
+      this.#matches = matchEditedItems(sketches, this.#sketches(), unedited);
+    }
+    return this.#matches.get(was);
+  }
+
+  /** A key that a Go client has left out, or written as a zero value, is the same key. */
+  #withLikeKey(key: JsonObject): readonly number[] {
+    const fields = Object.keys(key).sort();
+    const plain = (item: Json): string =>
+      canonicalJson(
+        fields.map((field) => plainValue(getOwn(item, field) ?? null, childSchema(this.#schema, field) ?? ANY)),
+      );
+    return this.#indexBy(`like ${JSON.stringify(fields)}`, plain).get(plain(key)) ?? [];
+  }
+
+  /** The index of the item that was referred to, or undefined if it is gone or in doubt. */
   find(ref: ItemRef): number | undefined {
     switch (ref.kind) {
       case "index":
@@ -128,12 +182,16 @@ export class ListIndex {
       case "key":
         return this.withKey(ref.key)[0];
       case "repeatableKey": {
-        const candidates = this.withKey(ref.key);
-        const unedited = candidates.length > 1 ? this.withHash(ref.hash) : [];
-        return nearestIndex(unedited.length > 0 ? unedited : candidates, ref.index);
+        const exact = this.withKey(ref.key);
+        const candidates = exact.length > 0 ? exact : this.#withLikeKey(ref.key);
+        // Where a client has repeated the key, only an unedited item is surely the original.
+        return candidates.length > 1 ? nearestIndex(this.withHash(ref.hash), ref.index) : candidates[0];
       }
       case "content":
-        return this.#findUnedited(ref.hash, ref.index ?? 0);
+        return (
+          this.#findUnedited(ref.hash, ref.index ?? 0) ??
+          (ref.index === undefined ? undefined : this.#findEdited(ref.index))
+        );
     }
   }
 }

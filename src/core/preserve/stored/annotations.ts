@@ -10,7 +10,7 @@ import {
 import { PRESERVED_PREFIX } from "../../rules/reserved.ts";
 import { restoredPaths } from "../edit.ts";
 import { fullBudget } from "./compression.ts";
-import { directionEnds, type Entry, openEntry, readEntry } from "./format.ts";
+import { directionEnds, type Entry, openEntry, originOf, readEntry } from "./format.ts";
 
 export function annotationsOf(object: object): JsonObject {
   const annotations = getOwn(getOwn(object, "metadata"), "annotations");
@@ -54,6 +54,8 @@ export interface PreservedAnnotation {
   /** The version whose fields these are, and the one that could not hold them; absent if we cannot read it. */
   readonly link?: readonly [from: string, to: string];
   readonly paths: readonly string[];
+  /** Set if it was copied from an object of another kind. It then has no link and no paths, and restores nothing. */
+  readonly otherKind?: true;
 }
 
 /**
@@ -65,8 +67,12 @@ export interface PreservedAnnotation {
  */
 export function readPreserved(object: object): PreservedAnnotation[] {
   const budget = fullBudget();
+  const [apiVersion, kind] = [getOwn(object, "apiVersion"), getOwn(object, "kind")];
+  const group = typeof apiVersion === "string" ? /^(.*)\//.exec(apiVersion)?.[1] : undefined;
+  const own = group && typeof kind === "string" ? originOf(group, kind, undefined).kind : undefined;
   return openEntries(object).map(([annotation, entry]) => {
     if (entry?.link === undefined) return { annotation, paths: [] };
+    if (own && entry.kind && entry.kind !== own) return { annotation, paths: [], otherKind: true };
     const edits = readEntry(entry, budget);
     return {
       annotation,

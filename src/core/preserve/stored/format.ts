@@ -4,6 +4,7 @@ import { canonicalJson, parseJson } from "../../json/text.ts";
 import { isObject, type Json, type JsonObject, MAX_DEPTH, nestsDeeper } from "../../json/value.ts";
 import { describePath, type Edit, type EditGroup, type EditPath, type EditStep, type ItemRef } from "../edit.ts";
 import { MAX_KEY_DEPTH } from "../lists/keys.ts";
+import { MAX_SKETCH_LEAVES, MAX_SKETCHED_ITEMS, SKETCH_HASH_LENGTH, type Sketch } from "../lists/sketch.ts";
 import { compress, decompress, type UnpackBudget } from "./compression.ts";
 
 // Annotation format 1, and the only file that knows its letters. Users' clusters store it and fleets roll back, so every
@@ -13,6 +14,10 @@ const FORMAT = 1;
 const COMPRESS_ABOVE = 2048;
 /** More than the webhook accepts, for callers of the library. Text that is too short to compress cannot reach it. */
 const MAX_VALUE_DEPTH = 4 * MAX_DEPTH;
+
+const HASH = `\\w{${SKETCH_HASH_LENGTH}}`;
+const HASHES = new RegExp(HASH, "g");
+const SKETCH = new RegExp(`^(?:(\\d)(${HASH}))?\\.((?:${HASH}){0,${MAX_SKETCH_LEAVES}})(?:\\.(${HASH}))?$`);
 
 type StoredRef = number | JsonObject | readonly [hash: string, index?: number, key?: JsonObject];
 type StoredPath = readonly (string | StoredRef)[];
@@ -30,11 +35,24 @@ interface StoredEdit {
   readonly b?: StoredRef;
   readonly o?: readonly StoredRef[];
   readonly s?: string;
+  readonly k?: string;
   readonly u?: string;
 }
 
+/** Whose an annotation is, since controllers and backup tools copy annotations. Earlier releases stored neither part. */
+export interface Origin {
+  /** The hash of the API group and the kind. */
+  readonly kind: string;
+  /** The hash of the uid, in an entry for status of an object that had one. */
+  readonly object: string | undefined;
+}
+
+export function originOf(group: string, kind: string, uid: Json | undefined): Origin {
+  return { kind: hash([group, kind], 6), object: typeof uid === "string" && uid !== "" ? hash(uid, 8) : undefined };
+}
+
 /** One of our annotations. */
-export interface Entry {
+export interface Entry extends Partial<Origin> {
   readonly text: string;
   /** The direction whose source it describes, as `v1>v2`; undefined in a newer format. */
   readonly link: string | undefined;
@@ -68,6 +86,11 @@ function writePath(path: EditPath): StoredPath {
   return path.map((step) => (typeof step === "string" ? step : writeRef(step)));
 }
 
+/** Three parts with dots between them: the name's field and hash, the leaves, and the rest. */
+function writeSketch({ name, leaves, rest }: Sketch): string {
+  return `${name ? name.field + name.hash : ""}.${leaves.join("")}${rest ? `.${rest}` : ""}`;
+}
+
 /** The first `depth` steps of the path are those of the annotation, and are left out. */
 function writeEdit(edit: Edit, depth: number): StoredEdit {
   const p = writePath(edit.path.slice(depth));
@@ -87,7 +110,7 @@ function writeEdit(edit: Edit, depth: number): StoredEdit {
     case "reorder":
       return { c, o: edit.order.map(writeRef), p };
     case "describeList":
-      return { c, p, s: edit.hashes.join(",") };
+      return { c, k: edit.sketches.map(writeSketch).join(",") || undefined, p, s: edit.hashes.join(",") };
     case "checksum":
       return { p, u: edit.fingerprint };
   }
@@ -98,17 +121,24 @@ export function editsText(edits: readonly Edit[], depth: number = 0): string {
   return canonicalJson(edits.map((edit) => writeEdit(edit, depth)));
 }
 
-/** It depends on the place alone, so that server-side apply can add and remove each hidden field by itself. */
-export function entryName(link: string, owner: EditPath): string {
-  return hash([link, writePath(owner) as Json], 10);
+/**
+ * It does not depend on the value, so that server-side apply can add and remove each hidden field by itself. It does on the
+ * origin, so that a copied annotation overwrites none of the object's own.
+ */
+export function entryName({ kind, object }: Origin, link: string, owner: EditPath): string {
+  return hash([kind, object ?? "", link, writePath(owner) as Json], 10);
 }
 
-export function writeEntry(link: string, { owner, edits }: EditGroup): Entry & { readonly unpackedLength: number } {
-  const header = { f: FORMAT, l: link, p: writePath(owner) };
+export function writeEntry(
+  origin: Origin,
+  link: string,
+  { owner, edits }: EditGroup,
+): Entry & { readonly unpackedLength: number } {
+  const header = { d: origin.object, f: FORMAT, g: origin.kind, l: link, p: writePath(owner) };
   const stored = edits.map((edit) => writeEdit(edit, owner.length));
   const single = stored.length === 1 && stored[0]?.p.length === 0;
   const plain = canonicalJson(single ? { ...stored[0], ...header } : { e: stored, ...header });
-  if (plain.length <= COMPRESS_ABOVE) return { text: plain, link, unpackedLength: plain.length };
+  if (plain.length <= COMPRESS_ABOVE) return { text: plain, link, ...origin, unpackedLength: plain.length };
   if (stored.some(({ v }) => nestsDeeper(v, MAX_VALUE_DEPTH))) {
     throw new ConversionError(`it nests more than ${MAX_VALUE_DEPTH} deep, and cannot be preserved.`, {
       path: describePath(owner),
@@ -116,7 +146,7 @@ export function writeEntry(link: string, { owner, edits }: EditGroup): Entry & {
   }
   const packed = canonicalJson({ ...header, z: compress(canonicalJson(stored)) });
   const smaller = packed.length < plain.length || packed.length < new TextEncoder().encode(plain).length;
-  return { text: smaller ? packed : plain, link, unpackedLength: plain.length };
+  return { text: smaller ? packed : plain, link, ...origin, unpackedLength: plain.length };
 }
 
 /** Reads as much as tells where an annotation belongs; undefined if it is malformed. */
@@ -126,7 +156,7 @@ export function openEntry(text: unknown): Entry | undefined {
     if (typeof text !== "string" || !isObject(body) || !Number.isInteger(body.f)) return undefined;
     if ((body.f as number) > FORMAT) return { text, link: undefined };
     return body.f === FORMAT && typeof body.l === "string" && Array.isArray(body.p)
-      ? { text, link: body.l, body }
+      ? { text, link: body.l, kind: optional(body.g, readText), object: optional(body.d, readText), body }
       : undefined;
   } catch {
     return undefined;
@@ -171,6 +201,11 @@ function readPath(value: unknown): EditStep[] {
   return readList(value, (step) => (typeof step === "string" ? step : readRef(step)));
 }
 
+function readSketch(text: string): Sketch {
+  const [, field, name, leaves = "", rest] = SKETCH.exec(text) ?? malformed();
+  return { name: name ? { field: Number(field), hash: name } : undefined, leaves: leaves.match(HASHES) ?? [], rest };
+}
+
 function readEdit(stored: StoredEdit, owner: EditPath): Edit {
   const { v: value, i, o, s, u } = stored;
   const path = owner.concat(readPath(stored.p));
@@ -185,7 +220,10 @@ function readEdit(stored: StoredEdit, owner: EditPath): Edit {
     return { kind: "insertItem", path, hadCounterpart, value, missingParents: parents, toleratedSiblings, ...where };
   }
   if (o !== undefined) return { kind: "reorder", path, hadCounterpart, order: readList(o, readRef) };
-  if (s !== undefined) return { kind: "describeList", path, hadCounterpart, hashes: readText(s).split(",") };
+  if (s !== undefined) {
+    const sketches = optional(stored.k, readText)?.split(",", MAX_SKETCHED_ITEMS).map(readSketch) ?? [];
+    return { kind: "describeList", path, hadCounterpart, hashes: s === "" ? [] : readText(s).split(","), sketches };
+  }
   if (u !== undefined) return { kind: "checksum", path, hadCounterpart, fingerprint: readText(u) };
   return value === undefined
     ? { kind: "delete", path, hadCounterpart, precondition, madeUpParents: parents }

@@ -1,5 +1,6 @@
 import { ConversionError } from "../../errors.ts";
-import type { JsonObject } from "../../json/value.ts";
+import { canonicalJson } from "../../json/text.ts";
+import type { Json, JsonObject } from "../../json/value.ts";
 import type { Direction } from "../direction.ts";
 import { describePath, type Edit, type EditStep } from "../edit.ts";
 import { labelOf } from "../run-direction.ts";
@@ -38,6 +39,12 @@ export function needsPacking(others: JsonObject, entries: Entries): boolean {
   // One UTF-16 unit is at most three bytes.
   if (length * 3 <= MAX_ANNOTATION_BYTES / 2) return false;
   return byteLength(ours) > MAX_ANNOTATION_BYTES / 2 || excessBytes(others, entries) > 0;
+}
+
+/** Whether these edits would take far more room than the whole value that they repair, or more than is to spare. */
+export function outweigh(edits: readonly Edit[], value: Json): boolean {
+  const [parts, whole] = [compress(editsText(edits)).length, compress(canonicalJson(value)).length];
+  return parts > 2 * whole + 4096 || (parts > whole && parts > MAX_ANNOTATION_BYTES / 2);
 }
 
 /** Descends for as long as one field holds a good part of the bytes. */

@@ -1,11 +1,13 @@
+import type { Crd } from "../../crd/crd.ts";
 import { hash } from "../../json/hash.ts";
-import type { JsonObject } from "../../json/value.ts";
+import { getOwn, type JsonObject } from "../../json/value.ts";
+import { lazy } from "../../lazy.ts";
 import { PRESERVED_PREFIX } from "../../rules/reserved.ts";
 import type { Direction } from "../direction.ts";
-import type { Edit, EditGroup } from "../edit.ts";
+import type { Edit, EditGroup, EditPath } from "../edit.ts";
 import { annotationsOf, openEntries, withEntries } from "./annotations.ts";
 import { fullBudget } from "./compression.ts";
-import { directionName, type Entry, entryName, readEntry, writeEntry } from "./format.ts";
+import { directionName, type Entry, entryName, type Origin, originOf, readEntry, writeEntry } from "./format.ts";
 import { checkUnpackedSize, excessBytes, MAX_SEPARATE_ENTRIES, needsPacking, tooLarge } from "./size-limit.ts";
 import { validateEdit } from "./validate-edit.ts";
 
@@ -19,18 +21,40 @@ export interface TakenEdits {
   readonly edits: readonly Edit[];
   /** Those of places that the target version has gained since they were stored. */
   readonly nowVisible: ReadonlySet<Edit>;
+  /** Those for the status of an object with another uid. They are not among `edits`. */
+  readonly ofOtherObjects: readonly Edit[];
   readonly dropped: readonly DroppedAnnotation[];
+}
+
+function isStatus(path: EditPath): boolean {
+  return path[0] === "status";
+}
+
+/** As few groups as possible. Status stays apart, since it belongs to one object alone. */
+function pack(edits: readonly Edit[]): EditGroup[] {
+  const groups = [
+    { owner: [], edits: edits.filter(({ path }) => !isStatus(path)) },
+    { owner: ["status"], edits: edits.filter(({ path }) => isStatus(path)) },
+  ];
+  return groups.filter((group) => group.edits.length > 0);
+}
+
+function withoutSketches(edit: Edit): Edit[] {
+  if (edit.kind !== "describeList") return [edit];
+  return edit.hashes.length > 0 ? [{ ...edit, sketches: [] }] : [];
 }
 
 /** Our annotations of one object, while it is being converted without them. */
 export class EditStore {
   readonly malformed: DroppedAnnotation[] = [];
+  readonly #origin: () => Origin;
   readonly #entries = new Map<string, Entry>();
   /** How much they may still unpack to, as read and as written. */
   readonly #readBudget = fullBudget();
   readonly #writeBudget = fullBudget();
 
-  constructor(object: JsonObject) {
+  constructor(object: JsonObject, { group, kind }: Crd) {
+    this.#origin = lazy(() => originOf(group, kind, getOwn(object.metadata, "uid")));
     for (const [annotation, entry] of openEntries(object)) {
       if (entry) this.#entries.set(annotation, entry);
       else this.malformed.push({ annotation, reason: "it is malformed" });
@@ -41,9 +65,16 @@ export class EditStore {
     return this.#entries.size === 0;
   }
 
+  /** Those of another kind pass through untouched. Those that name no kind come first, so that the object's own prevail. */
   #entriesOf(direction: Direction): [annotation: string, entry: Entry][] {
+    if (this.isEmpty) return [];
     const link = directionName(direction);
-    return [...this.#entries].filter(([, entry]) => entry.link === link);
+    const linked = [...this.#entries].filter(([, entry]) => entry.link === link);
+    return [undefined, this.#origin().kind].flatMap((kind) => linked.filter(([, entry]) => entry.kind === kind));
+  }
+
+  #isOfOtherObject({ object }: Entry): boolean {
+    return object !== undefined && object !== this.#origin().object;
   }
 
   has(direction: Direction): boolean {
@@ -56,7 +87,12 @@ export class EditStore {
 
   /** Removes and gives the edits that were captured in this direction, less those that its schema and rules refuse. */
   take(direction: Direction): TakenEdits {
-    const taken = { edits: [] as Edit[], nowVisible: new Set<Edit>(), dropped: [] as DroppedAnnotation[] };
+    const taken = {
+      edits: [] as Edit[],
+      nowVisible: new Set<Edit>(),
+      ofOtherObjects: [] as Edit[],
+      dropped: [] as DroppedAnnotation[],
+    };
     for (const [annotation, entry] of this.#entriesOf(direction)) {
       this.#entries.delete(annotation);
       const read = readEntry(entry, this.#readBudget);
@@ -67,7 +103,7 @@ export class EditStore {
           reason = node;
           continue;
         }
-        taken.edits.push(edit);
+        (this.#isOfOtherObject(entry) ? taken.ofOtherObjects : taken.edits).push(edit);
         if (node.hasCounterpart && !edit.hadCounterpart) taken.nowVisible.add(edit);
       }
       if (reason !== undefined) taken.dropped.push({ annotation, reason });
@@ -78,9 +114,10 @@ export class EditStore {
   /** Gives the length of the entry's text before compression. */
   #write(direction: Direction, group: EditGroup): number {
     const link = directionName(direction);
-    let name = entryName(link, group.owner);
+    const origin = { ...this.#origin(), ...(!isStatus(group.owner) && { object: undefined }) };
+    let name = entryName(origin, link, group.owner);
     while (this.#entries.has(PRESERVED_PREFIX + name)) name = hash(name, name.length);
-    const entry = writeEntry(link, group);
+    const entry = writeEntry(origin, link, group);
     this.#entries.set(PRESERVED_PREFIX + name, entry);
     return entry.unpackedLength;
   }
@@ -88,7 +125,7 @@ export class EditStore {
   add(direction: Direction, groups: readonly EditGroup[]): void {
     const edits = groups.flatMap((group) => group.edits);
     let length = 0;
-    for (const group of groups.length > MAX_SEPARATE_ENTRIES ? [{ owner: [], edits }] : groups) {
+    for (const group of groups.length > MAX_SEPARATE_ENTRIES ? pack(edits) : groups) {
       length += this.#write(direction, group);
     }
     checkUnpackedSize(direction, edits, length, this.#writeBudget);
@@ -103,24 +140,33 @@ export class EditStore {
         const edits = readEntry(entry, budget);
         if (typeof edits === "string") return [];
         this.#entries.delete(annotation);
-        return edits;
+        return this.#isOfOtherObject(entry) ? [] : edits;
       }),
     ]);
     return new Map(unpacked.filter(([, edits]) => edits.length > 0));
   }
 
+  #repack(directions: readonly Direction[], change: (edit: Edit) => Edit[]): Map<Direction, Edit[]> {
+    const unpacked = this.#unpack(directions);
+    for (const [direction, edits] of unpacked) {
+      for (const group of pack(edits.flatMap(change))) this.#write(direction, group);
+    }
+    return unpacked;
+  }
+
   /**
-   * The object with these annotations, or a failure if they exceed the API server's limit: nothing is ever truncated. Large
-   * ones are packed into one for each direction, which is far smaller but lets apply remove hidden fields only together.
+   * The object with these annotations, or a failure if they exceed the API server's limit: no value is ever left out. Large
+   * ones are packed together, which is far smaller but lets apply remove hidden fields only together. If that is not enough
+   * the sketches go, so that only unedited list items are found again.
    */
   attachTo(object: JsonObject, directions: readonly Direction[]): JsonObject {
     if (this.isEmpty) return object;
     const others = annotationsOf(object);
+    const excess = (): number => excessBytes(others, this.#entries);
     if (needsPacking(others, this.#entries)) {
-      const unpacked = this.#unpack(directions);
-      for (const [direction, edits] of unpacked) this.#write(direction, { owner: [], edits });
-      const excess = excessBytes(others, this.#entries);
-      if (excess > 0) throw tooLarge(excess, unpacked);
+      this.#repack(directions, (edit) => [edit]);
+      const unpacked = excess() > 0 ? this.#repack(directions, withoutSketches) : undefined;
+      if (unpacked && excess() > 0) throw tooLarge(excess(), unpacked);
     }
     return withEntries(object, this.#entries);
   }

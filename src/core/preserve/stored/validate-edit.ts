@@ -1,6 +1,7 @@
 import { ANY, acceptsType, childSchema, type Schema } from "../../crd/schema.ts";
 import { ITEM } from "../../json/path.ts";
 import { isEmptyObject, isObject, type Json } from "../../json/value.ts";
+import { isMetadataKey } from "../../rules/metadata.ts";
 import { PRESERVED_PREFIX } from "../../rules/reserved.ts";
 import type { Edit } from "../edit.ts";
 import type { SourceNode } from "../source-node.ts";
@@ -19,7 +20,8 @@ function mayTouchMetadata(root: SourceNode, edit: Edit): boolean {
   const value = "value" in edit ? edit.value : undefined;
   if (map !== "labels" && map !== "annotations") return false;
   if (key === undefined) return value === undefined ? root.mapsMetadata(map) : isEmptyObject(value);
-  return typeof key === "string" && value !== null && !key.startsWith(PRESERVED_PREFIX) && root.mapsMetadata(map, key);
+  if (typeof key !== "string" || !isMetadataKey(map, key) || key.startsWith(PRESERVED_PREFIX)) return false;
+  return value !== null && root.mapsMetadata(map, key);
 }
 
 /** Anyone who may update an object may write our annotations. Gives the edit's node, or the reason to drop it. */

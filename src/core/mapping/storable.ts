@@ -1,0 +1,81 @@
+import type { Coercion } from "../crd/coercions.ts";
+import { type Schema, schemaAt } from "../crd/schema.ts";
+import { walkSchema } from "../crd/walk-schema.ts";
+import { ITEM, type Path, samePath } from "../json/path.ts";
+import { canonicalJson } from "../json/text.ts";
+import { updateAt } from "../json/tree.ts";
+import { getOwn, isEmptyObject, isObject, type Json, type JsonObject, mapFields, mapItems } from "../json/value.ts";
+import { toObjectMeta } from "./object-meta.ts";
+import type { Table } from "./table.ts";
+import { translate } from "./translate.ts";
+
+// A converted object must be one that the API server stores as it is. What the server would drop or choke on is left out
+// here, where preservation sees it go, and so keeps it.
+
+interface Reduction {
+  readonly path: Path;
+  readonly reduce: (value: Json) => Json | undefined;
+}
+
+function emptyObjects(value: Json): Json {
+  if (Array.isArray(value)) return mapItems(value, emptyObjects);
+  return isObject(value) && !isEmptyObject(value) ? {} : value;
+}
+
+function coercionReduction(schema: Schema, { kind, path }: Coercion): Reduction {
+  if (kind === "embeddedResource") return { path: [...path, "metadata"], reduce: toObjectMeta };
+  const declared = schemaAt(schema, path)?.properties;
+  const reduceField = (value: Json, key: string): Json => (declared?.has(key) ? value : emptyObjects(value));
+  return { path, reduce: (object) => (isObject(object) ? mapFields(object, reduceField) : object) };
+}
+
+/** Repeated keys of a list map or a set break server-side apply, so only the last item with each stays. */
+function withoutRepeats({ keys, items }: Schema, list: Json): Json {
+  if (!Array.isArray(list) || list.length < 2) return list;
+  const identities = list.map((item) => {
+    const key = keys?.map((field) => getOwn(item, field) ?? items?.properties?.get(field)?.default);
+    // Apply sends parts of items, and one without its key repeats nothing.
+    return key?.includes(undefined) ? undefined : canonicalJson(key ?? item);
+  });
+  const last = new Map(identities.map((identity, index) => [identity, index]));
+  const stays = (index: number): boolean => identities[index] === undefined || last.get(identities[index]) === index;
+  return mapItems(list, (item, index) => (stays(index) ? item : undefined));
+}
+
+/** Whether a list of the target is a plain copy of one whose items the API server has kept just as unique. */
+function staysUnique(table: Table, back: Table, list: Schema, path: Path): boolean {
+  const origin = (below: Path): Path | undefined => {
+    const [found] = translate(back, [...path, ...below]);
+    return found?.exact && found.codecs.length === 0 ? found.path : undefined;
+  };
+  const from = origin([]);
+  const source = from && schemaAt(table.source.schema, from);
+  if (!from || !source || table.opaque || table.pairs.some(({ kind }) => kind !== "move")) return false;
+  if (!list.keys) return source === list && origin([ITEM]) !== undefined;
+  const sameKey = (field: string): boolean =>
+    samePath(origin([ITEM, field]) ?? [], [...from, ITEM, field]) &&
+    schemaAt(source, [ITEM, field]) === schemaAt(list, [ITEM, field]);
+  return (
+    source.keys?.length === list.keys.length &&
+    list.keys.every((field) => source.keys?.includes(field) && sameKey(field))
+  );
+}
+
+/** Compiles what reduces an object of the table's target to what the API server stores. `back` is the other direction. */
+export function compileStorable(
+  table: Table,
+  back: Table | undefined,
+  coercions: readonly Coercion[],
+): (object: JsonObject) => JsonObject {
+  const { name, schema } = table.target;
+  const reductions = coercions.filter(({ version }) => version === name).map((one) => coercionReduction(schema, one));
+  const lists: Reduction[] = [];
+  walkSchema(schema, (node, path) => {
+    if ((node.keys || node.set) && !(back && staysUnique(table, back, node, path))) {
+      lists.unshift({ path, reduce: (list) => withoutRepeats(node, list) });
+    }
+    return true;
+  });
+  const all = [...reductions, ...lists];
+  return (object) => all.reduce((rest, { path, reduce }) => updateAt(rest, path, reduce) as JsonObject, object);
+}

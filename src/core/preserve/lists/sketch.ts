@@ -1,0 +1,61 @@
+import { childSchema, type Schema } from "../../crd/schema.ts";
+import { hash } from "../../json/hash.ts";
+import { ITEM } from "../../json/path.ts";
+import { getOwn, isObject, type Json } from "../../json/value.ts";
+import { plainValue } from "../zero-values.ts";
+
+// Stored annotations hold sketches, so any change to what is hashed here is a new format.
+
+export const SKETCH_HASH_LENGTH = 4;
+export const MAX_SKETCH_LEAVES = 12;
+/** The sketches of a longer list would not fit in annotations. */
+export const MAX_SKETCHED_ITEMS = 10_000;
+
+/** The fields that commonly name an item. The first that an item has is its name. */
+const NAME_FIELDS = ["name", "id", "key", "path", "type"];
+
+/** A few short hashes by which a list item is recognised after a client has edited it. */
+export interface Sketch {
+  /** The hash of its name. `field` tells where that came from: 0 for a declared key, and from 1 on for `NAME_FIELDS`. */
+  readonly name: { readonly field: number; readonly hash: string } | undefined;
+  /** The smallest hashes of its leaves, in order. Two items share about as many of these as they share leaves. */
+  readonly leaves: readonly string[];
+  /** One hash of all its other leaves, if it has more. */
+  readonly rest: string | undefined;
+}
+
+/** Leaves out what a server or a Go client may change unasked: zero values, spellings, and fields of a newer CRD. */
+function hashLeaves(schema: Schema | undefined, value: Json, path: string, hashes: Set<string>): void {
+  if (schema === undefined) return;
+  if (Array.isArray(value)) {
+    for (const item of value) hashLeaves(childSchema(schema, ITEM), item, path, hashes);
+  } else if (isObject(value)) {
+    for (const key of Object.keys(value)) {
+      hashLeaves(childSchema(schema, key), value[key] as Json, hash([path, key], SKETCH_HASH_LENGTH), hashes);
+    }
+  } else {
+    const plain = plainValue(value, schema);
+    if (plain !== undefined) hashes.add(hash([path, plain], SKETCH_HASH_LENGTH));
+  }
+}
+
+function nameOf(item: Json, declaredKey: Json | undefined): Sketch["name"] {
+  const names = NAME_FIELDS.map((field) => getOwn(item, field)).map((name) =>
+    typeof name === "object" || !name ? undefined : name,
+  );
+  const candidates = [declaredKey, ...names];
+  const field = candidates.findIndex((name) => name !== undefined);
+  return field < 0 ? undefined : { field, hash: hash(candidates[field] as Json, SKETCH_HASH_LENGTH) };
+}
+
+export function sketchOf(schema: Schema, item: Json, declaredKey: Json | undefined): Sketch {
+  const hashes = new Set<string>();
+  hashLeaves(schema, item, "", hashes);
+  const leaves = [...hashes].sort();
+  const rest = leaves.splice(MAX_SKETCH_LEAVES);
+  return {
+    name: nameOf(item, declaredKey),
+    leaves,
+    rest: rest.length > 0 ? hash(rest, SKETCH_HASH_LENGTH) : undefined,
+  };
+}
