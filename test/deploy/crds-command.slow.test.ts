@@ -59,3 +59,23 @@ test("a CRD that preserves all unknown fields is refused, as the API server woul
   crd.spec.preserveUnknownFields = true;
   expect(() => printCrds([crd], { endpoint: { url: URL } }, "yaml")).toThrow("spec.preserveUnknownFields");
 });
+
+test("a guard adds a policy and a binding for each version that is not stored, in each format that holds whole objects", () => {
+  const crd = widgetCrd();
+  crd.spec.versions.push({ ...crd.spec.versions[0], name: "v3", served: false });
+  const print = (format) => printCrds([crd], { endpoint: SERVICE, guard: true }, format);
+  const [, ...guard] = documents(print("yaml"));
+  expect(guard.map(({ kind, metadata }) => `${kind} ${metadata.name}`)).toEqual([
+    "ValidatingAdmissionPolicy v1.widgets.example.com.guard.crdshift.dev",
+    "ValidatingAdmissionPolicyBinding v1.widgets.example.com.guard.crdshift.dev",
+    "ValidatingAdmissionPolicy v3.widgets.example.com.guard.crdshift.dev",
+    "ValidatingAdmissionPolicyBinding v3.widgets.example.com.guard.crdshift.dev",
+  ]);
+  expect(JSON.parse(print("json")).items.slice(1)).toEqual(guard);
+  expect(documents(print("helm").split(/^---$/m).slice(1).join("---"))).toEqual(guard);
+});
+
+test("a guard is refused among kustomize patches, which cannot add an object", async () => {
+  const outcome = await crdshift(["crds", "functions/users", "--url", URL, "--guard", "--format", "kustomize"]);
+  expect(outcome).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining("default format") });
+});

@@ -9,6 +9,7 @@ export default command({
     ...endpointFlags,
     ...clusterNameFlag,
     "inject-ca-from": { value: "NAMESPACE/NAME", help: "have cert-manager inject the CA of this Certificate" },
+    guard: { help: "also print the admission policies that refuse to store an object that would not convert" },
     format: {
       value: "FORMAT",
       short: "o",
@@ -26,13 +27,18 @@ export default command({
     if (injectCaFrom && (flags["ca-file"] || flags.trust)) {
       throw new UsageError("--inject-ca-from supplies the CA, so it goes with neither --ca-file nor --trust.");
     }
+    if (flags.guard && format === "kustomize") {
+      throw new UsageError(
+        "A file of kustomize patches cannot add the policies of --guard. Use the default format, as a resource.",
+      );
+    }
     const { printCrds, wiringWarnings } = await import("../../deploy/crds/print.ts");
     const loaded = await openFunction(path, flags, { requireCrds: true });
     const leftToValues = format === "helm" && !namesEndpoint(flags);
     const endpoint = leftToValues
       ? undefined
       : await openEndpoint(injectCaFrom ? { ...flags, trust: "system" } : flags, loaded.name);
-    const wiring = { endpoint, injectCaFrom };
+    const wiring = { endpoint, injectCaFrom, guard: flags.guard };
     const text = printCrds(loaded.manifests(), wiring, format);
     for (const warning of wiringWarnings(loaded.manifests(), wiring)) console.error(`warning: ${warning}`);
     process.stdout.write(text);

@@ -1,6 +1,7 @@
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { stringifyJson } from "../../core/json/text.ts";
 import { stringifyYaml } from "../../files/write.ts";
+import { guardObjects } from "./guard.ts";
 import { helmTemplate } from "./helm.ts";
 import { kustomizePatch } from "./kustomize.ts";
 import { hasInjector, rivalInjectors, type Wiring, wiredCrd } from "./wired-crd.ts";
@@ -13,10 +14,14 @@ const DOCUMENT: Record<Exclude<CrdFormat, "json">, (manifest: CrdManifest, wirin
   helm: helmTemplate,
 };
 
-/** The text of a function's CRDs with their conversion block. Equal input gives equal bytes. */
+/** The text of a function's CRDs with their conversion block, and then their guards. Equal input gives equal bytes. */
 export function printCrds(manifests: readonly CrdManifest[], wiring: Wiring, format: CrdFormat): string {
-  if (format !== "json") return manifests.map((manifest) => DOCUMENT[format](manifest, wiring)).join("---\n");
-  const items = manifests.map((manifest) => wiredCrd(manifest, wiring));
+  const guards = wiring.guard ? manifests.flatMap(guardObjects) : [];
+  if (format !== "json") {
+    const crds = manifests.map((manifest) => DOCUMENT[format](manifest, wiring));
+    return [...crds, ...guards.map((object) => stringifyYaml(object))].join("---\n");
+  }
+  const items = [...manifests.map((manifest) => wiredCrd(manifest, wiring)), ...guards];
   return `${stringifyJson(items.length === 1 ? items[0] : { apiVersion: "v1", kind: "List", items }, 2)}\n`;
 }
 

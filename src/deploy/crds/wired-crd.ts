@@ -16,6 +16,8 @@ export interface Wiring {
   readonly endpoint?: Endpoint;
   /** `NAMESPACE/NAME` of the cert-manager Certificate whose CA is to be injected. */
   readonly injectCaFrom?: string;
+  /** Whether the admission policies that refuse unconvertible objects come with the CRDs. */
+  readonly guard?: boolean;
 }
 
 function annotationsOf(manifest: CrdManifest): JsonObject {
