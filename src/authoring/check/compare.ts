@@ -8,13 +8,13 @@ import { linkBetween, rulesOf } from "../laws/route.ts";
 import { childrenOf } from "../objects/places.ts";
 import { versionShape } from "../objects/shape.ts";
 
-export interface Place {
+export interface SchemaField {
   readonly path: Path;
   readonly shape: Shape;
 }
 
-export interface Match extends Place {
-  readonly target: Place & Counterpart;
+export interface Match extends SchemaField {
+  readonly target: SchemaField & Counterpart;
 }
 
 /** How the declarative rules account for each place of one version in its neighbour. */
@@ -26,9 +26,9 @@ export interface Comparison {
   /** The places that have a counterpart. */
   readonly matches: readonly Match[];
   /** The topmost places of which nothing is carried over, apart from those that are discarded. */
-  readonly hidden: readonly Place[];
+  readonly hidden: readonly SchemaField[];
   /** Hidden places that the neighbour has too, with a type that holds none of their values. */
-  readonly conflicts: readonly (Place & { readonly target: Place })[];
+  readonly conflicts: readonly (SchemaField & { readonly target: SchemaField })[];
 }
 
 /** A value that becomes the item of a singleton stays as it is: the codec only makes the list around it. */
@@ -52,8 +52,8 @@ export function compareVersions(conversion: Conversion, manifest: object, from: 
     });
   const [namedHere, namedThere] = [named(from), named(to)];
   const matches: Match[] = [];
-  const hidden: Place[] = [];
-  const conflicts: (Place & { target: Place })[] = [];
+  const hidden: SchemaField[] = [];
+  const conflicts: (SchemaField & { target: SchemaField })[] = [];
 
   /** `natural` is where the place lands if no rule names it. Gives whether any of it is accounted for. */
   function visit(path: Path, shape: Shape, natural: Path | undefined): boolean {

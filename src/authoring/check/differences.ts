@@ -1,12 +1,15 @@
 import type { Shape } from "../../core/crd/openapi.ts";
 import { ANY, acceptsType, type Schema, schemaAt } from "../../core/crd/schema.ts";
-import { formatPath } from "../../core/json/path.ts";
+import { formatPath, samePath } from "../../core/json/path.ts";
 import { equal, getOwn, type Json } from "../../core/json/value.ts";
 import { structureOf } from "../../core/rules/codecs/structure.ts";
+import { stringLiteral } from "../generate/names.ts";
+import { linkBetween, rulesOf } from "../laws/route.ts";
 import { show } from "../laws/violation.ts";
 import { Dice } from "../objects/random.ts";
 import { drawValue } from "../objects/values.ts";
 import type { Comparison, Match } from "./compare.ts";
+import type { Direction } from "./directions.ts";
 import { type Finding, type FindingCode, finding } from "./report.ts";
 
 const CONSTRAINTS = [
@@ -14,11 +17,13 @@ const CONSTRAINTS = [
   ...["multipleOf", "minItems", "maxItems", "minProperties", "maxProperties", "x-kubernetes-list-map-keys"],
 ];
 
-function report(comparison: Comparison, code: FindingCode, match: Match, problem: string): Finding {
+function report(comparison: Comparison, code: FindingCode, match: Match, problem: string, more: string = ""): Finding {
   const { conversion, from, to } = comparison;
   const [path, target] = [formatPath(match.path), formatPath(match.target.path)];
-  const message = `${path}${target === path ? "" : ` (${target} in ${to})`}: ${problem}`;
-  return finding(code, { kind: conversion.kind, from, to, path, message });
+  const message = `${path}${target === path ? "" : ` (${target} in ${to})`}: ${problem}${more}`;
+  // The sample of what a codec cannot express is left out of the detail, since it depends on the generated values.
+  const detail = code === "not-expressible" ? undefined : problem;
+  return finding(code, { kind: conversion.kind, from, to, path, detail, message });
 }
 
 function targetSchema({ conversion, to }: Comparison, { target }: Match): Schema {
@@ -56,6 +61,26 @@ export function directedFindings(comparison: Comparison): Finding[] {
   });
 }
 
+/** The places that both versions of a link have, with types that share no value and that nothing converts. */
+export function typeFindings(directions: readonly Direction[]): Finding[] {
+  const { conversion, from, to, conflicts } = directions[0] as Direction;
+  const code = rulesOf(linkBetween(conversion, from, to)).flatMap((rule) =>
+    rule.rule === "custom" ? [rule.up, rule.down].map(String) : [],
+  );
+  const words = new Set(code.join().match(/[\w-]+/g));
+  return conflicts.flatMap(({ path, shape, target }) => {
+    const read = directions.some(({ byCode }, index) =>
+      byCode.some((field) => samePath(field.path, index === 0 ? path : target.path)),
+    );
+    // Code may convert only values of one form, which no generated one has. It still has to name the field.
+    if (read || words.has(String(path.findLast((step) => typeof step === "string")))) return [];
+    const name = formatPath(path);
+    const there = samePath(path, target.path) ? "" : ` (${formatPath(target.path)})`;
+    const message = `the types of ${name} differ, with no rule: ${shape.type} in ${from} and ${target.shape.type} in ${to}${there}`;
+    return finding("types-differ", { kind: conversion.kind, from, to, path: name, message });
+  });
+}
+
 function constraintsOf({ node, type, nullable, set }: Shape): Map<string, Json | undefined> {
   const rules = node["x-kubernetes-validations"];
   const constraints = new Map<string, Json | undefined>(CONSTRAINTS.map((keyword) => [keyword, node[keyword]]));
@@ -63,14 +88,12 @@ function constraintsOf({ node, type, nullable, set }: Shape): Map<string, Json |
   if (node.format === "int64") constraints.set("format", undefined);
   for (const [keyword, value] of constraints)
     if (!value && !/^m..imum$/.test(keyword)) constraints.set(keyword, undefined);
-  constraints.set("type", type).set("nullable", nullable).set("unique items", set);
+  constraints.set("nullable", nullable).set("unique items", set);
   for (const keyword of type === "int-or-string" ? [] : ["allOf", "anyOf", "oneOf", "not"]) {
     constraints.set(keyword, node[keyword]);
   }
-  return constraints.set(
-    "CEL validation",
-    Array.isArray(rules) ? rules.map((rule) => String(getOwn(rule, "rule"))).sort() : undefined,
-  );
+  const expressions = Array.isArray(rules) ? rules.map((rule) => String(getOwn(rule, "rule"))).sort() : undefined;
+  return constraints.set("CEL validation", expressions).set("type", type);
 }
 
 function constraintProblem({ from, to }: Comparison, match: Match): string | undefined {
@@ -88,13 +111,30 @@ function constraintProblem({ from, to }: Comparison, match: Match): string | und
   return parts.length > 0 ? parts.join("; ") : undefined;
 }
 
+/** The values of one type that another cannot hold, where the two share some. */
+function valuesLeftOut(source: Shape, target: Shape): string | undefined {
+  if (source.type === target.type || target.type === "any") return undefined;
+  if (source.type === "number") return "fractions";
+  if (source.type !== "int-or-string") return undefined;
+  return target.type === "string" ? "integers" : "strings";
+}
+
+/** Says which values stay behind in annotations because two types differ, and offers the rule that carries them. */
+function hiddenValues({ from, to }: Comparison, { path, shape, target }: Match): string {
+  const [up, down] = [valuesLeftOut(shape, target.shape), valuesLeftOut(target.shape, shape)];
+  const hidden = [up && `${up} are hidden in ${to}`, down && `${down} are hidden in ${from}`].filter(Boolean);
+  if (hidden.length === 0 || target.codecs.length > 0) return "";
+  const paths = [path, target.path].map((one) => stringLiteral(formatPath(one)));
+  return `, so ${hidden.join(" and ")}\ntry: move(${paths.join(", ")}, coerce())`;
+}
+
 /** What differs between two linked places, whichever way one looks. */
 export function mutualFindings(comparison: Comparison): Finding[] {
   const { from, to } = comparison;
   return comparison.matches.flatMap((match) => {
     const found: Finding[] = [];
-    const add = (code: FindingCode, problem: string): void => {
-      found.push(report(comparison, code, match, problem));
+    const add = (code: FindingCode, problem: string, more?: string): void => {
+      found.push(report(comparison, code, match, problem, more));
     };
     const crosses = ({ path, target }: Match): boolean => [path[0], target.path[0]].sort().join() === "spec,status";
     const parent = (other: Match): boolean => formatPath(other.path) === formatPath(match.path.slice(0, -1));
@@ -108,7 +148,7 @@ export function mutualFindings(comparison: Comparison): Finding[] {
       add("defaults-differ", `the default is ${left} in ${from} and ${right} in ${to}`);
     }
     const problem = constraintProblem(comparison, match);
-    if (problem) add("constraints-differ", problem);
+    if (problem) add("constraints-differ", problem, hiddenValues(comparison, match));
     return found;
   });
 }

@@ -4,30 +4,44 @@ import { mapsMembers } from "../../core/rules/codecs/structure.ts";
 import { childrenOf } from "../objects/places.ts";
 import { formatSamples } from "../objects/samples.ts";
 import { versionShape } from "../objects/shape.ts";
-import type { Comparison, Place } from "./compare.ts";
+import type { SchemaField } from "./compare.ts";
+import type { Direction } from "./directions.ts";
 import { type Finding, type FindingCode, finding } from "./report.ts";
 
 const SECRET =
   /(?:^| )(?:\w*pass(?:word|wd|phrase)|pass|pwd|\w*secret|\w*token|credential|cred|(?:api|private|access|signing|encryption|license) ?key)s?(?: |$)/;
 /** A name that ends so points to a secret, or describes one. */
-const POINTER = / (?:ref|refs|reference|name|names|namespace|selector|file|path|url|id|type|ttl|policy|mode|from)$/;
+const POINTER =
+  / (?:ref|reference|name|namespace|selector|file|path|dir|url|uri|endpoint|arn|id|type|ttl|policy|mode|from|store|provider|header)s?$/;
+/** In Kubernetes a bare "secret" is the name of a Secret, unless it is one of these. */
+const SECRET_VALUE = /(?:^| )(?:client|shared|api|app|consumer|signing|hmac|webhook|jwt|session|cookie) ?secret$/;
+const DESCRIBES_POINTER =
+  /\b(?:names? of|reference to|references|refers to|selects|key (?:in|of|within))\b[^.]{0,60}\bsecrets?\b|\bsecret(?:'s)? name\b|^[^.]{0,60}\b(?:URL|URI)\b/i;
 
-function suggestsSecret(name: string): boolean {
+function suggestsSecret(name: string, { node }: Shape): boolean {
   const words = name
     .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])/g, "$1$3 $2$4")
     .replace(/[^a-zA-Z\d]+/g, " ")
     .toLowerCase();
-  return SECRET.test(words) && !POINTER.test(words);
+  const namesSecret = /\bsecrets?(?: key)?$/.test(words) && !SECRET_VALUE.test(words) && words !== "secret key";
+  const pointer = namesSecret || POINTER.test(words) || DESCRIBES_POINTER.test(String(node.description));
+  return SECRET.test(words) && !pointer && node.format !== "uri" && !/^\^?\(?https?\b/.test(String(node.pattern));
 }
 
-function secretsIn({ path, shape }: Place, top: boolean): Path[] {
+/** An object such as `{ name, key }` or `{ secretKeyRef }`, which says where a secret is. */
+function isReference({ names }: Shape): boolean {
+  const part = /^(?:name|namespace|key|optional|kind|group|apiVersion|apiGroup|secret|\w+(?:Ref|Name|From))$/;
+  return names.length > 0 && names.every((name) => part.test(name));
+}
+
+function secretsIn({ path, shape }: SchemaField, top: boolean): Path[] {
   const name = path.at(-1);
+  const content = shape.items ?? shape;
   const holdsText =
-    shape.enum === undefined &&
-    (top
-      ? !["boolean", "integer", "number"].includes(shape.type)
-      : shape.names.length === 0 && shape.type !== "boolean" && shape.type !== "integer");
-  if (typeof name === "string" && holdsText && suggestsSecret(name)) return [path];
+    content.enum === undefined &&
+    !["boolean", "integer", "number"].includes(content.type) &&
+    (top ? !isReference(content) : content.names.length === 0);
+  if (typeof name === "string" && holdsText && suggestsSecret(name, shape)) return [path];
   return childrenOf(shape).flatMap(([step, child]) => secretsIn({ path: [...path, step], shape: child }, false));
 }
 
@@ -44,7 +58,7 @@ function isBounded(shape: Shape): boolean {
 }
 
 /** The risks of keeping these places of `from` in annotations, and the known limits that apply to them. */
-export function hiddenFindings({ conversion, manifest, from, to }: Comparison, hidden: readonly Place[]): Finding[] {
+export function hiddenFindings({ conversion, manifest, from, to, preserved }: Direction): Finding[] {
   const root = versionShape(manifest, from);
   const hints = conversion.hints(from);
   const found = new Map<string, Finding>();
@@ -64,7 +78,7 @@ export function hiddenFindings({ conversion, manifest, from, to }: Comparison, h
     !conversion.translate(from, to, list).some(({ codecs }) => mapsMembers(codecs[0]));
 
   const inLists = new Map<string, { list: Path; fields: string[] }>();
-  for (const place of hidden) {
+  for (const place of preserved) {
     const { path, shape } = place;
     for (const secret of secretsIn(place, true))
       add("hidden-secret", secret, `of ${from} looks like a secret, and is kept in an annotation in ${to}`);

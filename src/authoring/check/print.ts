@@ -1,61 +1,95 @@
-import { FINDINGS, type Finding, type KindReport, type LinkTable, type Report, type Row } from "./report.ts";
+import { basename } from "node:path";
+import { type AcceptedLine, FINDINGS, type Finding, type LinkTable, type Report } from "./report.ts";
+import { inTableOrder, linkHeading, rowLabel, rowText } from "./rows.ts";
 
-const ORDER: readonly Row["what"][] = [
-  "moved",
-  "folded",
-  "copied",
-  "code",
-  "filled",
-  "hidden",
-  "lost",
-  "discarded",
-  "consumed",
-];
+/** With more kinds than this, their tables and notes would bury what needs attention. */
+const DETAILED_KINDS = 5;
 
 function count(number: number, noun: string): string {
-  return `${number.toLocaleString("en-US")} ${noun}${number === 1 ? "" : "s"}`;
+  return `${String(number).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
-function tableLines(kind: string, { from, to, oneWay, hooks, rows }: LinkTable): string[] {
+function verdict({ ok, strict, errors, warnings, accepted }: Report): string {
+  const head = `${ok ? "Passed" : "Failed"}: ${count(errors.length, "error")}, ${count(warnings.length, "warning")}`;
+  if (accepted === undefined)
+    return `${head}${!ok && errors.length === 0 && strict ? ", which fail a strict check" : ""}.`;
+  const differences = count(accepted.added.length + accepted.removed.length, "difference");
+  const which = accepted.warnings > 0 ? `, which accepts ${count(accepted.warnings, "warning")}` : "";
+  return `${head}, ${differences} from ${basename(accepted.file)}${which}.`;
+}
+
+function lawsLine({ kinds, seed }: Report): string[] {
+  if (kinds.length === 0) return [];
+  const sum = (member: "objects" | "edited"): number => kinds.reduce((total, { laws }) => total + laws[member], 0);
+  const which = kinds.some(({ links }) => links.some(({ oneWay }) => oneWay)) ? "the laws that apply" : "the laws";
+  const hold = kinds.every(({ laws }) => laws.violations.length === 0);
+  const tried = `${count(sum("objects"), "generated object")}, ${sum("edited").toLocaleString("en-US")} of them edited in between`;
+  const subject = kinds.length === 1 ? kinds[0]?.kind : count(kinds.length, "kind");
+  return [`${subject}: ${hold ? `${which} hold on` : "the laws do not hold; tried"} ${tried} (seed ${seed})`];
+}
+
+function tableLines(kind: string, table: LinkTable): string[] {
+  const { from, to, hooks, rows } = table;
   const width = Math.max(from.length, to.length);
-  const lines = rows
-    .toSorted((a, b) => ORDER.indexOf(a.what) - ORDER.indexOf(b.what))
-    .map(({ what, version, path, target, codec }) => {
-      const rest = `${target === undefined || target === path ? "" : ` -> ${target}`}${codec ? `  (${codec})` : ""}`;
-      return `  ${(what === "code" ? "by code" : what).padEnd(9)}  ${version.padEnd(width)}  ${path}${rest}`;
-    });
-  const heading = `${kind}: ${from} ${oneWay ? "->" : "<->"} ${to}${hooks.length > 0 ? ` (${hooks.join(", ")})` : ""}`;
-  return [heading, ...(lines.length > 0 ? lines : ["  every field keeps its path"]), ""];
+  const lines = inTableOrder(rows).map(
+    (row) => `  ${rowLabel(row).padEnd(9)}  ${row.version.padEnd(width)}  ${rowText(row)}`,
+  );
+  const heading = `${kind}: ${linkHeading(table)}${hooks.length > 0 ? ` (${hooks.join(", ")})` : ""}`;
+  return [heading, ...(lines.length > 0 ? lines : ["  every field keeps its path"])];
 }
 
-function kindLines({ kind, links, laws }: KindReport): string[] {
-  const which = links.some(({ oneWay }) => oneWay) ? "the laws that apply" : "the laws";
-  const verdict = laws.violations.length === 0 ? `${which} hold on` : "the laws do not hold; tried";
-  const tried = `${count(laws.objects, "generated object")}, ${laws.edited.toLocaleString("en-US")} of them edited in between`;
-  return [...links.flatMap((link) => tableLines(kind, link)), `${kind}: ${verdict} ${tried} (seed ${laws.seed})`, ""];
-}
-
-/** Findings of one sort share a heading and a remedy. */
-function findingLines(findings: readonly Finding[]): string[] {
+/** Findings of one kind and code share a heading and a remedy. */
+function findingSections(findings: readonly Finding[]): string[][] {
   const kinds = [...new Set(findings.map(({ kind }) => kind))];
   return kinds.flatMap((kind) =>
     Object.keys(FINDINGS).flatMap((code) => {
       const group = findings.filter((one) => one.kind === kind && one.code === code);
       if (group[0] === undefined) return [];
       const messages = group.map(({ message }) => `  ${message.replaceAll("\n", "\n    ")}`);
-      return [
-        [group[0].severity, kind, code].filter(Boolean).join(": "),
-        ...messages,
-        `  remedy: ${group[0].remedy}`,
-        "",
-      ];
+      const heading = [group[0].severity, kind, code].filter(Boolean).join(": ");
+      return [[heading, ...messages, `  remedy: ${group[0].remedy}`]];
     }),
   );
 }
 
-/** The report as `crdshift check` prints it. What fails the check comes last, where a log ends. */
-export function formatReport({ ok, strict, kinds, errors, warnings, notes }: Report): string {
-  const why = !ok && errors.length === 0 && strict ? ", which fail a strict check" : "";
-  const summary = `${ok ? "Passed" : "Failed"}: ${count(errors.length, "error")}, ${count(warnings.length, "warning")}${why}.`;
-  return `${[...kinds.flatMap(kindLines), ...[notes, warnings, errors].flatMap(findingLines), summary].join("\n")}\n`;
+function differenceSections({ accepted }: Report): string[][] {
+  if (accepted === undefined) return [];
+  const sections = new Map<string, string[]>();
+  const add = (sign: string, { kind, link, heading, text }: AcceptedLine): void => {
+    const title = `not as accepted: ${kind}: ${link}`;
+    sections.set(title, [...(sections.get(title) ?? [title]), `  ${sign} ${heading}: ${text}`]);
+  };
+  for (const line of accepted.removed) add("-", line);
+  for (const line of accepted.added) add("+", line);
+  const remedy = `If these differences are intended, run "crdshift check" with --accept, and commit ${accepted.file}.`;
+  return sections.size > 0 ? [...sections.values(), [remedy]] : [];
+}
+
+/**
+ * The report as `crdshift check` prints it: a summary, then the details. What fails the check comes last, where a log
+ * ends.
+ *
+ * @example
+ * console.log(formatReport(await check("functions/users")));
+ */
+export function formatReport(report: Report): string {
+  const { kinds, examples, errors, warnings, notes, accepted } = report;
+  const many = kinds.length > DETAILED_KINDS;
+  const detailed = accepted === undefined && !many;
+  const summary = [
+    verdict(report),
+    ...lawsLine(report),
+    ...(examples > 0 ? [`Examples: ${count(examples, "conversion")} compared`] : []),
+    ...(many && accepted === undefined ? ["--kind KIND shows a kind's tables and notes, and --json all of them."] : []),
+  ];
+  const tables = detailed ? kinds.flatMap(({ kind, links }) => links.map((link) => tableLines(kind, link))) : [];
+  const attention = [...findingSections(warnings), ...differenceSections(report), ...findingSections(errors)];
+  const sections = [
+    summary,
+    ...tables,
+    ...findingSections(notes.filter(({ kind }) => detailed || kind === undefined)),
+    ...attention,
+    ...(attention.length > 0 ? [[verdict(report)]] : []),
+  ];
+  return `${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`;
 }

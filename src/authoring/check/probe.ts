@@ -1,17 +1,33 @@
+import { shapeAt } from "../../core/crd/openapi.ts";
 import { formatPath, type Path, samePath } from "../../core/json/path.ts";
 import { updateAt } from "../../core/json/tree.ts";
 import { equal, isObject, type Json, type JsonObject, mapFields, mapItems } from "../../core/json/value.ts";
 import { runAll, type Steps } from "../laws/driver.ts";
 import { ruleFocus } from "../laws/focus.ts";
-import { runsCode, withRules } from "../laws/route.ts";
+import { hopsOf, runsCode, withRules } from "../laws/route.ts";
 import { ObjectGenerator } from "../objects/generator.ts";
 import { Dice, seedFor } from "../objects/random.ts";
-import type { Comparison, Place } from "./compare.ts";
+import type { Comparison, SchemaField } from "./compare.ts";
 
 /** Valid objects that aim at one place. They are the same whatever the run's seed, since a table must not vary. */
 export function probeObjects(generator: ObjectGenerator, path: Path, count: number): JsonObject[] {
   const dice = new Dice(seedFor(0, formatPath(path)));
   return Array.from({ length: count }, () => generator.object(dice, false, generator.aimAt(path, dice)));
+}
+
+/** The same with the scalars beside the place and its parents, one of which may decide whether code reads it. */
+function crowdedObjects(generator: ObjectGenerator, path: Path, count: number): JsonObject[] {
+  const dice = new Dice(seedFor(1, formatPath(path)));
+  const neighbours = path.flatMap((_, depth) => {
+    const parent = path.slice(0, depth);
+    const fields = [...(shapeAt(generator.shape, parent)?.properties ?? [])];
+    return fields.flatMap(([name, { type }]) => (type === "object" || type === "array" ? [] : [[...parent, name]]));
+  });
+  return Array.from({ length: count }, () => {
+    const aim = generator.aimAt(path, dice, generator.aim(dice));
+    for (const neighbour of neighbours) generator.aimAt(neighbour, dice, aim);
+    return generator.object(dice, false, aim);
+  });
 }
 
 export function generatorFor({ conversion, manifest, from }: Comparison): ObjectGenerator {
@@ -23,13 +39,13 @@ export function probeCount({ conversion }: Comparison): number {
 }
 
 /** The places that look hidden, but that a custom function or a hook reads: its result changes when they are absent. */
-export async function placesReadByCode(comparison: Comparison): Promise<Place[]> {
+export async function fieldsReadByCode(comparison: Comparison): Promise<SchemaField[]> {
   const { conversion, from, to, hidden } = comparison;
-  if (!runsCode(conversion, from, to)) return [];
+  if (!hopsOf(conversion.route(from, to) ?? []).some(([left, right]) => runsCode(conversion, left, right))) return [];
   const generator = generatorFor(comparison);
   const bare = conversion.external ? undefined : withRules(conversion, (rule) => (rule.rule === "custom" ? [] : rule));
   const differ = (a: JsonObject, b: JsonObject): boolean => !equal(withoutEmptyParents(a), withoutEmptyParents(b));
-  function* attempt(place: Place, object: JsonObject): Steps<[Place, read: boolean] | undefined> {
+  function* attempt(place: SchemaField, object: JsonObject): Steps<[SchemaField, read: boolean] | undefined> {
     const without = updateAt(object, place.path, () => undefined) as JsonObject;
     let full: JsonObject | undefined;
     try {
@@ -46,7 +62,9 @@ export async function placesReadByCode(comparison: Comparison): Promise<Place[]>
     }
   }
   const work = hidden.flatMap((place) =>
-    probeObjects(generator, place.path, probeCount(comparison)).map((object) => attempt(place, object)),
+    [probeObjects, crowdedObjects]
+      .flatMap((draw) => draw(generator, place.path, probeCount(comparison)))
+      .map((object) => attempt(place, object)),
   );
   const outcomes = await runAll(conversion, work, { patience: 4 });
   return hidden.filter((place) => {

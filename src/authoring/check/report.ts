@@ -7,6 +7,21 @@ export const FINDINGS = {
   "types-differ": ["error", "Add move(from, to, codec) with a codec between the types, or convert it in custom."],
   "stale-module": ["error", 'Run "crdshift generate" on the CRD again, and commit the module.'],
   "discarded-value-copied": ["error", "Stop reading that field, or use consume if its value may live on."],
+  "wrong-type": ["error", "Return the type of the target field, or undefined for a value that it cannot hold."],
+  "slow-code": [
+    "error",
+    "Return undefined for a value that large, or refuse it in the schema. The check of this kind ends here.",
+  ],
+  "example-differs": ["error", "Correct the rules, or the example."],
+  "bad-example": ["error", "Files <name>.<version>.yaml of one name hold the same objects, each in its own version."],
+  "missing-move": ["warning", "Add the rule if the two are one field. If they are not, accept this warning."],
+  "field-skips-version": [
+    "warning",
+    "Link the two versions directly, or link all versions to an internal version that has the field.",
+  ],
+  "unfilled-default": ["warning", "Supply the default with fill(version, path, value)."],
+  "custom-wrong-type": ["warning", "Write the type of the target field. A value of another type is left out."],
+  "discard-in-text": ["warning", "Discard the whole text, or refuse text that does not parse when it is written."],
   "required-field": ["warning", "Supply it with fill(version, path, value), give it a default, or make it optional."],
   "enums-differ": ["warning", "Translate the values with enumMap, or allow the same ones in both versions."],
   "defaults-differ": ["warning", "Give both versions the same default, or an object depends on where it was written."],
@@ -31,6 +46,7 @@ export const FINDINGS = {
   ],
   "one-way": ["warning", "Add a hook binding for the missing direction."],
   "way-back-differs": ["warning", "Add the opposite binding for each step of one of the two routes."],
+  "example-not-compared": ["note", "Name two files <name>.<version>.yaml, with one name and two versions."],
   "last-visible-field": ["note", "With keep(version, path), the hidden fields come back instead."],
   "default-is-unedited": ["note", "Setting the default there does not replace a value that was preserved."],
   "replace-drops-hidden": ["note", "Update with apply, a patch, or a read that keeps the annotations."],
@@ -42,10 +58,13 @@ export interface Finding {
   readonly code: FindingCode;
   readonly severity: "error" | "warning" | "note";
   readonly kind?: string;
+  readonly group?: string;
   /** The two versions that it concerns. `path` is spelled as in the first. */
   readonly from?: string;
   readonly to?: string;
   readonly path?: string;
+  /** What differs there, in few words. If it changes, an accepted warning counts as a new one. */
+  readonly detail?: string;
   readonly message: string;
   readonly remedy: string;
   readonly violation?: Violation;
@@ -59,12 +78,27 @@ export function finding(code: FindingCode, details: Omit<Finding, "code" | "seve
 /** One line of a link's table. */
 export interface Row {
   /** `code` is a field that a custom function or a hook converts; `lost` is hidden where nothing preserves it. */
-  readonly what: "moved" | "folded" | "copied" | "filled" | "code" | "hidden" | "lost" | "discarded" | "consumed";
+  readonly what:
+    | "moved"
+    | "folded"
+    | "copied"
+    | "filled"
+    | "code"
+    | "hidden"
+    | "lost"
+    | "discarded"
+    | "consumed"
+    | "custom"
+    | "keyed"
+    | "exclusive"
+    | "kept";
   readonly version: string;
   readonly path: string;
   /** Where it lands in the other version. */
   readonly target?: string;
   readonly codec?: string;
+  /** The other arguments of the rule or its codec, such as a list's keys. */
+  readonly detail?: string;
 }
 
 export interface LinkTable {
@@ -82,13 +116,33 @@ export interface KindReport {
   readonly laws: LawReport;
 }
 
+/** One row or warning, as accepted.yaml records it. */
+export interface AcceptedLine {
+  /** With its group. */
+  readonly kind: string;
+  readonly link: string;
+  /** The label of a row, such as `hidden`, or `warning` and a code. */
+  readonly heading: string;
+  readonly text: string;
+}
+
 export interface Report {
   readonly ok: boolean;
   readonly strict: boolean;
   readonly seed: number;
   readonly kinds: readonly KindReport[];
+  /** How many conversions from one example to another were compared. */
+  readonly examples: number;
   readonly errors: readonly Finding[];
+  /** Those that are not accepted. */
   readonly warnings: readonly Finding[];
   /** Where the known limits of preservation apply. They never fail a check. */
   readonly notes: readonly Finding[];
+  /** If the function has an accepted.yaml: how many warnings it accepts, and what differs from it. */
+  readonly accepted?: {
+    readonly file: string;
+    readonly warnings: number;
+    readonly added: readonly AcceptedLine[];
+    readonly removed: readonly AcceptedLine[];
+  };
 }

@@ -5,7 +5,8 @@ import { withDefaults } from "../../index.ts";
 import { runAll, type Steps } from "../laws/driver.ts";
 import { allPlaces } from "../objects/places.ts";
 import { versionShape } from "../objects/shape.ts";
-import type { Comparison, Match, Place } from "./compare.ts";
+import type { Match } from "./compare.ts";
+import type { Direction } from "./directions.ts";
 import { generatorFor, probeCount, probeObjects } from "./probe.ts";
 import { type Finding, finding } from "./report.ts";
 
@@ -23,8 +24,8 @@ function* missing(shape: Shape | undefined, value: Json, path: Path): Generator<
  * The fields that `to` requires and that a valid object of `from` lacks once converted. The schemas say where to look,
  * and real conversions decide, so that fills, defaults and an author's code all count.
  */
-export async function requiredFindings(comparison: Comparison, readByCode: readonly Place[]): Promise<Finding[]> {
-  const { conversion, manifest, from, to, matches } = comparison;
+export async function requiredFindings(comparison: Direction): Promise<Finding[]> {
+  const { conversion, manifest, from, to, matches, byCode } = comparison;
   const [source, target] = [versionShape(manifest, from), versionShape(manifest, to)];
   const feeders = new Map<string, Match[]>();
   for (const match of matches) {
@@ -36,7 +37,7 @@ export async function requiredFindings(comparison: Comparison, readByCode: reado
   const suspect = (path: Path): boolean =>
     !feeders.get(formatPath(path))?.some((match) => samePath(match.path, path) && isRequired(source, path));
 
-  const aims = new Map<string, Path>([["", []], ...readByCode.map(({ path }) => [formatPath(path), path] as const)]);
+  const aims = new Map<string, Path>([["", []], ...byCode.map(({ path }) => [formatPath(path), path] as const)]);
   for (const path of allPlaces(target).filter((place) => isRequired(target, place) && suspect(place))) {
     const parent = path.slice(0, -1);
     const inside = matches.filter((match) => startsWith(match.target.path, parent));

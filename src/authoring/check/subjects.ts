@@ -22,6 +22,12 @@ export interface Subject {
   readonly manifest: CrdManifest;
 }
 
+export interface OpenTarget {
+  readonly subjects: readonly Subject[];
+  /** The function, if the target is one. */
+  readonly loaded?: LoadedFunction;
+}
+
 export function isStale(error: unknown): error is Error {
   return error instanceof Error && / is stale: /.test(error.message);
 }
@@ -36,22 +42,29 @@ function manifestFor(conversion: Conversion, given: object | undefined): CrdMani
 }
 
 /** Each conversion with its full CRD. */
-export async function subjectsOf(target: Target, { crds, manifest }: TargetOptions): Promise<Subject[]> {
+export async function openTarget(target: Target, { crds, manifest }: TargetOptions): Promise<OpenTarget> {
   if (typeof target === "string" || target instanceof URL) {
     const { loadFunction } = await import("../../build/load.ts");
     const path = target instanceof URL || target.startsWith("file:") ? fileURLToPath(target) : target;
-    return subjectsOf(await loadFunction(path, { crds }), {});
+    return openTarget(await loadFunction(path, { crds }), {});
   }
   if (typeof target === "object" && target !== null && "manifests" in target) {
     const manifests = target.manifests();
-    return target.conversions.map((conversion, index) => ({ conversion, manifest: manifests[index] as CrdManifest }));
+    const subjects = target.conversions.map((conversion, index) => ({
+      conversion,
+      manifest: manifests[index] as CrdManifest,
+    }));
+    return { subjects, loaded: target };
   }
   const conversions = [target].flat() as Conversion[];
   if (conversions.length === 0 || !conversions.every((conversion) => hasTag(conversion, "conversion"))) {
     throw new TypeError("There is nothing to check. Pass a function's folder, a conversion, or a list of conversions.");
   }
-  if (crds === undefined) return conversions.map((one) => ({ conversion: one, manifest: manifestFor(one, manifest) }));
+  if (crds === undefined)
+    return { subjects: conversions.map((one) => ({ conversion: one, manifest: manifestFor(one, manifest) })) };
   const { CrdFiles } = await import("../../build/manifests.ts");
   const files = new CrdFiles(".", crds);
-  return conversions.map((conversion) => ({ conversion, manifest: files.manifestOf(conversion.crd, []) }));
+  return {
+    subjects: conversions.map((conversion) => ({ conversion, manifest: files.manifestOf(conversion.crd, []) })),
+  };
 }

@@ -1,5 +1,7 @@
 import type { Conversion } from "../../core/convert/types.ts";
 import { isEmptyObject, type JsonObject } from "../../core/json/value.ts";
+import { mapWithDeadline } from "./deadline.ts";
+import { hasAuthorFunctions } from "./watch.ts";
 
 export interface Request {
   readonly object: JsonObject;
@@ -76,7 +78,8 @@ export async function runAll<Result>(
   work: Steps<Result>[],
   { patience } = { patience: 1 },
 ): Promise<(Result | undefined)[]> {
-  if (!conversion.external) return work.map((steps) => runOne(conversion, steps));
+  const run = (steps: Steps<Result>): Result => runOne(conversion, steps);
+  if (!conversion.external) return hasAuthorFunctions(conversion) ? mapWithDeadline(work, run) : work.map(run);
   const tasks: Task<Result>[] = work.map((steps) => ({ steps, state: steps.next() }));
   for (const left = { patience }; ; ) {
     const batches = new Map<string, Task<Result>[]>();

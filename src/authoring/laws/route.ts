@@ -16,9 +16,9 @@ export function rulesOf(link: Link | ExternalLink | undefined): readonly FlatRul
 }
 
 /** The same conversion with each rule replaced by what `change` gives. */
-export function withRules(original: Conversion, change: (rule: FlatRule) => FlatRule | []): Conversion {
+export function withRules(original: Conversion, change: (rule: FlatRule, link: Link) => FlatRule | []): Conversion {
   const links = original.links.map((link) =>
-    link.crdshift === "link" ? { ...link, rules: rulesOf(link).flatMap(change) } : link,
+    link.crdshift === "link" ? { ...link, rules: rulesOf(link).flatMap((rule) => change(rule, link)) } : link,
   );
   return define(original.crd, links);
 }
@@ -27,6 +27,25 @@ export function withRules(original: Conversion, change: (rule: FlatRule) => Flat
 export function runsCode(conversion: Conversion, from: string, to: string): boolean {
   const link = linkBetween(conversion, from, to);
   return link?.crdshift === "external-link" || rulesOf(link).some((rule) => rule.rule === "custom");
+}
+
+/**
+ * Tells whether the custom functions on the way name each field of a path, spec and status aside. Code may read a field
+ * only under a condition that no generated object meets, but it still has to name it.
+ */
+export function namedByCode(conversion: Conversion, from: string, to: string): (path: Path) => boolean {
+  const sources = hopsOf(conversion.route(from, to) ?? []).flatMap(([left, right]) => {
+    const link = linkBetween(conversion, left, right);
+    return rulesOf(link).flatMap((rule) => {
+      const run = rule.rule === "custom" ? (link?.from === left ? rule.up : rule.down) : undefined;
+      return run ? String(run) : [];
+    });
+  });
+  const words = sources.map((source) => new Set(source.match(/[\w-]+/g)));
+  return (path) => {
+    const names = path.slice(path.length > 1 ? 1 : 0).filter((step) => typeof step === "string");
+    return names.length > 0 && words.some((own) => names.every((name) => own.has(name)));
+  };
 }
 
 export function hopsOf(versions: readonly string[]): [from: string, to: string][] {

@@ -124,7 +124,12 @@ function toViolation({ from, to }: Pair, seed: number, { law, message, edits, tr
 }
 
 /** Tries the seven laws on generated objects, for every pair of versions in both directions. */
-export async function tryLaws(conversion: Conversion, manifest: JsonObject, options: LawOptions): Promise<LawReport> {
+export async function tryLaws(
+  conversion: Conversion,
+  manifest: JsonObject,
+  options: LawOptions,
+  onPair?: (from: string, to: string) => void,
+): Promise<LawReport> {
   const { runs = defaultRuns(conversion), seed = DEFAULT_SEED } = options;
   if (!Number.isSafeInteger(runs) || runs < 1) throw new RangeError("runs must be a whole number of at least 1.");
   const [violations, refusals]: [Violation[], Violation[]] = [[], []];
@@ -132,6 +137,7 @@ export async function tryLaws(conversion: Conversion, manifest: JsonObject, opti
   const drops = conversion.links.flatMap(rulesOf).some(({ rule }) => rule === "discard" || rule === "consume");
   const generators = new Map<string, ObjectGenerator>();
   for (const [from, to] of routedPairs(conversion)) {
+    onPair?.(from, to);
     const generator =
       generators.get(from) ?? new ObjectGenerator(manifest, from, ruleFocus(conversion, manifest, from));
     generators.set(from, generator);

@@ -40,6 +40,9 @@ class ObjectArbitrary extends Arbitrary<JsonObject> {
 /**
  * A fast-check arbitrary of one version's objects, valid by its schema apart from CEL rules.
  * `manifest` is a parsed CustomResourceDefinition, or the value of `defineCrd`.
+ *
+ * @example
+ * fc.assert(fc.property(objects(manifest, "v1"), (user) => users.convert(user, "v3").spec?.pass === undefined));
  */
 export function objects(manifest: object, version: string, options: ObjectOptions = {}): Arbitrary<JsonObject> {
   const focus = options.focus?.map((path) => ({ path: parsePath(path) }));

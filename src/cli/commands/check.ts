@@ -1,6 +1,7 @@
 import { stringifyJson } from "../../core/json/text.ts";
 import { command, integerFlag } from "../command.ts";
-import { functionFlags, openFunction } from "../shared/function.ts";
+import { startProgress } from "../progress.ts";
+import { functionFlags, openFunction, withoutOutput } from "../shared/function.ts";
 
 export default command({
   summary: "Accounts for every schema difference, and tests the laws on generated objects",
@@ -12,30 +13,35 @@ export default command({
     },
     seed: { value: "S", help: "the whole number from which the objects are generated (default: 1)" },
     strict: { help: "fail on warnings too" },
+    accept: { help: "record the tables and warnings in FUNCTION/accepted.yaml; later checks fail on any difference" },
     json: { help: "print the report as JSON" },
     ...functionFlags,
   },
   example: "crdshift check functions/users --strict",
   async run([path], flags) {
+    const progress = startProgress();
     const options = {
       runs: flags.runs === undefined ? undefined : integerFlag("runs", flags.runs, 1),
       seed: flags.seed === undefined ? undefined : integerFlag("seed", flags.seed, -Number.MAX_SAFE_INTEGER),
       strict: flags.strict,
+      crds: flags.crds,
+      accept: flags.accept,
+      someKinds: flags.kind.length > 0,
+      onProgress: progress.update,
     };
-    const { check, staleReport } = await import("../../authoring/check/check.ts");
+    const { runCheck, staleReport } = await import("../../authoring/check/check.ts");
     const { formatReport } = await import("../../authoring/check/print.ts");
-    // What a custom function prints is no part of the report.
-    const { write } = process.stdout;
-    process.stdout.write = process.stderr.write.bind(process.stderr);
     const report = await openFunction(path, flags)
       .then(
-        (loaded) => check(loaded, options),
+        (loaded) => withoutOutput(() => runCheck(loaded, options)),
         (error) => staleReport(error, options),
       )
-      .finally(() => {
-        process.stdout.write = write;
-      });
-    process.stdout.write(flags.json ? `${stringifyJson(report, 2)}\n` : formatReport(report));
+      .finally(progress.clear);
+    console.log(flags.json ? stringifyJson(report, 2) : formatReport(report).trimEnd());
+    if (flags.accept) {
+      const written = `Wrote ${report.accepted?.file}. Review it, and commit it.`;
+      console.error(report.ok ? written : "Nothing was written, since errors cannot be accepted.");
+    }
     return report.ok ? 0 : 1;
   },
 });

@@ -45,7 +45,10 @@ test("a link's table says what moves, what is hidden and what is discarded", asy
     ),
     quick,
   );
-  expect(formatReport(report).split("\n").slice(0, 6)).toEqual([
+  expect(formatReport(report).split("\n").slice(0, 9)).toEqual([
+    "Passed: 0 errors, 0 warnings.",
+    "Widget: the laws hold on 80 generated objects, 80 of them edited in between (seed 1)",
+    "",
     "Widget: v1 <-> v2",
     "  moved      v1  spec.timeout -> spec.limits.seconds  (durationToSeconds)",
     "  hidden     v1  spec.old",
@@ -234,6 +237,24 @@ describe("each warning appears, and its remedy removes it:", () => {
     expect(await findings(before)).toEqual([expected]);
     expect(await findings(after)).toEqual([]);
   });
+});
+
+test("hidden-secret flags secrets, and neither the names of Secrets nor URLs", async () => {
+  const secrets = { password: short, clientSecret: short, apiToken: short, secretAccessKey: short };
+  const others = {
+    tlsSecret: short,
+    imagePullSecrets: list(short, { maxItems: 3 }),
+    existingSecretKey: short,
+    passwordSecret: object({ name: short, key: short }),
+    bearerToken: object({ name: short, key: short }),
+    credentials: { ...short, description: "The name of the Secret that holds the credentials." },
+    tokenURL: short,
+    tokenEndpoint: short,
+    oauthToken: { ...short, format: "uri" },
+  };
+  expect(await findings(pair({ ...secrets, ...others }, {}))).toEqual(
+    Object.keys(secrets).map((name) => `hidden-secret spec.${name}`),
+  );
 });
 
 test("a codec that loses values only on the way from storage gets no warning", async () => {

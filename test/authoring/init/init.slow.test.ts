@@ -21,6 +21,10 @@ test("a new project has this repository's shape, with its own copy of crdshift a
   expect(manifest.name).toBe("my-conversions");
   expect(Object.keys(manifest.devDependencies)).toEqual(["@types/node", "typescript", "vitest"]);
   expect(existsSync(join(project, manifest.dependencies.crdshift.replace("file:", "")))).toBe(true);
+  expect(await crdshift(["check", join(project, "functions/widgets"), "--strict", "--runs", "20"])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("Examples: 2 conversions compared"),
+  });
 });
 
 test("--package names where crdshift comes from, and a path is spelled from the project", () => {

@@ -27,7 +27,7 @@ spec:
                 timeout:
                   description: How long a copy may take to start, such as 90s.
                   type: string
-                  maxLength: 32
+                  pattern: ^([0-9]{1,4}[hms]){1,3}$
     - name: v1
       served: true
       storage: true

@@ -1,11 +1,12 @@
 import type { Conversion } from "../../core/convert/types.ts";
+import { schemaAt } from "../../core/crd/schema.ts";
 import { firstDifference } from "../../core/json/diff.ts";
 import { asPattern, formatPath, type Path, parsePath } from "../../core/json/path.ts";
 import { updateAt } from "../../core/json/tree.ts";
 import { equal, isObject, type Json, type JsonObject, mapFields } from "../../core/json/value.ts";
 import { runAll, type Steps } from "../laws/driver.ts";
 import { ruleFocus } from "../laws/focus.ts";
-import { rulesOf, withRules } from "../laws/route.ts";
+import { partlyDiscarded, routedPairs, rulesOf, withRules } from "../laws/route.ts";
 import { ObjectGenerator } from "../objects/generator.ts";
 import { Dice, seedFor } from "../objects/random.ts";
 import { probeObjects } from "./probe.ts";
@@ -96,4 +97,20 @@ export async function markerFindings(conversion: Conversion, manifest: object, s
     }
   }
   return findings;
+}
+
+/** Text that a codec cannot take apart is preserved whole, with any part of it that would have been discarded. */
+export function unparsedTextFindings(conversion: Conversion): Finding[] {
+  const findings = new Map<string, Finding>();
+  const distance = ([from, to]: [string, string]): number => conversion.route(from, to)?.length ?? 0;
+  for (const [from, to] of routedPairs(conversion).sort((a, b) => distance(a) - distance(b))) {
+    for (const text of partlyDiscarded(conversion, from, to)) {
+      const path = formatPath(text);
+      const type = schemaAt(conversion.schema(from), text)?.type;
+      if (type === "object" || type === "array" || findings.has(`${from} ${path}`)) continue;
+      const message = `${path} of ${from} has a part that is discarded on the way to ${to}, but text that its codec cannot parse is kept whole in an annotation`;
+      findings.set(`${from} ${path}`, finding("discard-in-text", { kind: conversion.kind, from, to, path, message }));
+    }
+  }
+  return [...findings.values()];
 }

@@ -1,0 +1,108 @@
+import { storageVersion } from "../../core/crd/manifest.ts";
+import { type LawOptions, tryLaws } from "../laws/try-laws.ts";
+import { describeRefusal, describeViolation } from "../laws/violation.ts";
+import { SlowCodeError, watching } from "../laws/watch.ts";
+import { readVersions } from "../scaffold/field.ts";
+import { defaultNotes, directedFindings, inexpressibleFindings, mutualFindings, typeFindings } from "./differences.ts";
+import { type Direction, directionsBetween } from "./directions.ts";
+import { markerFindings, unparsedTextFindings } from "./discarded.ts";
+import { hiddenFindings } from "./hidden.ts";
+import { unfilledDefaults, withOfferedMoves } from "./offers.ts";
+import { type Finding, finding, type KindReport, type LinkTable } from "./report.ts";
+import { requiredFindings } from "./required.ts";
+import { routeFindings } from "./routes.ts";
+import { linkTable } from "./rows.ts";
+import { skippedFieldFindings } from "./skipped.ts";
+import type { Subject } from "./subjects.ts";
+import { wrongTypeFinding } from "./wrong-types.ts";
+
+/** The outcome for one kind. It has no report if an author's function kept it from being checked. */
+export interface KindResult {
+  readonly report?: KindReport;
+  readonly findings: readonly Finding[];
+}
+
+type OnStep = (step: string) => void;
+
+/** What may happen to values between two versions that clients use. */
+async function valueFindings(directions: readonly Direction[], storage: string): Promise<Finding[]> {
+  const findings = mutualFindings(directions[0] as Direction);
+  for (const direction of directions) {
+    const { conversion, from, to } = direction;
+    findings.push(...(await requiredFindings(direction)), ...directedFindings(direction));
+    if (storage !== "" && conversion.route(from, storage)?.includes(to)) {
+      findings.push(...inexpressibleFindings(direction, storage));
+    }
+    if (directions.length > 1) findings.push(...hiddenFindings(direction), ...defaultNotes(direction));
+  }
+  return findings;
+}
+
+/** Accounts for every difference between the versions. */
+async function compareSchemas(subject: Subject): Promise<{ links: LinkTable[]; findings: Finding[] }> {
+  const { conversion, manifest } = subject;
+  const [storage, roots] = [storageVersion(manifest), readVersions(manifest)];
+  const links: LinkTable[] = [];
+  const all: Direction[] = [];
+  const findings = routeFindings(conversion);
+  for (const { from, to } of conversion.links) {
+    // The two directions of a hook are two links, and one table.
+    if (links.some((table) => table.from === to && table.to === from)) continue;
+    const directions = await directionsBetween(subject, from, to);
+    links.push(linkTable(directions));
+    all.push(...directions);
+    const found = [...typeFindings(directions), ...(await valueFindings(directions, storage))];
+    findings.push(...withOfferedMoves(found, directions, roots));
+  }
+  findings.push(...skippedFieldFindings(all), ...unparsedTextFindings(conversion));
+  for (const [version, root] of storage === "" ? [] : roots) {
+    findings.push(...unfilledDefaults(conversion, root, version, storage));
+  }
+  if (links.some(({ rows }) => rows.some(({ what }) => what === "hidden"))) {
+    const message = "a PUT without our annotations, as from kubectl replace, drops the hidden fields";
+    findings.push(finding("replace-drops-hidden", { kind: conversion.kind, message }));
+  }
+  return { links, findings };
+}
+
+async function compareAndTry(subject: Subject, options: LawOptions, onStep: OnStep): Promise<KindResult> {
+  const { conversion, manifest } = subject;
+  const { kind, group } = conversion;
+  onStep("its schemas");
+  const { links, findings } = await compareSchemas(subject);
+  const laws = await tryLaws(conversion, manifest, options, (from, to) => onStep(`the laws from ${from} to ${to}`));
+  for (const violation of laws.violations) {
+    const { from, to } = violation;
+    findings.push(finding("broken-law", { kind, from, to, message: describeViolation(violation), violation }));
+  }
+  for (const violation of laws.refusals) {
+    const { from, to } = violation;
+    findings.push(finding("hook-refuses", { kind, from, to, message: describeRefusal(violation), violation }));
+  }
+  findings.push(...(await markerFindings(conversion, manifest, laws.seed)));
+  return { report: { kind, group, links, laws }, findings };
+}
+
+/** All that a check does for one kind, apart from its examples. */
+export async function checkKind(
+  { conversion, manifest }: Subject,
+  options: LawOptions,
+  onStep: OnStep = () => {},
+): Promise<KindResult> {
+  const { kind, group } = conversion;
+  const wrongTypes = new Map<string, Finding>();
+  const { report, findings } = await watching(
+    conversion,
+    (watched) => compareAndTry({ conversion: watched, manifest }, options, onStep),
+    (call, result) => {
+      const found = wrongTypeFinding(conversion, call, result);
+      const key = found && `${found.from} ${found.path}`;
+      if (key && !wrongTypes.has(key)) wrongTypes.set(key, found);
+    },
+  ).catch((error): KindResult => {
+    if (!(error instanceof SlowCodeError)) throw error;
+    const { from, to } = error.call;
+    return { findings: [finding("slow-code", { kind, from, to, message: error.message })] };
+  });
+  return { report, findings: [...wrongTypes.values(), ...findings].map((one) => ({ ...one, group })) };
+}
