@@ -1,5 +1,6 @@
 import { type Shape, shapeAt } from "../../core/crd/openapi.ts";
-import { formatPath, ITEM, matchesPrefix, type Path } from "../../core/json/path.ts";
+import { formatPath, ITEM, matchesPrefix, type Path, startsWith } from "../../core/json/path.ts";
+import { NAME_FIELDS } from "../../core/preserve/lists/sketch.ts";
 import { mapsMembers } from "../../core/rules/codecs/structure.ts";
 import { childrenOf } from "../objects/places.ts";
 import { formatSamples } from "../objects/samples.ts";
@@ -57,48 +58,52 @@ function isBounded(shape: Shape): boolean {
   return childrenOf(shape).every(([, child]) => isBounded(child));
 }
 
-/** The risks of keeping these places of `from` in annotations, and the known limits that apply to them. */
-export function hiddenFindings({ conversion, manifest, from, to, preserved }: Direction): Finding[] {
-  const root = versionShape(manifest, from);
-  const hints = conversion.hints(from);
-  const found = new Map<string, Finding>();
+/** Whether the API server or the rules identify the items of a list. */
+function hasKeys({ conversion, manifest, from, to }: Direction, list: Path): boolean {
+  return (
+    shapeAt(versionShape(manifest, from), list)?.keys !== undefined ||
+    conversion.hints(from).listKeys.some(({ path }) => path.length === list.length && matchesPrefix(list, path)) ||
+    conversion.translate(from, to, list).some(({ codecs }) => mapsMembers(codecs[0]))
+  );
+}
+
+/** An edited item is found by its name or by its other values. One with a single visible value has neither. */
+function isRecognisable({ matches }: Direction, list: Path): boolean {
+  const item = [...list, ITEM];
+  const visible = matches.filter(({ path, shape }) => startsWith(path, item) && shape.names.length === 0);
+  const isName = ({ path }: SchemaField): boolean =>
+    path.length === item.length + 1 && NAME_FIELDS.includes(path.at(-1) as string);
+  return visible.length > 1 || visible.some(isName);
+}
+
+/** The risks of keeping these places of `from` in annotations. */
+export function hiddenFindings(direction: Direction): Finding[] {
+  const { conversion, from, to, preserved } = direction;
+  const found: Finding[] = [];
   const add = (code: FindingCode, place: Path, problem: string): void => {
     const path = formatPath(place);
-    const message = `${path} ${problem}`;
-    found.set(`${code} ${path}`, finding(code, { kind: conversion.kind, from, to, path, message }));
+    found.push(finding(code, { kind: conversion.kind, from, to, path, message: `${path} of ${from} ${problem}` }));
   };
-  const among = (path: Path, patterns: readonly Path[]): boolean =>
-    patterns.some((pattern) => pattern.length === path.length && matchesPrefix(path, pattern));
-  const lacksKeys = (list: Path): boolean =>
-    shapeAt(root, list)?.keys === undefined &&
-    !among(
-      list,
-      hints.listKeys.map(({ path }) => path),
-    ) &&
-    !conversion.translate(from, to, list).some(({ codecs }) => mapsMembers(codecs[0]));
-
   const inLists = new Map<string, { list: Path; fields: string[] }>();
-  for (const place of preserved) {
-    const { path, shape } = place;
-    for (const secret of secretsIn(place, true))
-      add("hidden-secret", secret, `of ${from} looks like a secret, and is kept in an annotation in ${to}`);
+  for (const field of preserved) {
+    const { path, shape } = field;
+    for (const secret of secretsIn(field, true)) {
+      add("hidden-secret", secret, `looks like a secret, and is kept in an annotation in ${to}`);
+    }
     if (!isBounded(shape))
-      add("hidden-unbounded", path, `of ${from} is kept in an annotation in ${to}, and its size has no bound`);
+      add("hidden-unbounded", path, `is kept in an annotation in ${to}, and its size has no bound`);
     for (const [depth, step] of path.slice(0, -1).entries()) {
       const list = path.slice(0, depth);
-      if (step !== ITEM || !lacksKeys(list)) continue;
+      if (step !== ITEM) continue;
       const fields = [...(inLists.get(formatPath(list))?.fields ?? []), formatPath(path)];
       inLists.set(formatPath(list), { list, fields });
     }
-    const parent = path.slice(0, -1);
-    const lasting = parent.length < 2 || parent.at(-1) === ITEM || among(parent, hints.keep);
-    if (!lasting && conversion.translate(from, to, parent).length > 0) {
-      add("last-visible-field", parent, `of ${from} loses its hidden fields when its last field in ${to} is removed`);
-    }
   }
   for (const { list, fields } of inLists.values()) {
+    if (hasKeys(direction, list) || isRecognisable(direction, list)) continue;
     const names = `${fields.slice(0, 3).join(", ")}${fields.length > 3 ? ` and ${fields.length - 3} more` : ""}`;
-    add("list-without-keys", list, `of ${from} has no keys, so an item that is edited in ${to} loses ${names}`);
+    const problem = `has items with no name and at most one value in ${to}, so one that is edited there loses ${names}`;
+    add("list-without-keys", list, problem);
   }
-  return [...found.values()];
+  return found;
 }

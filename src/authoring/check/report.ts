@@ -29,7 +29,10 @@ export const FINDINGS = {
     "warning",
     "Align the schemas, or an object may be refused when updated in the other version.",
   ],
-  "list-without-keys": ["warning", "Name what identifies an item with listKey(version, path, fields)."],
+  "list-without-keys": [
+    "warning",
+    "Add a field that identifies an item to both versions. If that one value does, say so with listKey.",
+  ],
   "hidden-secret": [
     "warning",
     "Annotations are often logged and shown. Use discard, or add the field to both versions.",
@@ -47,7 +50,6 @@ export const FINDINGS = {
   "one-way": ["warning", "Add a hook binding for the missing direction."],
   "way-back-differs": ["warning", "Add the opposite binding for each step of one of the two routes."],
   "example-not-compared": ["note", "Name two files <name>.<version>.yaml, with one name and two versions."],
-  "last-visible-field": ["note", "With keep(version, path), the hidden fields come back instead."],
   "default-is-unedited": ["note", "Setting the default there does not replace a value that was preserved."],
   "replace-drops-hidden": ["note", "Update with apply, a patch, or a read that keeps the annotations."],
 } as const;

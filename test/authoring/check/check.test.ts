@@ -8,7 +8,6 @@ import {
   fill,
   fold,
   invert,
-  keep,
   link,
   listKey,
   mapToList,
@@ -145,7 +144,7 @@ test("a module that is older than the CRD is an error", async () => {
 describe("each warning appears, and its remedy removes it:", () => {
   const needing = (name) => ({ spec: object({ a: short, [name]: short }, { required: [name] }) });
   const plain = { spec: object({ a: short }) };
-  const items = (more, options) => ({ items: list(object({ name: short, ...more }), options) });
+  const items = (more, options) => ({ items: list(object({ host: short, ...more }), options) });
   const entries = (options) => ({
     env: list(object({ name: short, value: short }, { required: ["name", "value"] }), options),
   });
@@ -187,13 +186,25 @@ describe("each warning appears, and its remedy removes it:", () => {
       "list-without-keys spec.items",
       "listKey",
       pair(items({ h: boolean }), items({})),
-      pair(items({ h: boolean }), items({}), [listKey("v2", "spec.items", ["name"])]),
+      pair(items({ h: boolean }), items({}), [listKey("v2", "spec.items", ["host"])]),
     ],
     [
       "list-without-keys spec.items",
       "keys in the schema",
       pair(items({ h: boolean }), items({})),
-      pair(items({ h: boolean }, keyedBy("name")), items({}, keyedBy("name"))),
+      pair(items({ h: boolean }, keyedBy("host")), items({}, keyedBy("host"))),
+    ],
+    [
+      "list-without-keys spec.items",
+      "a second visible value",
+      pair(items({ h: boolean }), items({})),
+      pair(items({ h: boolean, port: int32 }), items({ port: int32 })),
+    ],
+    [
+      "list-without-keys spec.items",
+      "a name",
+      pair(items({ h: boolean }), items({})),
+      pair({ items: list(object({ name: short, h: boolean })) }, { items: list(object({ name: short })) }),
     ],
     [
       "hidden-secret spec.auth.apiToken",
@@ -270,16 +281,8 @@ test("a folded field is not hidden", async () => {
 
 test("notes point at the known limits, and fail no strict check", async () => {
   const fields = [{ p: object({ v: short, h: boolean }) }, { p: object({ v: short }) }];
-  const notes = async (rules) => {
-    const report = await check(pair(...fields, rules), { ...quick, strict: true });
-    expect(report.ok).toBe(true);
-    return report.notes.map(({ code, path }) => [code, path]);
-  };
-  expect(await notes([])).toEqual([
-    ["last-visible-field", "spec.p"],
-    ["replace-drops-hidden", undefined],
-  ]);
-  expect(await notes([keep("v1", "spec.p")])).toEqual([["replace-drops-hidden", undefined]]);
+  const report = await check(pair(...fields), { ...quick, strict: true });
+  expect(report).toMatchObject({ ok: true, notes: [{ code: "replace-drops-hidden" }] });
 });
 
 test("assertCheck rejects with the report, on a warning only when strict", async () => {

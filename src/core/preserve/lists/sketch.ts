@@ -12,7 +12,7 @@ export const MAX_SKETCH_LEAVES = 12;
 export const MAX_SKETCHED_ITEMS = 10_000;
 
 /** The fields that commonly name an item. The first that an item has is its name. */
-const NAME_FIELDS = ["name", "id", "key", "path", "type"];
+export const NAME_FIELDS: readonly string[] = ["name", "id", "key", "path", "type"];
 
 /** A few short hashes by which a list item is recognised after a client has edited it. */
 export interface Sketch {
