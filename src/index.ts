@@ -1,4 +1,4 @@
-export { conversion, type Links } from "./core/convert/conversion.ts";
+export type { Links } from "./core/convert/conversion.ts";
 export { withoutDiscarded } from "./core/convert/discard/without-discarded.ts";
 export type * from "./core/convert/types.ts";
 export type { Crd, Untyped } from "./core/crd/crd.ts";
@@ -18,21 +18,28 @@ export {
   exclusive,
   fill,
   fold,
+  hide,
   keep,
   link,
   listKey,
   move,
   under,
+  union,
 } from "./core/rules/builders.ts";
 export { apiGroup } from "./core/rules/codecs/api-group.ts";
 export { type AnyCodec, codec, invert } from "./core/rules/codecs/codec.ts";
+export { coerce } from "./core/rules/codecs/coerce.ts";
 export { mapToList, singleton } from "./core/rules/codecs/collections.ts";
 export { durationToSeconds } from "./core/rules/codecs/duration.ts";
 export { enumMap } from "./core/rules/codecs/enum-map.ts";
+export { normalize } from "./core/rules/codecs/normalize.ts";
+export { type QuantityUnit, quantity } from "./core/rules/codecs/quantity.ts";
+export { scale } from "./core/rules/codecs/scale.ts";
 export { split } from "./core/rules/codecs/split.ts";
 export { yamlText } from "./core/rules/codecs/yaml-text.ts";
 export { flattenRules } from "./core/rules/flatten.ts";
 export { PRESERVED_PREFIX } from "./core/rules/reserved.ts";
 export type * from "./core/rules/types.ts";
+export { type ConversionOptions, conversion } from "./define-crd/conversion.ts";
 export { type DefinedCrd, defineCrd } from "./define-crd/define-crd.ts";
 export type { CrdOptions, PrinterColumn, Subresources, VersionOptions } from "./define-crd/options.ts";

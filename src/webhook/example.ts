@@ -1,6 +1,7 @@
 import type { Conversion } from "../core/convert/types.ts";
 import { type Schema, schemaAt } from "../core/crd/schema.ts";
 import { type Path, parsePath } from "../core/json/path.ts";
+import { isSelector } from "../core/json/selector.ts";
 import { isObject, type Json, type JsonObject, setOwn } from "../core/json/value.ts";
 import { flattenRules } from "../core/rules/flatten.ts";
 import { probe } from "./probe.ts";
@@ -28,7 +29,7 @@ function sampleFields(conversion: Conversion, version: string): JsonObject {
   let count = 0;
   for (const path of showyPaths(conversion, version)) {
     const sample = sampleOf(schemaAt(conversion.schema(version), path));
-    if (sample === undefined || !path.every((step) => typeof step === "string")) continue;
+    if (sample === undefined || !path.every((step) => typeof step === "string") || path.some(isSelector)) continue;
     let parent = fields;
     for (const step of path.slice(0, -1)) {
       if (!Object.hasOwn(parent, step) || !isObject(parent[step])) setOwn(parent, step, {});
@@ -48,7 +49,8 @@ function sampleFields(conversion: Conversion, version: string): JsonObject {
 export async function exampleReview(conversions: readonly Conversion[]): Promise<JsonObject> {
   for (const conversion of [...conversions, probe]) {
     const { group, kind, links, versions } = conversion;
-    const { from, to } = links[0] ?? { from: versions[0] as string, to: versions[0] as string };
+    const between = links.find((link) => versions.includes(link.from) && versions.includes(link.to));
+    const { from, to } = between ?? { from: versions[0] as string, to: versions.at(-1) as string };
     for (const fields of [sampleFields(conversion, from), { spec: {} }]) {
       const object = { apiVersion: `${group}/${from}`, kind, metadata: { name: "example" }, ...fields };
       try {

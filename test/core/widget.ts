@@ -45,6 +45,12 @@ export function ours(resource) {
   );
 }
 
+/** The spec in the other version, which must have lost nothing and so carry no annotation. */
+export function quietly(converted) {
+  expect(ours(converted)).toEqual({});
+  return converted.spec;
+}
+
 export function deepFreeze(value) {
   if (typeof value === "object" && value !== null) Object.values(Object.freeze(value)).forEach(deepFreeze);
   return value;

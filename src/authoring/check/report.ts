@@ -93,6 +93,7 @@ export interface Row {
     | "custom"
     | "keyed"
     | "exclusive"
+    | "union"
     | "kept";
   readonly version: string;
   readonly path: string;

@@ -7,7 +7,8 @@ import type { LinkTable, Row } from "./report.ts";
 
 function codecColumns(codec: Codec | undefined): Pick<Row, "codec" | "detail"> {
   if (codec === undefined) return {};
-  const name = codec.inverted ? `invert(${codec.name})` : codec.name;
+  const oriented = codec.inverted ? `invert(${codec.name})` : codec.name;
+  const name = codec.normalizes ? `normalize(${oriented})` : oriented;
   const detail = codec.args.map((argument) => stringifyJson(argument)).join(", ");
   return { codec: name, ...(detail && { detail }) };
 }
@@ -39,16 +40,28 @@ export function ruleRow(rule: FlatRule, from: string): Row {
       return { what: "keyed", version: rule.version, path: rule.path, detail: rule.fields.join(", ") };
     case "exclusive":
       return { what: "exclusive", version: rule.version, path: rule.path, detail: rule.fields.join(", ") };
+    case "hide":
+      return { what: "hidden", version: rule.version, path: rule.path, detail: rule.when ? "by a test" : "by a rule" };
+    case "union": {
+      const members = Object.entries(rule.members).map(([value, field]) => `${value} is ${field}`);
+      return {
+        what: "union",
+        version: rule.version,
+        path: rule.path,
+        detail: `${rule.discriminator}: ${members.join(", ")}`,
+      };
+    }
     case "custom": {
       const detail = [rule.up && "up", rule.down && "down"].filter(Boolean).join(", ");
-      return { what: "custom", version: from, path: "", detail };
+      const [path = "", target] = rule.prefix ?? [];
+      return { what: "custom", version: from, path, ...(target && { target }), detail };
     }
   }
 }
 
 const ORDER: readonly Row["what"][] = [
   ...(["moved", "folded", "copied", "custom", "code", "filled", "hidden", "lost", "discarded", "consumed"] as const),
-  ...(["keyed", "exclusive", "kept"] as const),
+  ...(["keyed", "exclusive", "union", "kept"] as const),
 ];
 
 export function inTableOrder(rows: readonly Row[]): Row[] {
@@ -78,7 +91,10 @@ export function linkTable(directions: readonly Direction[]): LinkTable {
   for (const { from: version, hidden, byCode } of directions) {
     for (const field of hidden) {
       const what = byCode.includes(field) ? "code" : oneWay ? "lost" : "hidden";
-      rows.push({ what, version, path: formatPath(field.path) });
+      const path = formatPath(field.path);
+      // The row of a `hide` says it already.
+      if (!rows.some((row) => row.what === what && row.version === version && row.path === path))
+        rows.push({ what, version, path });
     }
   }
   const hooks = new Set(links.flatMap((link) => (link?.crdshift === "external-link" ? link.name : [])));

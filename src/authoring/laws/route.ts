@@ -15,12 +15,19 @@ export function rulesOf(link: Link | ExternalLink | undefined): readonly FlatRul
   return link?.crdshift === "link" ? flattenRules(link) : [];
 }
 
+/** Whether a round trip may rightly differ from its source by this rule: in a value, or in a spelling. */
+export function dropsAnything(rule: FlatRule): boolean {
+  return (
+    rule.rule === "discard" || rule.rule === "consume" || (rule.rule === "move" && rule.codec?.normalizes === true)
+  );
+}
+
 /** The same conversion with each rule replaced by what `change` gives. */
 export function withRules(original: Conversion, change: (rule: FlatRule, link: Link) => FlatRule | []): Conversion {
   const links = original.links.map((link) =>
     link.crdshift === "link" ? { ...link, rules: rulesOf(link).flatMap((rule) => change(rule, link)) } : link,
   );
-  return define(original.crd, links);
+  return define(original.crd, links, { internal: original.internal });
 }
 
 /** Whether a hook or a custom function runs between two neighbours, so that the rules do not tell the whole story. */

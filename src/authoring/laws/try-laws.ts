@@ -12,7 +12,7 @@ import { runAll, type Steps } from "./driver.ts";
 import { type Example, smallerExamples } from "./examples.ts";
 import { ruleFocus } from "./focus.ts";
 import { minimise } from "./minimise.ts";
-import { hopsOf, isReversible, partlyDiscarded, routedPairs, rulesOf, runsCode } from "./route.ts";
+import { dropsAnything, hopsOf, isReversible, partlyDiscarded, routedPairs, rulesOf, runsCode } from "./route.ts";
 import { type Failure, type Pair, runTrial, type Trial } from "./trial.ts";
 import { LAWS, type Violation } from "./violation.ts";
 
@@ -134,7 +134,7 @@ export async function tryLaws(
   if (!Number.isSafeInteger(runs) || runs < 1) throw new RangeError("runs must be a whole number of at least 1.");
   const [violations, refusals]: [Violation[], Violation[]] = [[], []];
   const report = { kind: conversion.kind, runs, seed, objects: 0, edited: 0, violations, refusals };
-  const drops = conversion.links.flatMap(rulesOf).some(({ rule }) => rule === "discard" || rule === "consume");
+  const drops = conversion.links.flatMap(rulesOf).some(dropsAnything);
   const generators = new Map<string, ObjectGenerator>();
   for (const [from, to] of routedPairs(conversion)) {
     onPair?.(from, to);

@@ -1,34 +1,34 @@
 import { type Crd, toCrd, type Untyped } from "../crd/crd.ts";
 import { defining } from "../errors.ts";
+import { getOwn, type JsonObject } from "../json/value.ts";
 import { lazy } from "../lazy.ts";
 import { digestOf } from "../rules/digest.ts";
+import { readInternalVersions } from "../rules/internal-versions.ts";
 import { readLinks } from "../rules/links.ts";
 import type { ExternalLink, Link } from "../rules/types.ts";
 import { convertObject, versionOf } from "./convert-object.ts";
 import { translateAlong } from "./cross-version.ts";
 import { driveAll, driveSync } from "./drivers.ts";
 import { buildModel } from "./model.ts";
+import { respellAlong } from "./normal-spellings.ts";
 import type { Conversion } from "./types.ts";
 
 export type Links<Versions> = readonly (Link<Versions> | ExternalLink | readonly (Link<Versions> | ExternalLink)[])[];
 
-/**
- * Defines how the versions of a CRD correspond, and throws a `DefinitionError` if that is wrong. `source` is the export
- * of a generated module, a `defineCrd` value, or a parsed CustomResourceDefinition, which leaves the objects untyped.
- *
- * @example
- * const users = conversion(customUser, [link("v1", "v2", [move("spec.username", "spec.user")])]);
- * users.convert({ apiVersion: "example.com/v1", kind: "CustomUser", spec: { username: "ada" } }, "v2");
- */
+/** The public `conversion`, for internal versions that are OpenAPI already: the core knows nothing of zod's schemas. */
 export function conversion<Versions = Untyped>(
   source: Crd<Versions> | object,
   given: Links<NoInfer<Versions>> = [],
+  internalVersions?: unknown,
 ): Conversion<Versions> {
   const crd = toCrd(source);
-  const links = defining(crd.kind, () => readLinks(crd, given));
-  const model = defining(crd.kind, () => buildModel(crd, links));
-  const digest = lazy(() => digestOf(crd, links));
-  const named = (version: string): string => versionOf(model, version, crd.kind);
+  const internal = defining(crd.kind, () => readInternalVersions(crd, internalVersions));
+  const linkable = { group: crd.group, versions: { ...crd.versions, ...internal } };
+  const links = defining(crd.kind, () => readLinks(linkable, given));
+  const model = defining(crd.kind, () => buildModel(crd, links, internal));
+  const digest = lazy(() => digestOf(crd, links, internal));
+  const named = (version: string): string =>
+    Object.hasOwn(internal, version) ? version : versionOf(model, version, crd.kind);
 
   const convertAll: Conversion["convertAll"] = async (objects, version, options = {}) => {
     const steps = objects.map((object) => convertObject(model, object, version, options));
@@ -44,6 +44,7 @@ export function conversion<Versions = Untyped>(
     group: crd.group,
     kind: crd.kind,
     versions: Object.keys(crd.versions),
+    internal,
     links,
     external: links.some((link) => link.crdshift === "external-link"),
     get digest() {
@@ -62,6 +63,13 @@ export function conversion<Versions = Untyped>(
       return route ? translateAlong(route, path) : [];
     },
     discards: (from, to) => model.discards(named(from), named(to)).paths,
+    respell: (object, version) =>
+      respellAlong(
+        model,
+        object as JsonObject,
+        named(String(getOwn(object, "apiVersion"))),
+        named(version),
+      ) as typeof object,
     hints: (version) => model.hints(named(version)),
   };
   return result as Conversion<Versions>;

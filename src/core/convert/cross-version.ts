@@ -1,15 +1,16 @@
 import { hasDefaults, withoutDefaults } from "../crd/defaults.ts";
-import { type Schema, schemaAt } from "../crd/schema.ts";
+import { ANY, type Schema, schemaAt } from "../crd/schema.ts";
 import { walkSchema } from "../crd/walk-schema.ts";
-import { asPattern, formatPath, ITEM, type Path, samePath, startsWith } from "../json/path.ts";
+import { asPattern, formatPath, ITEM, type Path, samePath, startsWith, withoutSelectors } from "../json/path.ts";
 import { updateAt } from "../json/tree.ts";
 import { equal, getOwn, isEmptyObject, isObject, type Json, type JsonObject, withField } from "../json/value.ts";
 import { conform } from "../mapping/conform.ts";
 import type { Side } from "../mapping/table.ts";
 import { translate } from "../mapping/translate.ts";
-import type { Counterpart, VersionHints } from "../mapping/types.ts";
+import type { Counterpart, UnionHint, VersionHints } from "../mapping/types.ts";
 import type { Direction } from "../preserve/direction.ts";
 import { keyPath } from "../rules/list-keys.ts";
+import type { Codec } from "../rules/types.ts";
 
 // What one version's schema and rules imply for another. A route is the directions that lead from one to the other.
 
@@ -64,6 +65,35 @@ function carryKey(route: readonly Direction[], schema: Schema, { path, fields }:
   return [{ path: counterpart, fields: inside.map((key) => (key.length === 1 ? String(key[0]) : formatPath(key))) }];
 }
 
+/** The union as the route's last version spells it; undefined if that lacks the discriminator beside the members. */
+function carryUnion(route: readonly Direction[], { path, discriminator, members }: UnionHint): UnionHint | undefined {
+  const carried = carryFields(route, path, [discriminator]);
+  if (carried?.fields[0] === undefined) return undefined;
+  const { path: tagPath, codecs } = sameField(route, [...path, discriminator]) as Counterpart;
+  const schema = schemaAt(route.at(-1)?.table.target.schema ?? ANY, tagPath) ?? ANY;
+  return {
+    path: withoutSelectors(carried.path),
+    discriminator: carried.fields[0],
+    members: members.flatMap((member) => {
+      const [field] = carryFields(route, path, [member.field])?.fields ?? [];
+      // A value that this version cannot express is none that its clients can set.
+      return field === undefined ? [] : { field, value: throughCodecs(codecs, member.value, schema) ?? null };
+    }),
+  };
+}
+
+/** An author's codec that refuses a value fails the objects that hold it, and no others. */
+function throughCodecs(codecs: readonly Codec[], start: Json | undefined, target: Schema): Json | undefined {
+  try {
+    return conform(
+      target,
+      codecs.reduce((value, codec) => (value === undefined ? value : codec.up(value, target)), start),
+    );
+  } catch {
+    return undefined;
+  }
+}
+
 /** What the rules on a version say, and the list keys of its schema, spelled as at the end of the route. */
 export function carryHints(schema: Schema, sides: readonly Side[], route: readonly Direction[]): VersionHints {
   const keyed = sides.flatMap(({ listKeys }) => listKeys);
@@ -71,10 +101,15 @@ export function carryHints(schema: Schema, sides: readonly Side[], route: readon
     if (keys) keyed.push({ path, fields: keys });
     return type === "object" || type === "array";
   });
+  const unions = sides.flatMap((side) => side.unions).map((union) => ({ union, carried: carryUnion(route, union) }));
+  // Without a discriminator, the members of a union still exclude each other.
+  const bareUnions = unions
+    .filter(({ carried }) => carried === undefined)
+    .map(({ union }) => ({ path: union.path, fields: union.members.map(({ field }) => field) }));
   return {
     listKeys: keyed.flatMap((key) => carryKey(route, schema, key)),
-    exclusive: sides
-      .flatMap(({ exclusive }) => exclusive)
+    unions: unions.flatMap(({ carried }) => carried ?? []),
+    exclusive: [...sides.flatMap(({ exclusive }) => exclusive), ...bareUnions]
       .flatMap(({ path, fields }) => carryFields(route, path, fields) ?? [])
       .filter(({ fields }) => fields.length > 1),
     keep: sides
@@ -97,17 +132,9 @@ function carryDefaults(route: readonly Direction[], last: Schema): CarriedDefaul
     const found = node.default === undefined ? undefined : sameField(route, path);
     const schema = found && schemaAt(last, found.path);
     if (found && schema && typeof found.path.at(-1) === "string") {
-      try {
-        const mapped = found.codecs.reduce(
-          (value, codec) => (value === undefined ? value : codec.up(value, schema)),
-          node.default,
-        );
-        const value = conform(schema, mapped);
-        const lifted = !samePath(sameField(route, path.slice(0, -1))?.path ?? [], found.path.slice(0, -1));
-        if (value !== undefined && !equal(value, schema.default)) carried.push({ path: found.path, value, lifted });
-      } catch {
-        // An author's codec that refuses the default fails the objects that hold it, and no others.
-      }
+      const value = throughCodecs(found.codecs, node.default, schema);
+      const lifted = !samePath(sameField(route, path.slice(0, -1))?.path ?? [], found.path.slice(0, -1));
+      if (value !== undefined && !equal(value, schema.default)) carried.push({ path: found.path, value, lifted });
     }
     return hasDefaults(node);
   });

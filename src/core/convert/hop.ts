@@ -1,6 +1,7 @@
 import type { Path } from "../json/path.ts";
 import { getAt } from "../json/tree.ts";
 import type { JsonObject } from "../json/value.ts";
+import { withNormalSpellings } from "../mapping/normalize.ts";
 import { translate } from "../mapping/translate.ts";
 import type { Location } from "../preserve/apply-edits.ts";
 import { capture, withEmptyAnnotations } from "../preserve/capture.ts";
@@ -83,7 +84,7 @@ export function* hop(direction: Direction, stop: Stop, trip: Trip): Steps<Stop> 
   if (trip.preserve || report.wantsHidden) {
     const { source, target, dropped } = yield* discarder.beforeCapturing(sent.object, object);
     const input = {
-      source,
+      source: withNormalSpellings(direction.table, source),
       target,
       dropped,
       converted: source === sent.object ? converted : undefined,

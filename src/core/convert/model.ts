@@ -1,6 +1,6 @@
 import type { Crd } from "../crd/crd.ts";
 import type { Schema } from "../crd/schema.ts";
-import { unpackSchemas } from "../crd/schema-table.ts";
+import { packSchemas, unpackSchemas } from "../crd/schema-table.ts";
 import { defining } from "../errors.ts";
 import { lazy, memoized } from "../lazy.ts";
 import { compileMapping } from "../mapping/mapper.ts";
@@ -12,6 +12,7 @@ import type { Direction } from "../preserve/direction.ts";
 import { SourceNode } from "../preserve/source-node.ts";
 import { flattenRules } from "../rules/flatten.ts";
 import { checkGraph, routesFrom } from "../rules/graph.ts";
+import type { InternalVersions } from "../rules/internal-versions.ts";
 import type { ExternalLink, Link } from "../rules/types.ts";
 import { carryHints, defaultsRemover } from "./cross-version.ts";
 import { type Discards, NO_DISCARDS, traceDiscards } from "./discard/trace.ts";
@@ -19,6 +20,8 @@ import { type Discards, NO_DISCARDS, traceDiscards } from "./discard/trace.ts";
 /** A conversion's schemas and links, checked and joined. Every version is named by a valid short name. */
 export interface Model {
   readonly crd: Crd;
+  /** Those of the CRD, and the internal ones. */
+  readonly versions: readonly string[];
   readonly directions: readonly Direction[];
   readonly discardsAnything: boolean;
   schema(version: string): Schema;
@@ -71,7 +74,7 @@ function makeDirection(model: Model, table: Table, external: ExternalLink | unde
 function gatherHints(model: Model, version: string): VersionHints {
   const sides = [...new Set(model.directions.flatMap(({ table }) => [table.source, table.target]))];
   // The version's own hints come first, and so win.
-  const all = [...new Set([version, ...Object.keys(model.crd.versions)])].flatMap((origin) => {
+  const all = [...new Set([version, ...model.versions])].flatMap((origin) => {
     const route = model.route(origin, version);
     return route
       ? [
@@ -87,14 +90,21 @@ function gatherHints(model: Model, version: string): VersionHints {
     listKeys: all.flatMap(({ listKeys }) => listKeys),
     exclusive: all.flatMap(({ exclusive }) => exclusive),
     keep: all.flatMap(({ keep }) => keep),
+    unions: all.flatMap(({ unions = [] }) => unions),
   };
 }
 
+function schemasOf({ versions, schemas }: Pick<Crd, "versions" | "schemas">): [string, Schema][] {
+  const table = unpackSchemas(schemas);
+  return Object.entries(versions).map(([name, row]) => [name, table[row] as Schema]);
+}
+
 /** Checks a whole definition. What only converting needs is compiled when it is first used. */
-export function buildModel(crd: Crd, links: readonly (Link | ExternalLink)[]): Model {
-  checkGraph(Object.keys(crd.versions), links);
-  const schemas = unpackSchemas(crd.schemas);
-  const schema = (version: string): Schema => schemas[crd.versions[version] as number] as Schema;
+export function buildModel(crd: Crd, links: readonly (Link | ExternalLink)[], internal: InternalVersions): Model {
+  const schemas = new Map([...schemasOf(crd), ...schemasOf(packSchemas(new Map(Object.entries(internal))))]);
+  const versions = [...schemas.keys()];
+  checkGraph(versions, links);
+  const schema = (version: string): Schema => schemas.get(version) as Schema;
   const tables = links.flatMap((link) => tablesOf(link, schema).map((table) => ({ table, link })));
   const directions: Direction[] = [];
   const routes = memoized((from) => routesFrom(from, directions));
@@ -102,6 +112,7 @@ export function buildModel(crd: Crd, links: readonly (Link | ExternalLink)[]): M
   const discardsAnything = tables.some(({ table }) => table.source.discarded.length > 0);
   const model: Model = {
     crd,
+    versions,
     directions,
     discardsAnything,
     schema,

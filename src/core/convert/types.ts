@@ -43,7 +43,10 @@ export interface Conversion<Versions = Untyped> {
   readonly crd: Crd<Versions>;
   readonly group: string;
   readonly kind: string;
+  /** Those of the CRD, which can be asked for. */
   readonly versions: readonly string[];
+  /** The OpenAPI schemas of the internal versions. The members from `schema` on take their names too. */
+  readonly internal: Readonly<Record<string, JsonObject>>;
   /** As given, but flat, and with short version names. */
   readonly links: readonly (Link | ExternalLink)[];
   /** Of the schemas and the declarative rules. */
@@ -76,5 +79,7 @@ export interface Conversion<Versions = Untyped> {
   translate(from: string, to: string, path: Path): readonly Counterpart[];
   /** The places of `from` that are discarded on the way to `to`, traced through every link. */
   discards(from: string, to: string): readonly Path[];
+  /** The object as it is spelled after a round trip by way of this version. Only `normalize` changes it. */
+  respell<T extends object>(object: T, version: string): T;
   hints(version: string): VersionHints;
 }

@@ -1,4 +1,5 @@
 import { type Path, type Step, VALUE } from "../json/path.ts";
+import { isSelector } from "../json/selector.ts";
 import { isObject, type Json, type JsonObject } from "../json/value.ts";
 import type { SchemaType } from "./schema.ts";
 
@@ -99,6 +100,7 @@ export function readRoot(root: JsonObject, embedded?: ResourceRewrite): Shape {
 /** The shape one step down, or undefined if the API server prunes what is there. */
 export function childShape(shape: Shape, step: Step): Shape | undefined {
   const fallback = shape.type === "any" ? ANY_SHAPE : undefined;
+  if (shape.items && isSelector(step)) return shape.items;
   if (typeof step === "string") return shape.properties.get(step) ?? shape.values ?? fallback;
   return (step === VALUE ? shape.values : shape.items) ?? fallback;
 }

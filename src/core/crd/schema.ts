@@ -1,4 +1,5 @@
 import { ITEM, type Path, type Step, VALUE } from "../json/path.ts";
+import { isSelector } from "../json/selector.ts";
 import { isObject, type Json } from "../json/value.ts";
 
 export type SchemaType = "object" | "array" | "string" | "integer" | "number" | "boolean" | "int-or-string" | "any";
@@ -28,6 +29,7 @@ export const ANY: Schema = { type: "any", nullable: true };
 /** The schema one step down, or undefined if the API server prunes what is there. */
 export function childSchema(schema: Schema, step: Step): Schema | undefined {
   const fallback = schema.type === "any" ? ANY : undefined;
+  if (schema.items && isSelector(step)) return schema.items;
   if (typeof step === "string") return schema.properties?.get(step) ?? schema.values ?? fallback;
   return (step === VALUE ? schema.values : schema.items) ?? fallback;
 }

@@ -1,16 +1,24 @@
 import { DefinitionError } from "../errors.ts";
+import { isSelector, type Selector, selectorOf, selectorStep } from "./selector.ts";
 
 /** Every item of a list, spelled `[]`. */
 export const ITEM = -1;
 /** Every value of a map, spelled `.*`. */
 export const VALUE = -2;
 
-/** A field name, a list index, `ITEM` or `VALUE`. */
+/** A field name, a list index, `ITEM`, `VALUE`, or the step of an item selector. */
 export type Step = string | number;
 export type Path = readonly Step[];
 
 const PLAIN_NAME = /^[^.[\]"*\s\p{C}]+$/u;
-const TOKEN = /\[\]|\[("(?:[^"\\]|\\.)*")\]|(?:^|\.)(\*|[^.[\]"*\s]+)/y;
+const QUOTED = /"(?:[^"\\]|\\.)*"/.source;
+const PLAIN = /[^.[\]"*\s]+/.source;
+const TOKEN = /* @__PURE__ */ new RegExp(
+  `\\[\\]|\\[(${QUOTED})\\]|(?:^|\\.)(\\*|${PLAIN})|\\[([\\w-]+)=(${QUOTED}|${PLAIN})\\]`,
+  "y",
+);
+/** Without quotes, these values of a selector are no text. */
+const LITERAL = /^(?:true|false|0|-?[1-9]\d{0,14})$/;
 
 function quotedKey(literal: string): string | undefined {
   try {
@@ -20,18 +28,40 @@ function quotedKey(literal: string): string | undefined {
   }
 }
 
-/** Reads `a.b`, `a[]`, `a.*` and `a["x.y/z"]`. The empty text is the empty path. */
+function readSelector(field: string, text: string): Step | undefined {
+  const value = text.startsWith('"') ? quotedKey(text) : LITERAL.test(text) ? JSON.parse(text) : text;
+  return value === undefined ? undefined : selectorStep({ field, value });
+}
+
+function formatSelector({ field, value }: Selector): string {
+  const plain = typeof value === "string" && PLAIN_NAME.test(value) && !LITERAL.test(value);
+  return `[${field}=${plain ? value : JSON.stringify(value)}]`;
+}
+
+function readStep([token, quoted, name, field, value = ""]: RegExpExecArray): Step | undefined {
+  if (field !== undefined) return readSelector(field, value);
+  if (quoted !== undefined) return quotedKey(quoted);
+  return token === "[]" ? ITEM : name === "*" ? VALUE : name;
+}
+
+/**
+ * Reads `a.b`, `a[]`, `a.*`, `a["x.y/z"]` and `a[name=x]`. The empty text is the empty path.
+ *
+ * @example
+ * formatPath(parsePath("spec.ports[].name").slice(0, 2)); // "spec.ports"
+ */
 export function parsePath(text: string): Path {
   if (typeof text !== "string") throw new DefinitionError('A path must be a string, such as "spec.replicas".');
   const steps: Step[] = [];
   for (let at = 0; at < text.length; at = TOKEN.lastIndex) {
     TOKEN.lastIndex = at;
-    const [token, literal, name] = (text[0] === "." ? null : TOKEN.exec(text)) ?? [];
-    const step = token === "[]" ? ITEM : name === "*" ? VALUE : literal ? quotedKey(literal) : name;
+    const token = text[0] === "." ? null : TOKEN.exec(text);
+    const step = token ? readStep(token) : undefined;
     if (step === undefined) {
       throw new DefinitionError(
         `${JSON.stringify(text)} is not a path (at character ${at + 1}). ` +
-          'Write a.b for a field, a[] for every item, a.* for every map value and a["x.y/z"] for an awkward key.',
+          'Write a.b for a field, a[] for every item, a.* for every map value, a["x.y/z"] for an awkward key, ' +
+          'and a[name=x] or a[name="x.y"] for one item.',
       );
     }
     steps.push(step);
@@ -42,7 +72,9 @@ export function parsePath(text: string): Path {
 export function formatPath(path: Path): string {
   let text = "";
   for (const step of path) {
-    if (step === ITEM) text += "[]";
+    const selector = selectorOf(step);
+    if (selector) text += formatSelector(selector);
+    else if (step === ITEM) text += "[]";
     else if (step !== VALUE && (typeof step === "number" || !PLAIN_NAME.test(step)))
       text += `[${JSON.stringify(step)}]`;
     else text += `${text && "."}${step === VALUE ? "*" : step}`;
@@ -62,13 +94,13 @@ export function samePath(a: Path, b: Path): boolean {
   return a.length === b.length && startsWith(a, b);
 }
 
-/** Like `startsWith`, but a wildcard in the pattern stands for any index or key. */
+/** Like `startsWith`, but a wildcard in the pattern stands for any index, selector or key. */
 export function matchesPrefix(path: Path, pattern: Path): boolean {
   return (
     pattern.length <= path.length &&
     pattern.every((wanted, index) => {
       const step = path[index];
-      if (wanted === ITEM) return typeof step === "number" && step !== VALUE;
+      if (wanted === ITEM) return typeof step === "number" ? step !== VALUE : isSelector(step);
       return step === wanted || (wanted === VALUE && typeof step === "string");
     })
   );
@@ -77,4 +109,9 @@ export function matchesPrefix(path: Path, pattern: Path): boolean {
 /** The path with `[]` in place of each index. */
 export function asPattern(path: Path): Path {
   return path.map((step) => (typeof step === "number" && step >= 0 ? ITEM : step));
+}
+
+/** The path with `[]` in place of each item selector. */
+export function withoutSelectors(path: Path): Path {
+  return path.map((step) => (isSelector(step) ? ITEM : step));
 }

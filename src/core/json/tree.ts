@@ -1,4 +1,5 @@
 import { ITEM, type Path, type Step, VALUE } from "./path.ts";
+import { isSelector, selectedIndex, selectorOf, selects } from "./selector.ts";
 import {
   getOwn,
   isEmptyObject,
@@ -16,8 +17,9 @@ import {
 export const LASTING_FIELDS: readonly Step[] = ["spec", "status", "metadata"];
 
 export function stepInto(value: Json | undefined, step: Step): Json | undefined {
-  if (typeof step === "string") return getOwn(value, step);
-  return Array.isArray(value) ? value[step] : undefined;
+  if (!Array.isArray(value)) return typeof step === "string" ? getOwn(value, step) : undefined;
+  const selector = selectorOf(step);
+  return selector ? value[selectedIndex(value, selector)] : typeof step === "number" ? value[step] : undefined;
 }
 
 export function getAt(root: Json | undefined, path: Path): Json | undefined {
@@ -26,7 +28,22 @@ export function getAt(root: Json | undefined, path: Path): Json | undefined {
   return value;
 }
 
-/** A copy with this value at the path, or without that place if it is undefined. Missing parents are made. */
+/** The path with the index of each selected item in this value; undefined if a selector finds none. */
+export function withIndexes(root: Json, path: Path): Path | undefined {
+  const steps = path.map((step, depth) => {
+    const selector = selectorOf(step);
+    if (selector === undefined) return step;
+    const list = getAt(root, path.slice(0, depth));
+    const index = Array.isArray(list) ? selectedIndex(list, selector) : -1;
+    return index < 0 ? undefined : index;
+  });
+  return steps.includes(undefined) ? undefined : (steps as Path);
+}
+
+/**
+ * A copy with this value at the path, or without that place if it is undefined. Missing parents are made, and a
+ * selected item that is missing is appended.
+ */
 export function putAt(root: Json | undefined, path: Path, value: Json, depth?: number): Json;
 export function putAt(root: Json | undefined, path: Path, value: Json | undefined, depth?: number): Json | undefined;
 export function putAt(
@@ -38,13 +55,21 @@ export function putAt(
   const step = path[depth];
   if (step === undefined) return value;
   const inner = putAt(stepInto(root, step), path, value, depth + 1);
-  if (typeof step === "string") return withField(isObject(root) ? root : {}, step, inner);
-  return (Array.isArray(root) ? root : []).toSpliced(step, 1, ...(inner === undefined ? [] : [inner]));
+  const selector = isObject(root) ? undefined : selectorOf(step);
+  if (typeof step === "string" && !selector) return withField(isObject(root) ? root : {}, step, inner);
+  const list = Array.isArray(root) ? root : [];
+  if (!selector) return list.toSpliced(step as number, 1, ...(inner === undefined ? [] : [inner]));
+  const index = selectedIndex(list, selector);
+  const item = isObject(inner) ? [{ [selector.field]: selector.value, ...inner }] : [];
+  return list.toSpliced(index < 0 ? list.length : index, 1, ...item);
 }
 
 function mapStep(value: Json, step: Step, change: (child: Json) => Json | undefined): Json {
   if (Array.isArray(value)) {
-    return mapItems(value, (item, index) => (step === ITEM || step === index ? change(item) : item));
+    const selector = selectorOf(step);
+    return mapItems(value, (item, index) =>
+      step === ITEM || step === index || (selector && selects(selector, item)) ? change(item) : item,
+    );
   }
   if (!isObject(value)) return value;
   if (step === VALUE) return mapFields(value, change);
@@ -66,20 +91,33 @@ export function updateAt<Changed extends Json | undefined>(
     : mapStep(root, step, (child) => updateAt(child, pattern, change, depth + 1));
 }
 
-function remove(value: Json, pattern: Path, depth: number, lasting: boolean): Json | undefined {
+type Test = (value: Json) => boolean;
+
+function remove(
+  value: Json,
+  pattern: Path,
+  test: Test | undefined,
+  depth: number,
+  staysEmpty: boolean,
+): Json | undefined {
   const step = pattern[depth];
-  if (step === undefined) return undefined;
-  const childLasts = typeof step !== "string" || (depth === 0 && LASTING_FIELDS.includes(step));
-  const rest = mapStep(value, step, (child) => remove(child, pattern, depth + 1, childLasts));
+  if (step === undefined) return test && !test(value) ? value : undefined;
+  const childStays = typeof step !== "string" || isSelector(step) || (depth === 0 && LASTING_FIELDS.includes(step));
+  const rest = mapStep(value, step, (child) => remove(child, pattern, test, depth + 1, childStays));
   const emptied = rest !== value && (Array.isArray(rest) ? rest.length === 0 : isEmptyObject(rest));
-  return emptied && !lasting ? undefined : rest;
+  return emptied && !staysEmpty ? undefined : rest;
 }
 
 /** Removes what the patterns match, and the parents that this empties, except items, map values, spec and status. */
 export function removeAt<T extends Json = JsonObject>(root: T, patterns: readonly Path[]): T {
   let value: Json = root;
-  for (const pattern of patterns) value = remove(value, pattern, 0, true) as Json;
+  for (const pattern of patterns) value = remove(value, pattern, undefined, 0, true) as Json;
   return value as T;
+}
+
+/** Like `removeAt`, for only those values at one pattern that pass the test. */
+export function removeWhere(root: JsonObject, pattern: Path, test: Test): JsonObject {
+  return remove(root, pattern, test, 0, true) as JsonObject;
 }
 
 /** Visits each scalar and each empty object or list. The path is reused: copy it to keep it. */

@@ -112,3 +112,9 @@ export function nestsDeeper(value: Json | undefined, levels: number): boolean {
   if (levels <= 0) return true;
   return (Array.isArray(value) ? value : Object.values(value)).some((child) => nestsDeeper(child, levels - 1));
 }
+
+/** Whether it is null, `""`, `0`, `false` or `[]`, or an object of nothing else. */
+export function isZero(value: Json | undefined): boolean {
+  if (Array.isArray(value)) return value.length === 0;
+  return isObject(value) ? Object.values(value).every(isZero) : !value;
+}

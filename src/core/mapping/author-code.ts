@@ -2,7 +2,7 @@ import { ConversionError } from "../errors.ts";
 import { getOwn, isObject, type Json, type JsonObject } from "../json/value.ts";
 
 /** An exception of an author's function, on its way to where the whole object is known. */
-export class AuthorException {
+class AuthorException {
   readonly thrown: unknown;
   readonly what: string;
   readonly path: string | undefined;
@@ -50,7 +50,7 @@ function redact(message: string, object: JsonObject): string {
 }
 
 /** Reports an author's exception without the values of the object. It has no `cause`, which would carry them. */
-export function authorFailure({ thrown, what, path }: AuthorException, object: JsonObject): ConversionError {
+function authorFailure({ thrown, what, path }: AuthorException, object: JsonObject): ConversionError {
   const { message, stack } = (isObject(thrown) ? thrown : { message: thrown }) as {
     message?: unknown;
     stack?: unknown;
@@ -61,4 +61,13 @@ export function authorFailure({ thrown, what, path }: AuthorException, object: J
     typeof stack === "string" && stack.includes(said) ? stack.slice(stack.indexOf(said) + said.length) : "";
   error.stack = [`${error.name}: ${error.message}`, ...(frames.match(/^ {4}at .*/gm) ?? [])].join("\n");
   return error;
+}
+
+/** Runs work on one object, and reports an exception of any `runAuthorCode` inside it as a `ConversionError`. */
+export function reportingAuthorCode<T>(object: JsonObject, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof AuthorException ? authorFailure(error, object) : error;
+  }
 }

@@ -1,17 +1,30 @@
-import type { Schema } from "../crd/schema.ts";
 import { formatPath } from "../json/path.ts";
-import { removeAt, updateAt } from "../json/tree.ts";
-import { clone, getOwn, isObject, type Json, type JsonObject, mapFields, withField } from "../json/value.ts";
-import { PRESERVED_PREFIX } from "../rules/reserved.ts";
-import { AuthorException, authorFailure, runAuthorCode } from "./author-code.ts";
-import { conform, conformResource } from "./conform.ts";
+import { removeAt, removeWhere, updateAt } from "../json/tree.ts";
+import { clone, getOwn, isObject, isZero, type Json, type JsonObject, withField } from "../json/value.ts";
+import { reportingAuthorCode, runAuthorCode } from "./author-code.ts";
+import { conform } from "./conform.ts";
+import { applyCustoms, workingCopy } from "./custom.ts";
 import { scopeMapper } from "./scope.ts";
-import type { Fill, Table } from "./table.ts";
+import type { Fill, Hide, SuppliedUnion, Table } from "./table.ts";
 
-/** A copy for an author's code, which may change it at will. Field managers are large, and no converter's business. */
-function workingCopy(object: JsonObject): JsonObject {
-  const metadata = object.metadata as JsonObject;
-  return clone({ ...object, metadata: withField(metadata, "managedFields", undefined) });
+function applyHide(object: JsonObject, { path, when }: Hide): JsonObject {
+  if (when === undefined) return removeAt(object, [path]);
+  // Server-side apply leaves null where it has emptied a value, which no author's test expects.
+  return runAuthorCode("hide", formatPath(path), () =>
+    removeWhere(object, path, (value) => value !== null && Boolean(when(clone(value)))),
+  );
+}
+
+/** With `unfilled`, an empty member supplies nothing where a Go client may have written it unasked. */
+function supplyDiscriminator(root: JsonObject, union: SuppliedUnion, unfilled?: boolean): JsonObject {
+  const { path, discriminator, members, offersChoice } = union;
+  return updateAt(root, path, (object) => {
+    if (!isObject(object) || getOwn(object, discriminator) !== undefined) return object;
+    const present = members.filter(({ field }) => (getOwn(object, field) ?? "") !== "");
+    const empty = unfilled && !offersChoice ? undefined : present[0];
+    const member = present.find(({ field }) => !isZero(getOwn(object, field))) ?? empty;
+    return member ? withField(object, discriminator, member.value) : object;
+  }) as JsonObject;
 }
 
 function applyFill(object: JsonObject, { path, schema, value }: Fill, source: () => JsonObject): JsonObject {
@@ -33,39 +46,9 @@ function applyFill(object: JsonObject, { path, schema, value }: Fill, source: ()
   }) as JsonObject;
 }
 
-/** Takes what foreign code made of `mapped`, as far as the schema and the API server would. */
-export function acceptDraft(schema: Schema, draft: JsonObject, mapped: JsonObject): JsonObject {
-  const labels = getOwn(draft.metadata, "labels") as Json;
-  const given = getOwn(draft.metadata, "annotations") as Json;
-  const annotations = isObject(given)
-    ? mapFields(given, (text, name) => (name.startsWith(PRESERVED_PREFIX) ? undefined : text))
-    : given;
-  const metadata = { ...(mapped.metadata as JsonObject), labels, annotations };
-  return conformResource(
-    schema,
-    { ...draft, apiVersion: mapped.apiVersion as Json, kind: mapped.kind as Json, metadata },
-    mapped,
-  );
-}
-
-function applyCustoms(table: Table, source: JsonObject, mapped: JsonObject): JsonObject {
-  return runAuthorCode("custom", undefined, () => {
-    const draft = workingCopy(mapped);
-    for (const run of table.customs) {
-      const result: unknown = run(workingCopy(source), draft);
-      if (
-        result !== draft &&
-        getOwn(result, "apiVersion") === draft.apiVersion &&
-        getOwn(result, "kind") === draft.kind
-      ) {
-        throw new Error("it returned a new object. A custom function must change its draft.");
-      }
-      if (!(result instanceof Promise)) continue;
-      result.catch(() => {});
-      throw new Error("it is async. A custom function must be synchronous.");
-    }
-    return acceptDraft(table.target.schema, draft, mapped);
-  });
+/** Whether the mapping gives another result with `unfilled`, which leaves out the values that no client chose. */
+export function suppliesValues({ target, suppliedUnions }: Table): boolean {
+  return target.fills.length > 0 || suppliedUnions.some(({ offersChoice }) => !offersChoice);
 }
 
 /** Compiles one direction of a link into a function over objects that have `metadata`. It preserves nothing. */
@@ -73,18 +56,19 @@ export function compileMapping(
   table: Table,
   apiVersion: string,
 ): (object: JsonObject, unfilled?: boolean) => JsonObject {
-  const { source: from, target: to } = table;
+  const { source: from, target: to, suppliedUnions } = table;
   const mapRoot = scopeMapper({ source: from.schema, target: to.schema, pairs: table.pairs, at: [] });
   const neverWritten = [...to.discarded, ...to.consumed];
-  return (object, unfilled) => {
-    try {
-      const source = removeAt(object, from.discarded);
+  return (object, unfilled) =>
+    reportingAuthorCode(object, () => {
+      const source = from.hidden.reduce(applyHide, removeAt(object, from.discarded));
       let mapped = removeAt(mapRoot(removeAt(source, from.consumed)) as JsonObject, neverWritten);
-      mapped = { ...mapped, apiVersion };
+      const withDiscriminators = (target: JsonObject): JsonObject =>
+        suppliedUnions.reduce((result, union) => supplyDiscriminator(result, union, unfilled), target);
+      mapped = withDiscriminators({ ...mapped, apiVersion });
       for (const fill of unfilled ? [] : to.fills) mapped = applyFill(mapped, fill, () => workingCopy(source));
-      return table.customs.length > 0 ? applyCustoms(table, source, mapped) : mapped;
-    } catch (error) {
-      throw error instanceof AuthorException ? authorFailure(error, object) : error;
-    }
-  };
+      if (table.customs.length === 0) return mapped;
+      // A custom function may be what sets a member.
+      return withDiscriminators(applyCustoms(table, source, mapped));
+    });
 }

@@ -1,7 +1,8 @@
 import { schemaAt } from "../crd/schema.ts";
 import { asPattern, ITEM, matchesPrefix, type Path, type Step, VALUE } from "../json/path.ts";
+import { isSelector } from "../json/selector.ts";
 import type { Table } from "./table.ts";
-import { translate } from "./translate.ts";
+import { isHidden, translate } from "./translate.ts";
 
 /** The place, or those of its parts that no move takes somewhere other than `goal`. */
 function partsBoundFor(table: Table, place: Path, goal: Path): Path[] {
@@ -18,19 +19,39 @@ function partsBoundFor(table: Table, place: Path, goal: Path): Path[] {
   return steps.flatMap((step) => partsBoundFor(table, [...place, step], goal));
 }
 
-/** The places of the source that feed a place of the target. It is incomplete if one of them is part of a codec's value. */
-export function originsOf(table: Table, back: Table | undefined, goal: Path): { paths: Path[]; complete: boolean } {
+export interface Origins {
+  readonly paths: readonly Path[];
+  /** False if more feeds the goal than paths can name: a part of a codec's value, or all items of a list but one. */
+  readonly complete: boolean;
+  /** The selected item, in the second case. */
+  readonly except?: Path;
+}
+
+/** The places of the source that feed a place of the target. */
+export function originsOf(table: Table, back: Table | undefined, goal: Path): Origins {
   const paths: Path[] = [];
   let complete = true;
+  let except: Path | undefined;
+  const add = (place: Path): void => {
+    const selected = table.pairs.find(
+      ({ kind, from, to }) =>
+        kind === "move" &&
+        matchesPrefix(from, place) &&
+        !matchesPrefix(to, goal) &&
+        from.some((step, depth) => isSelector(step) && step !== place[depth]),
+    );
+    if (selected) except = selected.from;
+    else if (!isHidden(table.source, place)) paths.push(...partsBoundFor(table, place, goal));
+  };
   for (const { path, exact } of back ? translate(back, goal) : []) {
-    if (exact) paths.push(...partsBoundFor(table, path, goal));
+    if (exact) add(path);
     else complete = false;
   }
   for (const { kind, from, to, codec } of table.pairs) {
-    if (kind === "move" && matchesPrefix(to, goal)) paths.push(...partsBoundFor(table, from, goal));
+    if (kind === "move" && matchesPrefix(to, goal)) add(from);
     if (kind !== "fold" || !(matchesPrefix(to, goal) || matchesPrefix(goal, to))) continue;
     if (codec && goal.length > to.length) complete = false;
     else paths.push([...from, ...goal.slice(to.length)]);
   }
-  return { paths: paths.map(asPattern), complete };
+  return { paths: paths.map(asPattern), complete: complete && except === undefined, except };
 }

@@ -1,4 +1,15 @@
-import { isWildcard, type Path, samePath } from "../json/path.ts";
+import {
+  asPattern,
+  isWildcard,
+  matchesPrefix,
+  type Path,
+  samePath,
+  startsWith,
+  withoutSelectors,
+} from "../json/path.ts";
+import { isSelector, selectorOf } from "../json/selector.ts";
+import { getAt, removeAt } from "../json/tree.ts";
+import type { Json } from "../json/value.ts";
 import { mapsMembers, structureOf } from "../rules/codecs/structure.ts";
 import type { Codec } from "../rules/types.ts";
 
@@ -13,6 +24,10 @@ export interface Pair {
   readonly codec?: Codec;
   /** Whether it writes only where nothing else has, as a `fold` that prefers the new field. */
   readonly ifAbsent?: boolean;
+  /** Whether the object at one end also holds fields that this pair does not move, as `spec` does. */
+  readonly sharesObject?: boolean;
+  /** Whether it is implied, to keep such a field where it is. */
+  readonly sibling?: boolean;
 }
 
 export function wildcardDepths(path: Path): number[] {
@@ -36,4 +51,35 @@ export function wholeCodec(pair: Pair): Codec | undefined {
 /** Whether the pair leads from a map to a list of its entries, or back. */
 export function changesCollection({ codec }: Pair): boolean {
   return "key" in structureOf(codec);
+}
+
+/**
+ * The value at `at` less the items that a move or fold takes out of a list in it. An item goes as a whole, and only if
+ * the rule finds something in it.
+ */
+export function withoutTakenItems(value: Json, at: Path, pairs: readonly Pair[]): Json {
+  const taken = pairs.flatMap(({ kind, from }) => {
+    const path = from.slice(at.length);
+    const depth = path.findIndex(isSelector);
+    const takes = depth >= 0 && kind !== "copy" && startsWith(from, at);
+    return takes && getAt(value, path.slice(0, wildcardDepths(path)[0])) !== undefined
+      ? [path.slice(0, depth + 1)]
+      : [];
+  });
+  return removeAt<Json>(value, taken);
+}
+
+/** Each list in which the path selects an item, with the field that selects it. */
+export function selectedLists(path: Path): { path: Path; fields: string[] }[] {
+  return path.flatMap((step, depth) => {
+    const field = selectorOf(step)?.field;
+    return field === undefined ? [] : { path: withoutSelectors(asPattern(path.slice(0, depth))), fields: [field] };
+  });
+}
+
+/** Whether any of the pairs reads a selected item of this list. */
+export function selectsFrom(pairs: readonly Pair[], list: Path): boolean {
+  return pairs.some(({ from }) =>
+    selectedLists(from).some(({ path }) => path.length === list.length && matchesPrefix(list, path)),
+  );
 }

@@ -1,6 +1,6 @@
-import { schemaAt } from "../crd/schema.ts";
-import { ITEM, type Path, samePath, startsWith, VALUE } from "../json/path.ts";
-import { structureOf } from "../rules/codecs/structure.ts";
+import { childSchema, schemaAt } from "../crd/schema.ts";
+import { ITEM, isWildcard, type Path, samePath, startsWith, VALUE } from "../json/path.ts";
+import { mapsMembers, structureOf } from "../rules/codecs/structure.ts";
 import { resolvePath, type Version } from "../rules/resolve-path.ts";
 import type { FlatRule } from "../rules/types.ts";
 import { FIRST, moveBetween, type Pair, wildcardDepths } from "./pairs.ts";
@@ -51,19 +51,55 @@ function withMembers(pair: Pair, all: readonly Pair[]): Pair[] {
   }
 }
 
-/** Where an object is nested into its own parent or lifted out into it, that parent's other fields stay where they are. */
-function siblingsOf(pair: Pair, all: readonly Pair[], left: Version, right: Version): Pair[] {
-  const lifts = pair.to.length < pair.from.length;
-  const [outer, inner] = lifts ? [pair.to, pair.from] : [pair.from, pair.to];
-  if (pair.kind !== "move" || pair.codec || outer.length === inner.length || !startsWith(inner, outer)) return [];
-  const nested = schemaAt((lifts ? left : right).schema, inner);
-  return [...(schemaAt(left.schema, outer)?.properties?.keys() ?? [])].flatMap((key): Pair[] => {
-    const path = [...outer, key];
-    const named = all.some(({ from, to }) => startsWith(from, path) || startsWith(to, path));
-    return named || nested?.properties?.has(key) || !schemaAt(right.schema, path)
+/**
+ * The object of each version in which a move takes or puts only some fields: the parent that a value is lifted out
+ * into or nested from, or the object that `split` spreads its parts over if the other version has it too.
+ */
+function sharedObject({ from, to, codec }: Pair): { left: Path; right: Path; nested: "left" | "right" } | undefined {
+  // Up to their last wildcards the two paths correspond, whatever their names.
+  const base = (path: Path): Path => path.slice(0, path.findLastIndex(isWildcard) + 1);
+  const [leftBase, rightBase] = [base(from), base(to)];
+  const [leftRest, rightRest] = [from.slice(leftBase.length), to.slice(rightBase.length)];
+  if (samePath(leftRest, rightRest) || mapsMembers(codec)) return undefined;
+  const { kind } = structureOf(codec);
+  if (kind === "textToFields" || (kind !== "fieldsToText" && startsWith(leftRest, rightRest))) {
+    return { left: [...leftBase, ...rightRest], right: to, nested: "left" };
+  }
+  if (kind === "fieldsToText" || startsWith(rightRest, leftRest)) {
+    return { left: from, right: [...rightBase, ...leftRest], nested: "right" };
+  }
+  return undefined;
+}
+
+/** Whether a rule's path is this field, or leads through its members, which implies the move of the field. */
+function names(path: Path, field: Path): boolean {
+  return startsWith(path, field) && isWildcard(path[field.length] ?? ITEM);
+}
+
+/** The move, and one for each other field of an object that it shares, which stays where it is. */
+function withSiblings(pair: Pair, all: readonly Pair[], left: Version, right: Version): Pair[] {
+  const shared = pair.kind === "move" ? sharedObject(pair) : undefined;
+  if (shared === undefined) return [pair];
+  const [leftObject, rightObject] = [schemaAt(left.schema, shared.left), schemaAt(right.schema, shared.right)];
+  const movedAway = ({ kind, from, to }: Pair): boolean =>
+    kind === "move" && (shared.nested === "left" ? samePath(from, shared.left) : samePath(to, shared.right));
+  if (leftObject?.type !== "object" || rightObject?.type !== "object" || all.some(movedAway)) return [pair];
+  const structure = structureOf(pair.codec);
+  const nested = shared.nested === "left" ? schemaAt(left.schema, pair.from) : schemaAt(right.schema, pair.to);
+  const moved = "fields" in structure ? structure.fields : [...(nested?.properties?.keys() ?? [])];
+  const siblings = [...(leftObject.properties?.keys() ?? [])].flatMap((key): Pair[] => {
+    const [from, to] = [
+      [...shared.left, key],
+      [...shared.right, key],
+    ];
+    const named = all.some(
+      (other) => (other.kind !== "copy" && names(other.from, from)) || (other.kind !== "fold" && names(other.to, to)),
+    );
+    return named || moved.includes(key) || !childSchema(rightObject, key)
       ? []
-      : [{ kind: "move", from: path, to: path }];
+      : [{ kind: "move", from, to, sibling: true }];
   });
+  return [{ ...pair, sharesObject: true }, ...siblings];
 }
 
 /** The path with `FIRST` for `[]` in each of these lists. */
@@ -72,8 +108,8 @@ function withFirst(path: Path, lists: readonly Path[]): Path {
   return path.map((step, depth) => (step === ITEM && inSingleton(depth) ? FIRST : step));
 }
 
-/** Adds the move of each list or map that a rule reaches into. */
-function withCollections(pairs: readonly Pair[]): Pair[] {
+/** The move of each list or map that a rule reaches into, unless a rule spells it out. */
+function impliedMoves(pairs: readonly Pair[]): Pair[] {
   const all = [...pairs];
   for (const pair of pairs) {
     const [left, right] = [wildcardDepths(pair.from), wildcardDepths(pair.to)];
@@ -82,21 +118,42 @@ function withCollections(pairs: readonly Pair[]): Pair[] {
       if (!moveBetween(all, from, to)) all.push({ kind: "move", from, to });
     }
   }
-  return all;
+  return all.slice(pairs.length);
 }
 
-/** Reads a link's moves, copies and folds as pairs from left to right, with all that they imply, and checks them. */
-export function readPairs(rules: readonly FlatRule[], left: Version, right: Version): Pair[] {
+export interface LinkPairs {
+  /** The moves, copies and folds, with all that they imply. */
+  readonly pairs: readonly Pair[];
+  /** The two ends of each `custom` that stands inside `under`. */
+  readonly prefixes: ReadonlyMap<FlatRule, Pair>;
+}
+
+/** Reads a link's rules as pairs from left to right, and checks that they agree with each other. */
+export function readPairs(rules: readonly FlatRule[], left: Version, right: Version): LinkPairs {
   const given = rules.flatMap((rule) => ("from" in rule ? [readPair(rule, left, right)] : []));
   const moves = given.filter(({ kind }) => kind === "move");
   const leftLists = moves.filter(({ codec }) => structureOf(codec).kind === "listToItem").map(({ from }) => from);
   const rightLists = moves.filter(({ codec }) => structureOf(codec).kind === "itemToList").map(({ to }) => to);
-  const members = [...given, ...given.flatMap((pair) => siblingsOf(pair, given, left, right))]
+  const intoSingletons = (pair: Pair): Pair => ({
+    ...pair,
+    from: withFirst(pair.from, leftLists),
+    to: withFirst(pair.to, rightLists),
+  });
+  const spelled = given
+    .flatMap((pair) => withSiblings(pair, given, left, right))
+    .filter((pair, _, all) => !pair.sibling || moveBetween(all, pair.from, pair.to) === pair)
     .flatMap((pair) => withMembers(pair, given))
-    .map((pair) => ({ ...pair, from: withFirst(pair.from, leftLists), to: withFirst(pair.to, rightLists) }));
-  const pairs = withCollections(members);
-  for (const pair of pairs) checkWildcards(pair, pairs);
+    .map(intoSingletons);
+  const prefixes = new Map<FlatRule, Pair>();
+  for (const rule of rules) {
+    if (rule.rule !== "custom" || rule.prefix === undefined) continue;
+    const [from, to] = [resolvePath(left, rule.prefix[0]).path, resolvePath(right, rule.prefix[1]).path];
+    prefixes.set(rule, intoSingletons({ kind: "copy", from, to }));
+  }
+  const implied = impliedMoves([...spelled, ...prefixes.values()]);
+  const pairs = [...spelled, ...implied];
+  for (const pair of [...pairs, ...prefixes.values()]) checkWildcards(pair, pairs);
   checkOverlaps(pairs);
-  checkImpliedMoves(pairs.slice(members.length), given, left, right);
-  return pairs;
+  checkImpliedMoves(implied, given, left, right);
+  return { pairs, prefixes };
 }

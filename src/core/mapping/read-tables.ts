@@ -1,14 +1,18 @@
-import { asPattern } from "../json/path.ts";
+import { childSchema, type Schema } from "../crd/schema.ts";
+import { asPattern, ITEM, isWildcard, type Step, withoutSelectors } from "../json/path.ts";
+import { isSelector } from "../json/selector.ts";
 import { invert } from "../rules/codecs/codec.ts";
+import { keyAs } from "../rules/codecs/enum-map.ts";
 import { listToMapKey } from "../rules/codecs/structure.ts";
 import { resolvePath, type Version } from "../rules/resolve-path.ts";
 import type { FlatRule } from "../rules/types.ts";
 import { validateRule } from "../rules/validate.ts";
 import { originsOf } from "./origins.ts";
-import type { Pair } from "./pairs.ts";
+import { type Pair, selectedLists } from "./pairs.ts";
 import { readPairs } from "./read-pairs.ts";
-import type { Side, Table } from "./table.ts";
-import { checkFill, checkFolds } from "./validate.ts";
+import type { Custom, Side, SuppliedUnion, Table } from "./table.ts";
+import { translate } from "./translate.ts";
+import { checkDiscard, checkFill, checkFolds } from "./validate.ts";
 
 function withRule(side: Side, rule: Extract<FlatRule, { version: string }>): Side {
   const { path, schema } = resolvePath(side, rule.path);
@@ -23,50 +27,106 @@ function withRule(side: Side, rule: Extract<FlatRule, { version: string }>): Sid
       return { ...side, discarded: [...side.discarded, path] };
     case "consume":
       return { ...side, consumed: [...side.consumed, path] };
+    case "hide": {
+      const eachItem = rule.when !== undefined && schema.type === "array" && !isWildcard(path.at(-1) as Step);
+      return { ...side, hidden: [...side.hidden, { path: eachItem ? [...path, ITEM] : path, when: rule.when }] };
+    }
     case "keep":
-      return { ...side, keep: [...side.keep, path] };
+      return { ...side, keep: [...side.keep, withoutSelectors(path)] };
     case "listKey":
-      return { ...side, listKeys: [...side.listKeys, { path, fields: rule.fields }] };
+      return { ...side, listKeys: [...side.listKeys, { path: withoutSelectors(path), fields: rule.fields }] };
     case "exclusive":
-      return { ...side, exclusive: [...side.exclusive, { path, fields: rule.fields }] };
+      return { ...side, exclusive: [...side.exclusive, { path: withoutSelectors(path), fields: rule.fields }] };
+    case "union": {
+      const { discriminator } = rule;
+      const tag = childSchema(schema, discriminator) as Schema;
+      const members = Object.entries(rule.members).map(([key, field]) => ({ value: keyAs(key, tag), field }));
+      return { ...side, unions: [...side.unions, { path, discriminator, members }] };
+    }
   }
 }
 
+const NO_RULES = {
+  fills: [],
+  discarded: [],
+  consumed: [],
+  hidden: [],
+  keep: [],
+  listKeys: [],
+  exclusive: [],
+  unions: [],
+};
+
 /** `pairs` lead away from this version. */
 function readSide(version: Version, rules: readonly FlatRule[], pairs: readonly Pair[]): Side {
-  let side: Side = { ...version, fills: [], discarded: [], consumed: [], keep: [], listKeys: [], exclusive: [] };
+  let side: Side = { ...version, ...NO_RULES, shiftingLists: [] };
   for (const rule of rules) if ("version" in rule && rule.version === version.name) side = withRule(side, rule);
+  // The field that becomes a map's key, or that selects an item, identifies items as a `listKey` does.
   const mapKeys = pairs.flatMap(({ from, codec }) => {
     const key = listToMapKey(codec);
     return key === undefined ? [] : [{ path: asPattern(from), fields: [key] }];
   });
-  return { ...side, listKeys: [...side.listKeys, ...mapKeys] };
+  const selected = pairs.flatMap(({ kind, from }) => (kind === "copy" ? [] : selectedLists(from)));
+  const thinned = [...side.hidden.map(({ path }) => path), ...side.discarded, ...side.consumed]
+    .filter((path) => path.at(-1) === ITEM || isSelector(path.at(-1)))
+    .map((path) => withoutSelectors(path.slice(0, -1)));
+  return {
+    ...side,
+    listKeys: [...side.listKeys, ...mapKeys, ...selected],
+    shiftingLists: [...selected.map(({ path }) => path), ...thinned],
+  };
 }
 
-/** A field that both versions have is discarded in both, in whichever of them the rule spells it. */
-function withSharedDiscards(forward: Table, back: Table): Side {
+/** Completes the source of one direction with what the rules on its target imply for it. */
+function completeSource(forward: Table, back: Table): Side {
+  const { source, target } = forward;
   const undiscarding = { ...back, source: { ...back.source, discarded: [] } };
-  const shared = forward.target.discarded.flatMap((path) => originsOf(forward, undiscarding, path).paths);
-  return { ...forward.source, discarded: [...forward.source.discarded, ...shared] };
+  // A field that both versions have is discarded in both, in whichever of them the rule spells it.
+  const discarded = target.discarded.flatMap((path) => {
+    const origins = originsOf(forward, undiscarding, path);
+    checkDiscard(path, origins, target.name);
+    return origins.paths;
+  });
+  const shifting = target.shiftingLists.flatMap((list) => translate(back, list).map(({ path }) => asPattern(path)));
+  return {
+    ...source,
+    discarded: [...source.discarded, ...discarded],
+    shiftingLists: [...source.shiftingLists, ...shifting],
+  };
+}
+
+/** The unions of a direction's source whose discriminator it leaves behind, so that the opposite one supplies it. */
+function unionsToSupply(leaving: Table): SuppliedUnion[] {
+  return leaving.source.unions.flatMap((union) => {
+    const shows = (field: string): boolean => translate(leaving, [...union.path, field]).length > 0;
+    if (shows(union.discriminator)) return [];
+    return { ...union, offersChoice: union.members.filter(({ field }) => shows(field)).length > 1 };
+  });
+}
+
+function reversed(pair: Pair): Pair {
+  return { ...pair, from: pair.to, to: pair.from, codec: pair.codec && invert(pair.codec) };
 }
 
 /** Checks a link's rules, and gives the table of the way up and of the way down. */
 export function readTables(rules: readonly FlatRule[], from: Version, to: Version): [up: Table, down: Table] {
   for (const rule of rules) validateRule(rule, from, to);
-  const pairs = readPairs(rules, from, to);
-  const back = pairs
-    .filter(({ kind }) => kind === "move")
-    .map((pair) => ({ ...pair, from: pair.to, to: pair.from, codec: pair.codec && invert(pair.codec) }));
+  const { pairs, prefixes } = readPairs(rules, from, to);
+  const back = pairs.filter(({ kind }) => kind === "move").map(reversed);
   const [left, right] = [readSide(from, rules, pairs), readSide(to, rules, back)];
-  const customs = rules.filter((rule) => rule.rule === "custom");
-  const opaque = customs.length > 0;
-  const functions = (way: "up" | "down"): Table["customs"] => customs.flatMap((rule) => rule[way] ?? []);
-  const up = { source: left, target: right, pairs, customs: functions("up"), opaque };
-  const down = { source: right, target: left, pairs: back, customs: functions("down"), opaque };
+  const customRules = rules.filter((rule) => rule.rule === "custom");
+  const customs = (way: "up" | "down"): Custom[] =>
+    customRules.flatMap((rule) => {
+      const [run, prefix] = [rule[way], prefixes.get(rule)];
+      return run ? { run, prefix: prefix && way === "down" ? reversed(prefix) : prefix } : [];
+    });
+  const common = { opaque: customRules.length > 0, suppliedUnions: [] };
+  const up: Table = { ...common, source: left, target: right, pairs, customs: customs("up") };
+  const down: Table = { ...common, source: right, target: left, pairs: back, customs: customs("down") };
   checkFolds(up, down);
-  const [first, second] = [withSharedDiscards(up, down), withSharedDiscards(down, up)];
+  const [first, second] = [completeSource(up, down), completeSource(down, up)];
   return [
-    { ...up, source: first, target: second },
-    { ...down, source: second, target: first },
+    { ...up, source: first, target: second, suppliedUnions: unionsToSupply(down) },
+    { ...down, source: second, target: first, suppliedUnions: unionsToSupply(up) },
   ];
 }

@@ -1,14 +1,15 @@
 import { acceptsType, childSchema, type Schema, schemaAt } from "../crd/schema.ts";
 import { asPattern, formatPath, ITEM, isWildcard, type Path, startsWith } from "../json/path.ts";
+import { isSelector, selectorOf } from "../json/selector.ts";
 import { getAt, putAt, removeAt } from "../json/tree.ts";
-import { isEmptyObject, isObject, type Json, mapFields, mapItems } from "../json/value.ts";
+import { getOwn, isEmptyObject, isObject, type Json, mapFields, mapItems } from "../json/value.ts";
 import { listOfMap, mapOfList } from "../rules/codecs/collections.ts";
 import { structureOf } from "../rules/codecs/structure.ts";
 import type { Codec } from "../rules/types.ts";
 import { runAuthorCode } from "./author-code.ts";
 import { conform } from "./conform.ts";
 import { copier, keepingEmpty, type Mapper, unlessEmptied } from "./copier.ts";
-import { FIRST, type Pair, wholeCodec } from "./pairs.ts";
+import { FIRST, type Pair, wholeCodec, withoutTakenItems } from "./pairs.ts";
 
 /** Two nodes that correspond, and the pairs below them, relative to them: the roots, or members of two collections. */
 interface Scope {
@@ -19,11 +20,12 @@ interface Scope {
   readonly at: Path;
 }
 
-/** Those of the paths that lie below `parent`, relative to it. A singleton takes its whole list. */
+/** Those of the paths that lie below `parent`, relative to it. A singleton takes its whole list, and a selector leaves it to be copied. */
 function pathsBelow(parent: Path, paths: readonly Path[]): Path[] {
   return paths
     .filter((path) => path.length > parent.length && startsWith(path, parent))
     .map((path) => path.slice(parent.length))
+    .filter((path) => !path.some(isSelector))
     .map((path) => (path.indexOf(FIRST) > 0 ? path.slice(0, path.indexOf(FIRST)) : path));
 }
 
@@ -67,32 +69,60 @@ function without(value: Json | undefined, paths: readonly Path[]): Json | undefi
   return rest !== value && isEmptyObject(rest) ? undefined : rest;
 }
 
-function pairMapper(pair: Pair, scope: Scope, local: readonly Pair[]): Mapper {
+/** The key of a selected item belongs to the selector, not to the value that moves in or out. */
+function keyOfItem(path: Path): Path[] {
+  const selector = selectorOf(path.at(-1));
+  return selector ? [[selector.field]] : [];
+}
+
+/** Whether the value stays as `{}` when it is emptied, because an item of a list stands at either end. */
+function endsAtItem({ from, to }: Pair): boolean {
+  return [from.at(-1), to.at(-1)].some((step) => step === FIRST || isSelector(step));
+}
+
+function valueMapper(pair: Pair, scope: Scope, local: readonly Pair[]): Mapper {
   const source = schemaAt(scope.source, pair.from) as Schema;
   const target = schemaAt(scope.target, pair.to) as Schema;
   const at = [...scope.at, ...pair.from];
-  const others = pair.kind === "move" ? local : [];
-  const read = pathsBelow(
-    pair.from,
-    others.filter(({ kind }) => kind !== "copy").map(({ from }) => from),
-  );
-  const written = pathsBelow(
-    pair.to,
-    others.filter(({ kind }) => kind !== "fold").map(({ to }) => to),
-  );
+  // We cannot tell which fields an author's codec works with, so only the author's own rules take any from it.
+  const ownCode = structureOf(pair.codec).kind === "code";
+  const others = pair.kind === "move" ? local.filter(({ sibling }) => !(sibling && ownCode)) : [];
+  const sources = others.filter(({ kind }) => kind !== "copy").map(({ from }) => from);
+  const targets = others.filter(({ kind }) => kind !== "fold").map(({ to }) => to);
+  const read = [...pathsBelow(pair.from, sources), ...keyOfItem(pair.from)];
+  const written = [...pathsBelow(pair.to, targets), ...keyOfItem(pair.to)];
   const nested = scope.pairs.filter(
     ({ from }) => pair.kind === "move" && startsWith(from, pair.from) && isWildcard(from[pair.from.length] ?? ""),
   );
   const codec = wholeCodec(pair);
   if (!codec && nested.length === 0) {
     const mapper = copier(source, target, [...read, ...written], at.length === 0);
-    return pair.from.at(-1) === FIRST || pair.to.at(-1) === FIRST ? keepingEmpty(mapper, target) : mapper;
+    return endsAtItem(pair) ? keepingEmpty(mapper, target) : mapper;
   }
   const mapper = codec ? codecMapper(codec, target, at) : collectionMapper(pair, source, target, nested, at);
   if (read.length + written.length === 0) return mapper;
   return (value) => {
     const rest = without(value, read);
     return rest === undefined ? undefined : without(mapper(rest), written);
+  };
+}
+
+function pairMapper(pair: Pair, scope: Scope, local: readonly Pair[]): Mapper {
+  const mapper = valueMapper(pair, scope, local);
+  const structure = structureOf(pair.codec);
+  if (pair.sharesObject && structure.kind === "fieldsToText") {
+    // The object may be there only for its other fields.
+    return (object) =>
+      structure.fields.some((field) => getOwn(object, field) !== undefined) ? mapper(object) : undefined;
+  }
+  const takers = local.filter(
+    ({ from }) => startsWith(from, pair.from) && from.slice(pair.from.length).some(isSelector),
+  );
+  if (pair.kind !== "move" || takers.length === 0) return mapper;
+  return (value) => {
+    const rest = unlessEmptied(value, withoutTakenItems(value, pair.from, takers));
+    if (rest === undefined) return endsAtItem(pair) && isObject(value) ? {} : undefined;
+    return mapper(rest);
   };
 }
 

@@ -2,9 +2,8 @@ import type { Schema } from "../crd/schema.ts";
 import type { Path } from "../json/path.ts";
 import type { Json } from "../json/value.ts";
 import type { Version } from "../rules/resolve-path.ts";
-import type { CustomFunctions } from "../rules/types.ts";
 import type { Pair } from "./pairs.ts";
-import type { VersionHints } from "./types.ts";
+import type { UnionHint, VersionHints } from "./types.ts";
 
 export interface Fill {
   readonly path: Path;
@@ -12,11 +11,32 @@ export interface Fill {
   readonly value: Json | ((source: unknown) => unknown);
 }
 
+export interface Hide {
+  /** With `when` on a list, the path of its items. */
+  readonly path: Path;
+  readonly when: ((value: Json) => unknown) | undefined;
+}
+
+export interface Custom {
+  readonly run: (source: unknown, draft: unknown) => unknown;
+  /** The values that it runs on; without it, the whole object. */
+  readonly prefix: Pair | undefined;
+}
+
+export interface SuppliedUnion extends UnionHint {
+  /** Whether the source has several of the members. Go then has pointers for them, and writes only the chosen one. */
+  readonly offersChoice: boolean;
+}
+
 /** What a link's rules say of one of its two versions. */
 export interface Side extends Version, VersionHints {
   readonly fills: readonly Fill[];
   readonly discarded: readonly Path[];
   readonly consumed: readonly Path[];
+  readonly hidden: readonly Hide[];
+  readonly unions: readonly UnionHint[];
+  /** The lists whose items may have another index in the other version, because a rule takes some out or hides them. */
+  readonly shiftingLists: readonly Path[];
 }
 
 /** One direction of a link: its rules with parsed paths, checked against the schemas. */
@@ -24,7 +44,9 @@ export interface Table {
   readonly source: Side;
   readonly target: Side;
   readonly pairs: readonly Pair[];
-  readonly customs: readonly NonNullable<CustomFunctions<unknown, unknown>["up"]>[];
+  readonly customs: readonly Custom[];
+  /** The target's unions whose discriminator the source version lacks. */
+  readonly suppliedUnions: readonly SuppliedUnion[];
   /** Whether code that we cannot read takes part in this link, in either direction. */
   readonly opaque: boolean;
 }

@@ -1,8 +1,9 @@
 import { schemaAt, typesOverlap } from "../crd/schema.ts";
 import { ITEM, isWildcard, matchesPrefix, type Path, type Step } from "../json/path.ts";
+import { isSelector, selectorOf, selectorStep } from "../json/selector.ts";
 import { listToMapKey, structureOf } from "../rules/codecs/structure.ts";
 import { changesCollection, FIRST, type Pair, wholeCodec, withoutFirst } from "./pairs.ts";
-import type { Table } from "./table.ts";
+import type { Side, Table } from "./table.ts";
 import type { Counterpart } from "./types.ts";
 
 const BY_PATH: Pair = { kind: "move", from: [], to: [] };
@@ -45,15 +46,47 @@ function governingMove(moves: readonly Pair[], path: Path): Pair {
 
 function exists(table: Table, from: Path, { path, exact, codecs }: Counterpart): boolean {
   const { source, target } = table;
-  if ([...target.discarded, ...target.consumed].some((dropped) => matchesPrefix(path, dropped))) return false;
+  if (isDropped(target, path)) return false;
   const [fromSchema, toSchema] = [schemaAt(source.schema, from), schemaAt(target.schema, path)];
   if (toSchema === undefined) return false;
   return fromSchema === undefined || !exact || codecs.length > 0 || typesOverlap(fromSchema, toSchema);
 }
 
-/** Where the declarative rules of one direction put a place. The item of a singleton comes out as index 0. */
-export function translate(table: Table, path: Path): Counterpart[] {
-  if ([...table.source.discarded, ...table.source.consumed].some((dropped) => matchesPrefix(path, dropped))) return [];
+function isDropped({ discarded, consumed }: Side, path: Path): boolean {
+  return [...discarded, ...consumed].some((dropped) => matchesPrefix(path, dropped));
+}
+
+/** Whether `hide` hides this place whatever its value. */
+export function isHidden({ hidden }: Side, path: Path): boolean {
+  return hidden.some((hide) => hide.when === undefined && matchesPrefix(path, hide.path));
+}
+
+/** Whether the move leaves the place behind: it is no part of what `split` joins, or is in an item that is taken out. */
+function leftBehind(table: Table, move: Pair, path: Path): boolean {
+  const [structure, next] = [structureOf(move.codec), path[move.from.length]];
+  if (structure.kind === "fieldsToText" && next !== undefined && !structure.fields.includes(next as string))
+    return true;
+  const depth = path.findIndex((step, index) => index >= move.from.length && isSelector(step));
+  return (
+    depth >= 0 &&
+    table.pairs.some(
+      ({ kind, from }) => kind !== "copy" && covers(from.slice(0, depth + 1), path) && isSelector(from[depth]),
+    )
+  );
+}
+
+/** Whether a deeper rule writes where the move would put the place. A selected item is only added to its list. */
+function overwritten(table: Table, move: Pair, path: Path): boolean {
+  return table.pairs.some(
+    ({ kind, to }) =>
+      kind !== "fold" &&
+      to.length > move.to.length &&
+      !to.slice(move.to.length).some(isSelector) &&
+      matchesPrefix(path, withoutFirst(to)),
+  );
+}
+
+function counterpartsOf(table: Table, path: Path): Counterpart[] {
   const move = governingMove(
     table.pairs.filter(({ kind }) => kind === "move"),
     path,
@@ -63,11 +96,44 @@ export function translate(table: Table, path: Path): Counterpart[] {
   const lost =
     (path.length >= move.from.length && !covers(move.from, path)) ||
     feeds.some((feed) => feed.kind === "fold" && feed.from.length > move.from.length) ||
-    table.pairs.some(
-      (other) =>
-        other.kind !== "fold" && other.to.length > move.to.length && matchesPrefix(moved.path, withoutFirst(other.to)),
-    );
+    leftBehind(table, move, path) ||
+    overwritten(table, move, moved.path);
   return [...(lost ? [] : [moved]), ...feeds.map((feed) => follow(feed, path))].filter((found) =>
     exists(table, path, found),
   );
+}
+
+/** A selector that is carried over selects by what the target calls its key, or else by nothing that we can name. */
+function withCarriedSelectors(table: Table, path: Path, found: Counterpart): Counterpart {
+  let { exact } = found;
+  const steps = found.path.map((step, depth) => {
+    const selector = path.includes(step) ? selectorOf(step) : undefined;
+    if (
+      selector === undefined ||
+      table.pairs.some(({ to }) => to[depth] === step && covers(to.slice(0, depth), found.path))
+    )
+      return step;
+    const [key] = counterpartsOf(table, [...path.slice(0, path.indexOf(step)), ITEM, selector.field]);
+    const field = key?.codecs.length === 0 && key.path.length === depth + 2 ? key.path.at(-1) : undefined;
+    if (typeof field === "string") return selectorStep({ ...selector, field });
+    exact = false;
+    return ITEM;
+  });
+  return { ...found, path: steps, exact };
+}
+
+/** Where the declarative rules of one direction put a place. The item of a singleton comes out as index 0. */
+export function translate(table: Table, path: Path): Counterpart[] {
+  const { source } = table;
+  if (isDropped(source, path) || isHidden(source, path)) return [];
+  const shifts = (step: Step, depth: number): boolean =>
+    typeof step === "number" &&
+    step >= 0 &&
+    source.shiftingLists.some((list) => list.length === depth && matchesPrefix(path, list));
+  if (path.some(shifts)) {
+    const pattern = path.map((step, depth) => (shifts(step, depth) ? ITEM : step));
+    return translate(table, pattern).map((found) => ({ ...found, exact: false }));
+  }
+  const found = counterpartsOf(table, path);
+  return path.some(isSelector) ? found.map((one) => withCarriedSelectors(table, path, one)) : found;
 }

@@ -1,4 +1,5 @@
 import type { Path } from "../json/path.ts";
+import type { Json } from "../json/value.ts";
 import type { Codec } from "../rules/types.ts";
 
 /** Where a place of one version lies in another. */
@@ -13,9 +14,18 @@ export interface Counterpart {
   readonly oneWay: boolean;
 }
 
+/** An object whose discriminator says which of its members is set. */
+export interface UnionHint {
+  readonly path: Path;
+  readonly discriminator: string;
+  /** Each value of the discriminator with the field that it names. */
+  readonly members: readonly { readonly value: Json; readonly field: string }[];
+}
+
 /** What the rules and schemas say of one version, with what other versions' rules imply for it. */
 export interface VersionHints {
   readonly listKeys: readonly { readonly path: Path; readonly fields: readonly string[] }[];
   readonly exclusive: readonly { readonly path: Path; readonly fields: readonly string[] }[];
   readonly keep: readonly Path[];
+  readonly unions?: readonly UnionHint[];
 }

@@ -4,6 +4,7 @@ import { asPattern, formatPath, type Path, samePath, startsWith } from "../json/
 import { equal } from "../json/value.ts";
 import { quote, type Version } from "../rules/resolve-path.ts";
 import { conform } from "./conform.ts";
+import type { Origins } from "./origins.ts";
 import { changesCollection, moveBetween, type Pair, wholeCodec, wildcardDepths } from "./pairs.ts";
 import type { Fill, Table } from "./table.ts";
 import { translate } from "./translate.ts";
@@ -18,6 +19,15 @@ export function checkFill({ path, schema, value }: Fill, version: string): void 
   if (typeof value === "function" || (value !== undefined && equal(conform(schema, value), value))) return;
   throw new DefinitionError(
     `The value for ${quote(path)} does not fit its schema in ${version}, which is ${schema.type}.`,
+  );
+}
+
+/** A discard must reach the same field in the other version, and no path says "every item but this one". */
+export function checkDiscard(path: Path, { except }: Origins, version: string): void {
+  if (except === undefined) return;
+  throw new DefinitionError(
+    `${spell(path)} of ${version} is discarded, but a move keeps ${spell(except)} of the same list. ` +
+      "Discard the other items one by one, each with its selector.",
   );
 }
 

@@ -1,5 +1,6 @@
 import { fingerprint } from "../json/hash.ts";
 import { getOwn, type JsonObject } from "../json/value.ts";
+import { suppliesValues } from "../mapping/mapper.ts";
 import type { Direction, Steps } from "./direction.ts";
 import { tryDirection } from "./run-direction.ts";
 
@@ -23,7 +24,7 @@ export function* baselineOf(
   roundTrip: JsonObject,
   explicitTarget: JsonObject = direction.withoutDefaults(target),
 ): Steps<Baseline> {
-  const differs = explicitTarget !== target || direction.table.source.fills.length > 0;
+  const differs = explicitTarget !== target || suppliesValues((direction.reverse as Direction).table);
   const explicit = differs ? yield* tryDirection(direction.reverse as Direction, explicitTarget, true) : undefined;
   return { target, roundTrip, explicitTarget, explicitRoundTrip: explicit ?? roundTrip };
 }

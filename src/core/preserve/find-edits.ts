@@ -48,7 +48,8 @@ function splitsFields({ node, ownerDepth }: Cursor, object: JsonObject): boolean
 
 function splitsItems({ node, ownerDepth }: Cursor, list: Json[]): boolean {
   const granular = ownerDepth === undefined && (node.schema.keys !== undefined || node.schema.set === true);
-  return (granular || node.hasCounterpart || node.opaque) && list.length > 0 && node.child(ITEM) !== undefined;
+  const mapped = node.hasCounterpart || node.hasSelectedItem || node.opaque;
+  return (granular || mapped) && list.length > 0 && node.child(ITEM) !== undefined;
 }
 
 /** Whether a value is better stored whole than by these edits. The hidden fields of items never count against it. */

@@ -1,6 +1,6 @@
 import { ConversionError, type FailurePlace, isConversionError } from "../errors.ts";
 import type { JsonObject } from "../json/value.ts";
-import { acceptDraft } from "../mapping/mapper.ts";
+import { acceptDraft } from "../mapping/custom.ts";
 import type { Direction, Steps } from "./direction.ts";
 
 /** Adds to a failure what it does not yet say of its place. */

@@ -2,15 +2,14 @@ import { ANY, childSchema, type Schema, schemaAt } from "../crd/schema.ts";
 import { fingerprint } from "../json/hash.ts";
 import { asPattern, ITEM, isWildcard, matchesPrefix, type Path, type Step, VALUE } from "../json/path.ts";
 import { getAt, LASTING_FIELDS, putAt } from "../json/tree.ts";
-import { isEmptyObject, isObject, type Json, type JsonObject, mapFields } from "../json/value.ts";
-import { FIRST } from "../mapping/pairs.ts";
+import { getOwn, isEmptyObject, isObject, isZero, type Json, type JsonObject, mapFields } from "../json/value.ts";
+import { FIRST, selectsFrom } from "../mapping/pairs.ts";
 import type { Table } from "../mapping/table.ts";
 import { translate } from "../mapping/translate.ts";
-import type { Counterpart, VersionHints } from "../mapping/types.ts";
+import type { Counterpart, UnionHint, VersionHints } from "../mapping/types.ts";
 import { listToMapKey, mapsMembers } from "../rules/codecs/structure.ts";
 import { keyPath } from "../rules/list-keys.ts";
 import type { Precondition } from "./edit.ts";
-import { isZero } from "./zero-values.ts";
 
 interface LinkContext {
   readonly table: Table;
@@ -37,6 +36,7 @@ export class SourceNode {
   /** The depth of the nearest place, this one included, that `keep` names; 0 if there is none. */
   readonly keptDepth: number;
   readonly #exclusive: readonly (readonly string[])[];
+  readonly #unions: readonly UnionHint[];
   /** For a list: the sets of fields that may identify an item, the best first, and the field that `mapToList` makes a key. */
   readonly keySets: readonly (readonly string[])[];
   readonly mapKey: string | undefined;
@@ -46,6 +46,8 @@ export class SourceNode {
   readonly isSingleton: boolean;
   /** For a list: whether conversion keeps its items in order. */
   readonly ordered: boolean;
+  /** For a list: whether a move takes a selected item out of it, which the way back appends. */
+  readonly hasSelectedItem: boolean;
   /** Whether a codec maps it as a whole. */
   readonly hasValueCodec: boolean;
   readonly #context: LinkContext;
@@ -72,6 +74,7 @@ export class SourceNode {
     this.permanent = path[0] === "metadata" || (path.length === 1 && LASTING_FIELDS.includes(path[0] as Step));
     this.keptDepth = hints.keep.some(here) ? path.length : (parent?.keptDepth ?? 0);
     this.#exclusive = hints.exclusive.filter((hint) => here(hint.path)).map((hint) => hint.fields);
+    this.#unions = hints.unions?.filter((hint) => here(hint.path)) ?? [];
     this.mapKey = mapKey;
     const hinted = hints.listKeys.filter((hint) => here(hint.path)).map((hint) => hint.fields);
     const pathsOf = (fields: readonly string[]): Path[] => fields.map((field) => keyPath(schema, field));
@@ -81,7 +84,8 @@ export class SourceNode {
     this.nestedKey = pathsOf(hinted.find(isNested) ?? []);
     this.isSingleton = table.pairs.some(({ from }) => from.at(-1) === FIRST && here(asPattern(from.slice(0, -1))));
     this.hasValueCodec = counterparts.some(({ codecs }) => codecs.some((codec) => !mapsMembers(codec)));
-    this.ordered = !table.opaque && counterparts.every(({ codecs }) => codecs.length === 0);
+    this.hasSelectedItem = selectsFrom(table.pairs, path);
+    this.ordered = !table.opaque && !this.hasSelectedItem && counterparts.every(({ codecs }) => codecs.length === 0);
   }
 
   static root(table: Table, hints: VersionHints, roundTrip: LinkContext["roundTrip"]): SourceNode {
@@ -93,8 +97,9 @@ export class SourceNode {
         ...side.consumed,
         ...side.fills.map(({ path }) => path),
       ]),
-      ...[...hints.listKeys, ...hints.exclusive].map(({ path }) => path),
+      ...[...hints.listKeys, ...hints.exclusive, ...(hints.unions ?? [])].map(({ path }) => path),
       ...hints.keep,
+      ...source.hidden.map(({ path }) => path),
     ];
     const depth = Math.max(0, ...paths.map((path) => path.length));
     const context = { table, hints, paths, names: new Set(paths.flat()), depth, roundTrip, byIndex: false };
@@ -170,8 +175,23 @@ export class SourceNode {
     }
   }
 
-  /** For an object: of each `exclusive` group that has this field, the other members that are there, if any is. */
+  /** For an object: what rules out a hidden value in this field, unless it stood beside that value from the start. */
   exclusiveSiblings(object: Json | undefined, key: string): JsonObject[] {
+    return [...this.#otherMembers(object, key), ...this.#otherDiscriminators(object, key)];
+  }
+
+  /** Of each `union` in which this field is a hidden member, the discriminator, unless that names the field. */
+  #otherDiscriminators(object: Json | undefined, key: string): JsonObject[] {
+    return this.#unions.flatMap(({ discriminator, members }): JsonObject[] => {
+      const names = members.filter(({ field }) => field === key).map(({ value }) => value);
+      const tag = getOwn(object, discriminator);
+      if (names.length === 0 || !isZero(getOwn(object, key)) || (tag !== undefined && names.includes(tag))) return [];
+      return [{ [discriminator]: isZero(tag) ? null : (tag as Json) }];
+    });
+  }
+
+  /** Of each `exclusive` group that has this field, the other members that are there, if any is. */
+  #otherMembers(object: Json | undefined, key: string): JsonObject[] {
     if (!isObject(object)) return [];
     return this.#exclusive
       .filter((group) => group.includes(key))
@@ -180,7 +200,7 @@ export class SourceNode {
   }
 
   /**
-   * The same, less the groups whose members hold only zero values, which a Go client writes unasked. An empty object is a
+   * `exclusiveSiblings`, less the groups whose members hold only zero values, which a Go client writes unasked. An empty object is a
    * choice where the client's version offers several members, as `emptyDir: {}` is: Go then has pointers, and omits the rest.
    */
   chosenSiblings(object: Json | undefined, key: string): JsonObject[] {
@@ -189,6 +209,7 @@ export class SourceNode {
     const isChoice = ([field, value]: [string, Json]): boolean =>
       !isZero(value) ||
       (isObject(value) && this.#exclusive.some((group) => group.includes(field) && offered(group).length > 1));
-    return this.exclusiveSiblings(object, key).filter((siblings) => Object.entries(siblings).some(isChoice));
+    const chosen = this.#otherMembers(object, key).filter((siblings) => Object.entries(siblings).some(isChoice));
+    return [...chosen, ...this.#otherDiscriminators(object, key)];
   }
 }

@@ -1,16 +1,10 @@
 import type { Schema } from "../crd/schema.ts";
-import { isObject, type Json } from "../json/value.ts";
+import type { Json } from "../json/value.ts";
 import { parseDuration } from "../rules/codecs/duration.ts";
 import { parseQuantity } from "../rules/codecs/quantity.ts";
 
 // A Go client that only reads an object and writes it back still changes it: it adds and omits zero values, and respells
 // durations and quantities. Neither must make it look like another item, or like a choice.
-
-/** Whether it is null, `""`, `0`, `false` or `[]`, or an object of nothing else. */
-export function isZero(value: Json | undefined): boolean {
-  if (Array.isArray(value)) return value.length === 0;
-  return isObject(value) ? Object.values(value).every(isZero) : !value;
-}
 
 /** One spelling for all that a Go client may make of a scalar; undefined for a zero value. */
 export function plainValue(scalar: Json, schema: Schema): Json | undefined {

@@ -95,7 +95,7 @@ export function consume(version: string, path: string): Rule {
 }
 
 /**
- * Names what identifies an item of a list whose schema declares no keys.
+ * Names what identifies an item of a list whose schema declares no keys. A field may be nested, as `"ref.name"` is.
  *
  * @example
  * listKey("v2", "spec.volumes", ["name"]);
@@ -125,6 +125,33 @@ export function keep(version: string, path: string): Rule {
 }
 
 /**
+ * One object whose `discriminator` says which of its members is set. Where the other version has no discriminator, it
+ * is supplied from the member. A hidden member is restored only while the discriminator names it.
+ *
+ * @example
+ * union("v2", "spec.source", "type", { Git: "git", Oci: "oci" });
+ */
+export function union(
+  version: string,
+  path: string,
+  discriminator: string,
+  members: Readonly<Record<string, string>>,
+): Rule {
+  return { crdshift: "rule", rule: "union", version, path, discriminator, members };
+}
+
+/**
+ * The value is not shown in the other version, even if that could hold it, and is preserved. With `when`, that goes
+ * only for a value, or for each item of a list, for which `when` holds.
+ *
+ * @example
+ * hide("v2", "spec.triggers", (trigger) => trigger.type === "Image");
+ */
+export function hide(version: string, path: string, when?: (value: Any) => unknown): Rule {
+  return { crdshift: "rule", rule: "hide", version, path, when };
+}
+
+/**
  * The same rules below several prefixes.
  *
  * @example
@@ -135,7 +162,8 @@ export function under(prefixes: string | readonly Prefix[], rules: readonly Rule
 }
 
 /**
- * Functions that run after the other rules and change `draft`. They must be synchronous and deterministic.
+ * Functions that run after the other rules and change `draft`. They must be synchronous and deterministic. Inside
+ * `under` they run on each value at the prefix, and otherwise on the whole object.
  *
  * @example
  * custom({

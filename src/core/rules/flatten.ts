@@ -24,9 +24,10 @@ function flatten(link: Link, rules: readonly Rule[], left: string, right: string
           const [from, to] = typeof prefix === "string" ? [prefix, prefix] : prefix;
           return flatten(link, rule.rules, join(left, from), join(right, to));
         });
-      case "custom":
-        if (left || right) throw new DefinitionError("custom sees the whole object. Put it outside under(...).");
-        return rule;
+      case "custom": {
+        const [from, to] = rule.prefix ?? ["", ""];
+        return left || right ? { ...rule, prefix: [join(left, from), join(right, to)] } : rule;
+      }
       case "move":
       case "copy":
       case "fold":

@@ -3,11 +3,11 @@ import { DefinitionError, defining, hasTag } from "../errors.ts";
 import { suggestion } from "../nearest.ts";
 import type { ExternalLink, Link, Rule } from "./types.ts";
 
+/** A CRD as far as its versions' names go. */
+type Versioned = Pick<Crd, "group"> & { readonly versions: object };
+
 /** The short name of a version that is given as `v1` or `group/v1`, or else what is wrong with it. */
-export function readVersion(
-  crd: Pick<Crd, "group" | "versions">,
-  given: unknown,
-): { name: string } | { problem: string } {
+export function readVersion(crd: Versioned, given: unknown): { name: string } | { problem: string } {
   if (typeof given !== "string") return { problem: 'the version is missing. Give one such as "v1".' };
   const slash = given.lastIndexOf("/");
   const name = given.slice(slash + 1);
@@ -21,13 +21,13 @@ export function readVersion(
   return { problem: `${shown} is not a version of this CRD, which has ${known.join(", ")}.${suggestion(name, known)}` };
 }
 
-function shortName(crd: Crd, given: string): string {
+function shortName(crd: Versioned, given: string): string {
   const version = readVersion(crd, given);
   if ("problem" in version) throw new DefinitionError(version.problem);
   return version.name;
 }
 
-function withShortNames(crd: Crd, rules: readonly Rule[]): readonly Rule[] {
+function withShortNames(crd: Versioned, rules: readonly Rule[]): readonly Rule[] {
   if (!Array.isArray(rules)) return rules;
   return (rules as readonly Rule[]).flat().map((rule) => {
     if (!hasTag(rule, "rule")) return rule;
@@ -37,7 +37,7 @@ function withShortNames(crd: Crd, rules: readonly Rule[]): readonly Rule[] {
 }
 
 /** The links as one flat list, with their versions checked and named without the group. */
-export function readLinks(crd: Crd, given: unknown): (Link | ExternalLink)[] {
+export function readLinks(crd: Versioned, given: unknown): (Link | ExternalLink)[] {
   if (!Array.isArray(given)) throw new DefinitionError('the links must be a list, such as [link("v1", "v2")].');
   return given.flat().map((link: Link | ExternalLink, index) => {
     if (!hasTag(link, "link") && !hasTag(link, "external-link")) {

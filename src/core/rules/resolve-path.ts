@@ -1,6 +1,9 @@
-import { childSchema, type Schema, schemaAt } from "../crd/schema.ts";
+import { acceptsType, childSchema, type Schema, schemaAt } from "../crd/schema.ts";
 import { DefinitionError } from "../errors.ts";
 import { formatPath, ITEM, type Path, parsePath, type Step, VALUE } from "../json/path.ts";
+import { isSelector, selectorOf, selectorStep } from "../json/selector.ts";
+import { stringifyJson } from "../json/text.ts";
+import { equal, type Json } from "../json/value.ts";
 import { nearest } from "../nearest.ts";
 import { checkMetadataPath } from "./metadata.ts";
 
@@ -20,6 +23,15 @@ export function quote(path: Path): string {
   return JSON.stringify(formatPath(path));
 }
 
+/** Refuses a value that a rule would write where the schema's enum lacks it, since the API server would refuse that. */
+export function checkEnum({ version, path, schema }: ResolvedPath, value: Json): void {
+  if (schema.enum === undefined || value === null || schema.enum.some((allowed) => equal(allowed, value))) return;
+  const allowed = schema.enum.map((one) => stringifyJson(one)).join(", ");
+  throw new DefinitionError(
+    `${stringifyJson(value)} is not in the enum of ${quote(path)} in ${version.name}. Use one of ${allowed}.`,
+  );
+}
+
 /** The valid path that is spelled most like this one. */
 function nearestPath(root: Schema, path: Path): Path {
   const fixed: Step[] = [];
@@ -29,7 +41,7 @@ function nearestPath(root: Schema, path: Path): Path {
     schema = childSchema(schema, step) as Schema;
   };
   for (const step of path) {
-    while (typeof step === "string" && schema.items) descend(ITEM);
+    while (typeof step === "string" && !isSelector(step) && schema.items) descend(ITEM);
     const fields = schema.properties?.keys() ?? [];
     const found = childSchema(schema, step) ? step : typeof step === "string" ? nearest(step, fields) : undefined;
     if (found !== undefined) descend(found);
@@ -38,9 +50,28 @@ function nearestPath(root: Schema, path: Path): Path {
   return fixed;
 }
 
+function checkSelector(version: Version, list: Path, step: Step): void {
+  const [selector, schema] = [selectorOf(step), schemaAt(version.schema, list)];
+  if (selector === undefined || schema === undefined) return;
+  const { field, value } = selector;
+  if (!acceptsType(schema, [])) {
+    throw new DefinitionError(
+      `${quote([...list, step])} selects an item, but ${quote(list)} is no list in ${version.name}.`,
+    );
+  }
+  const key = resolve(version, [...list, ITEM, field]).schema;
+  if (!acceptsType(key, value)) {
+    const asText = acceptsType(key, "") && [...list, selectorStep({ field, value: String(value) })];
+    const remedy = asText ? `Write ${formatPath(asText)}.` : "Select by text, an integer or a boolean of that type.";
+    throw new DefinitionError(`${formatPath([...list, step])}: ${field} is ${key.type} in ${version.name}. ${remedy}`);
+  }
+  checkEnum({ version, path: [...list, ITEM, field], schema: key }, value);
+}
+
 function resolve(version: Version, path: Path): ResolvedPath {
   if (path.length === 0) throw new DefinitionError('A path is empty. Name a field, such as "spec.replicas".');
   checkMetadataPath(path);
+  for (const [depth, step] of path.entries()) checkSelector(version, path.slice(0, depth), step);
   const schema = schemaAt(version.schema, path);
   if (schema) return { version, path, schema };
   throw new DefinitionError(

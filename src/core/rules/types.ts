@@ -27,8 +27,12 @@ export interface Codec {
   readonly types: readonly [SchemaType, SchemaType];
   /** @default { kind: "code" } */
   readonly structure?: CodecStructure;
-  /** Throws a `DefinitionError` if its arguments do not suit the two places. */
-  check?(left: ResolvedPath, right: ResolvedPath): void;
+  /** Set by `normalize`. */
+  readonly normalizes?: boolean;
+  /** Whether two values of one side, which it translates alike, differ only in spelling. Without it, all such do. */
+  sameValue?(a: Json, b: Json): boolean;
+  /** Throws a `DefinitionError` if its arguments do not suit the two places, in the ways that it is used. */
+  check?(left: ResolvedPath, right: ResolvedPath, ways: { up: boolean; down: boolean }): void;
   up(value: Json, target: Schema): Json | undefined;
   down(value: Json, target: Schema): Json | undefined;
 }
@@ -84,8 +88,21 @@ export type Rule<Left = Any, Right = Any> = { readonly crdshift: "rule" } & (
       readonly path: string;
       readonly fields: readonly string[];
     }
+  | { readonly rule: "hide"; readonly version: string; readonly path: string; readonly when?: (value: Any) => unknown }
+  | {
+      readonly rule: "union";
+      readonly version: string;
+      readonly path: string;
+      readonly discriminator: string;
+      /** The field that each value of the discriminator names. */
+      readonly members: Readonly<Record<string, string>>;
+    }
   | { readonly rule: "under"; readonly prefixes: readonly Prefix[]; readonly rules: readonly Rule[] }
-  | ({ readonly rule: "custom" } & CustomFunctions<Left, Right>)
+  | ({
+      readonly rule: "custom";
+      /** The prefix of the `under` that it stood in, once that is spelled out. */
+      readonly prefix?: readonly [left: string, right: string];
+    } & CustomFunctions<Left, Right>)
 );
 
 /** A rule with whole paths: `under` has been spelled out. */

@@ -1,4 +1,5 @@
 import {
+  codec,
   conversion,
   copy,
   custom,
@@ -12,8 +13,10 @@ import {
   parseJson,
   parsePath,
   singleton,
+  split,
   stringifyJson,
   under,
+  yamlText,
 } from "crdshift";
 import { describe, expect, test } from "vitest";
 import {
@@ -26,16 +29,11 @@ import {
   object,
   ours,
   pair,
+  quietly,
   string,
   widget,
   widgetCrd,
 } from "../widget.ts";
-
-/** The spec in the other version, which must have lost nothing and so carry no annotation. */
-function quietly(converted) {
-  expect(ours(converted)).toEqual({});
-  return converted.spec;
-}
 
 describe("rules", () => {
   test("apply at once, so fields can swap", () => {
@@ -60,6 +58,63 @@ describe("rules", () => {
     ]);
     expect(quietly(up({ t: { x: "x" }, c: "c" }))).toEqual({ x: "x", c: "c" });
     expect(quietly(down({ c: "c" }))).toEqual({ c: "c" });
+  });
+
+  describe("leave the other fields of an object that a codec spreads a value over", () => {
+    const address = split(":", ["host", "port"]);
+    const [joined, parted] = [
+      { addr: string, x: string },
+      { host: string, port: integer, x: string },
+    ];
+
+    test("in both directions, whichever version has the parts", () => {
+      const forward = pair(joined, parted, [move("spec.addr", "spec", address)]);
+      const backward = pair(parted, joined, [move("spec", "spec.addr", invert(address))]);
+      for (const [toParts, toText] of [
+        [forward.up, forward.down],
+        [backward.down, backward.up],
+      ]) {
+        expect(quietly(toParts({ addr: "db:80", x: "x" }))).toEqual({ host: "db", port: 80, x: "x" });
+        expect(quietly(toText({ host: "db", port: 80, x: "x" }))).toEqual({ addr: "db:80", x: "x" });
+        expect([quietly(toParts({ x: "x" })), quietly(toText({ x: "x" }))]).toEqual([{ x: "x" }, { x: "x" }]);
+      }
+    });
+
+    test("also beside a hidden field, which makes no text by itself", () => {
+      const { down, converter } = pair(joined, { ...parted, h: string }, [move("spec.addr", "spec", address)]);
+      expect(down({ x: "x", h: "h" }).spec).toEqual({ x: "x" });
+      expect(converter.translate("b", "a", ["spec", "h"])).toEqual([]);
+    });
+
+    test("also in the items of a renamed list, and in an object that is not the parent", () => {
+      const items = pair({ l: list(object(joined)) }, { m: list(object(parted)) }, [
+        move("spec.l[].addr", "spec.m[]", address),
+      ]);
+      expect(quietly(items.up({ l: [{ addr: "db:80", x: "x" }] }))).toEqual({ m: [{ host: "db", port: 80, x: "x" }] });
+      const beside = pair({ addr: string, server: object({ x: string }) }, { server: object(parted) }, [
+        move("spec.addr", "spec.server", address),
+      ]);
+      expect(quietly(beside.up({ addr: "db:80", server: { x: "x" } }))).toEqual({
+        server: { host: "db", port: 80, x: "x" },
+      });
+    });
+
+    test("also where a rule refines such a field", () => {
+      const { up } = pair(
+        { ...joined, p: object({ a: string, c: string }) },
+        { ...parted, p: object({ b: string, c: string }) },
+        [move("spec.addr", "spec", address), move("spec.p.a", "spec.p.b")],
+      );
+      expect(quietly(up({ p: { a: "a", c: "c" } }))).toEqual({ p: { b: "a", c: "c" } });
+    });
+
+    test.for([
+      ["YAML text", yamlText(), "host: db\n"],
+      ["the author's own", codec({ up: (host) => ({ host }), down: ({ host }) => host }), "db"],
+    ])("also if the codec is %s", ([, spread, addr]) => {
+      const { up } = pair(joined, parted, [move("spec.addr", "spec", spread)]);
+      expect(quietly(up({ addr, x: "x" }))).toEqual({ host: "db", x: "x" });
+    });
   });
 
   test("refine one another through lists and maps, and imply the move of their list", () => {
@@ -156,6 +211,13 @@ describe("custom code", () => {
     );
     expect(converted.spec).toEqual({ any: { kept: 1 } });
     expect(converted.metadata).toMatchObject({ name: "w", labels: { added: "yes" } });
+  });
+
+  test("cannot write a label or annotation whose key the API server refuses", () => {
+    const up = (_, draft) =>
+      Object.assign(draft.metadata, { labels: { "a b": "x", ok: "x" }, annotations: { "a/b/c": "x" } });
+    const { metadata } = pair({}, {}, [custom({ up })]).converter.convert(widget("a", {}), "b", { preserve: false });
+    expect([metadata.labels, metadata.annotations ?? {}]).toEqual([{ ok: "x" }, {}]);
   });
 
   test("is lossless even if it is nonsense", () => {

@@ -1,4 +1,4 @@
-import { apiGroup, durationToSeconds, enumMap, invert, move, split, yamlText } from "crdshift";
+import { apiGroup, coerce, durationToSeconds, enumMap, invert, move, quantity, scale, split, yamlText } from "crdshift";
 import { expect, test } from "vitest";
 import * as z from "zod";
 import * as mini from "zod/mini";
@@ -32,6 +32,86 @@ test("an enum value that the table lacks passes only if the target allows it", (
     true,
     undefined,
   ]);
+});
+
+test("a value that both enums have comes back as itself, and its deprecated name only by preservation", () => {
+  const [both, newer] = [
+    { ...string, enum: ["Old", "Fast"] },
+    { ...string, enum: ["Fast"] },
+  ];
+  const { up, down } = sides(both, newer, enumMap({ Old: "Fast" }));
+  expect([up("Old"), up("Fast"), down("Fast")]).toEqual(["Fast", "Fast", "Fast"]);
+  expect(sides(newer, both, invert(enumMap({ Old: "Fast" }))).up("Fast")).toBe("Fast");
+  expect(sides(both, both, enumMap({ Old: "Fast", Fast: "Old" })).down("Fast")).toBe("Old");
+});
+
+const number = { type: "number" };
+const intOrString = { "x-kubernetes-int-or-string": true };
+const int32 = { ...integer, format: "int32" };
+
+test.for([
+  ["text", "integer", string, integer, ["80", "-0", "007", "1e3", "1.9", "", "0x10", " 1"], [80, 0, 7, 1000, 1]],
+  ["long text", "integer", string, integer, ["-9223372036854775808", "9223372036854775808"], [-(2n ** 63n)]],
+  ["text", "int32", string, int32, ["2147483647", "2147483648"], [2 ** 31 - 1]],
+  ["text", "number", string, number, ["0.1", "9007199254740993", "1e-7", "NaN"], [0.1, 2n ** 53n + 1n, 1e-7]],
+  ["text", "boolean", string, boolean, ["true", "False", "1", "yes"], [true, false, true]],
+  ["text", "int-or-string", string, intOrString, ["80", "080", "50%", "1.5"], [80, "080", "50%", "1.5"]],
+  [
+    "int-or-string",
+    "text",
+    intOrString,
+    string,
+    [2, "2", "500m", 2n ** 63n - 1n],
+    ["2", "2", "500m", "9223372036854775807"],
+  ],
+  ["int-or-string", "integer", intOrString, integer, [2, "2", "50%"], [2, 2]],
+  ["number", "integer", number, integer, [2, 1.5, -1.5, 1e300], [2, 1, -1]],
+  ["number", "int-or-string", number, intOrString, [2, 1.5], [2, "1.5"]],
+  ["boolean", "integer", boolean, integer, [true, false], [1, 0]],
+  ["integer", "boolean", integer, boolean, [1, 0, 2], [true, false]],
+  ["boolean", "text", boolean, string, [true, false], ["true", "false"]],
+])("coerce takes %s to %s in either direction, and leaves out the rest", ([, , from, to, values, results]) => {
+  const expected = values.map((_, index) => results[index]);
+  expect(values.map(sides(from, to, coerce()).up)).toEqual(expected);
+  expect(values.map(sides(to, from, coerce()).down)).toEqual(expected);
+});
+
+test("quantities are read, rounded up and written as Kubernetes does", () => {
+  const memory = sides(intOrString, integer, quantity("Mi"));
+  expect(["512Mi", "1.5Gi", "1G", 1, "1e9", "-1Gi", "0"].map(memory.up)).toEqual([512, 1536, 954, 1, 954, -1024, 0]);
+  for (const text of ["", "Mi", "1MB", "1K", "1.2.3", "1 Gi", "1e3Ki", "1e99"]) expect(memory.up(text)).toBeUndefined();
+  expect([0, 512, 1536, 2048].map(memory.down)).toEqual(["0", "512Mi", "1536Mi", "2Gi"]);
+  const cpu = sides(string, int32, quantity("m"));
+  expect([...["0.5", "2", "100u", "1E"].map(cpu.up), cpu.down(250), cpu.down(2000)]).toEqual([
+    500,
+    2000,
+    1,
+    undefined,
+    "250m",
+    "2",
+  ]);
+  const bytes = sides(string, integer, quantity());
+  expect([bytes.up("7Ei"), bytes.up("1E"), bytes.down(2n ** 63n - 1n)]).toEqual([
+    7n * 2n ** 60n,
+    10n ** 18n,
+    "9223372036854775807",
+  ]);
+  const cores = sides(string, number, quantity());
+  expect([cores.up("100m"), cores.down(0.3)]).toEqual([0.1, "300m"]);
+});
+
+test("scale multiplies exactly, and truncates where only integers fit", () => {
+  const millis = sides(integer, integer, scale(1000));
+  expect([millis.up(2), millis.up(2 ** 53 - 1), millis.up(2n ** 62n), millis.down(2999)]).toEqual([
+    2000,
+    (2n ** 53n - 1n) * 1000n,
+    undefined,
+    2,
+  ]);
+  const percent = sides(number, number, scale(100));
+  expect([percent.up(0.07), percent.up(1e-30), percent.down(57)]).toEqual([7, 1e-28, 0.57]);
+  const minutes = sides(integer, integer, scale(1 / 60));
+  expect([minutes.up(120), minutes.down(3)]).toEqual([2, 180]);
 });
 
 test("split gives a list, or named parts if their number is right", () => {

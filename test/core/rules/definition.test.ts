@@ -1,4 +1,5 @@
 import {
+  coerce,
   conversion,
   custom,
   discard,
@@ -8,16 +9,22 @@ import {
   fill,
   flattenRules,
   fold,
+  hide,
+  invert,
   isDefinitionError,
   link,
   listKey,
   mapToList,
   move,
+  normalize,
+  quantity,
+  scale,
   singleton,
   split,
   under,
+  union,
 } from "crdshift";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { customUser } from "../../../functions/users/customuser.gen.ts";
 import { integer, list, map, object, string, widget, widgetCrd } from "../widget.ts";
 
@@ -54,7 +61,23 @@ test.for([
   ["does not fit its schema", withRules(fill("v2", "spec.count", "one"))],
   ['needs { prefer: "old" }', withRules(fold("spec.timeout", "spec.count", {}))],
   ["not a version of this link", withRules(discard("v3", "spec.count"))],
-  ["Put it outside under", withRules(under("spec", [custom({ up() {} })]))],
+  ["Use move with a codec", withRules(under("spec.count", [custom({ up() {} })]))],
+  ["different numbers of lists", withRules(under([["spec.items[]", "spec"]], [custom({ up() {} })]))],
+  ['"spec.items[].ref.name" is not in v1', withRules(listKey("v1", "spec.items", ["ref.name"]))],
+  ['"name[]" is no key', withRules(listKey("v1", "spec.items", ["name[]"]))],
+  ['"spec.items[].id" is not in v2', withRules(move("spec.timeout", "spec.items[id=a].name"))],
+  ['"spec.args" is no list in v2', withRules(move("spec.timeout", "spec.args[name=a]"))],
+  ['Write spec.items[name="80"]', withRules(discard("v1", "spec.items[name=80]"))],
+  ['a[name="x.y"] for one item', withRules(discard("v1", "spec.items[name=x.y]"))],
+  ["is the key that selects its item", withRules(move("spec.timeout", "spec.items[name=a].name"))],
+  ["fill needs a field", withRules(fill("v1", "spec.items[name=a]", {}))],
+  ["The test of hide must be a function", withRules(hide("v1", "spec.items", true))],
+  ["union needs a discriminator and its members", withRules(union("v1", "spec", "timeout", {}))],
+  ['"spec.git" is not in v1', withRules(union("v1", "spec", "timeout", { Git: "git" }))],
+  ['"spec.count" is integer, and cannot hold "Args"', withRules(union("v1", "spec", "count", { Args: "args" }))],
+  ["coerce() maps one value", withRules(move("spec.items", "spec.count", coerce()))],
+  ["Wrap it in invert(...)", withRules(move("spec.count", "spec.timeout", quantity()))],
+  ["scale() maps number to number", withRules(move("spec.timeout", "spec.count", scale(2)))],
   ["is not a rule", withRules("spec.count")],
   ["no link reaches version v3", [link("v1", "v2")]],
   ["closes a cycle with v3 -> v2 -> v1", [...withRules(), link("v3", "v1")]],
@@ -72,6 +95,48 @@ test("a field cannot move between two lists that both versions have, nor fold in
     conversion(widgetCrd({ v1: lists, v2: { ...lists, new: string } }), [link("v1", "v2", [rule])]);
   expect(define(move("spec.x[].name", "spec.y[].name"))).toThrow("both versions have both");
   expect(define(fold("spec.old", "spec.new", { prefer: "new" }))).toThrow("Use move instead");
+});
+
+describe("a value that the target's enum lacks is refused", () => {
+  const [a, b] = [
+    ["Old", "Slow"],
+    ["Fast", "Slow"],
+  ].map((values) => ({
+    mode: { ...string, enum: values },
+    modes: list(object({ mode: { ...string, enum: values } })),
+  }));
+  const define = (rule) => () => conversion(widgetCrd({ a, b }), [link("a", "b", [rule])]);
+
+  test.for([
+    ["of enumMap", move("spec.mode", "spec.mode", enumMap({ Old: "Turbo" })), "b"],
+    ["of an inverted enumMap", move("spec.mode", "spec.mode", invert(enumMap({ Fast: "Turbo" }))), "a"],
+    ["that enumMap gives on the way back", move("spec.mode", "spec.mode", enumMap({ Turbo: "Fast" })), "a"],
+    ["that neither version has", move("spec.mode", "spec.mode", enumMap({ Turbo: "Turbo" })), "b"],
+    ["of fill", fill("b", "spec.mode", "Turbo"), "b"],
+    ["of a discriminator", union("b", "spec", "mode", { Turbo: "modes" }), "b"],
+    ["of a selector", hide("a", "spec.modes[mode=Turbo]"), "a"],
+  ])("%s", ([, rule, version]) => {
+    expect(define(rule)).toThrow(new RegExp(`"Turbo" is not in the enum of .* in ${version}. Use one of "`));
+  });
+
+  test("unless an entry maps it to itself, or it is only a second key", () => {
+    expect(define(move("spec.mode", "spec.mode", enumMap({ Fast: "Fast" })))).not.toThrow();
+    expect(define(move("spec.mode", "spec.mode", enumMap({ Old: "Fast", Legacy: "Fast" })))).not.toThrow();
+  });
+});
+
+test("a codec with wrong arguments is refused where it is made", () => {
+  expect(() => quantity("MiB")).toThrow('"MiB" is no unit of a quantity');
+  for (const factor of [0, Number.NaN, Number.POSITIVE_INFINITY, "2"])
+    expect(() => scale(factor)).toThrow("scale needs");
+  expect(() => normalize(singleton())).toThrow("no spellings to normalize");
+});
+
+test("the digest follows normalize, and the prefix of custom code", () => {
+  const digest = (rule) => conversion(crd, withRules(rule)).digest;
+  const timeout = (codec) => move("spec.timeout", "spec.count", codec);
+  expect(digest(timeout(normalize(durationToSeconds())))).not.toBe(digest(timeout(durationToSeconds())));
+  expect(digest(under("spec", [custom({ up() {} })]))).not.toBe(digest(custom({ up() {} })));
 });
 
 test("a module of a newer format and a thing that is no CRD are refused", () => {

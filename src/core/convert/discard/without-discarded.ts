@@ -24,7 +24,8 @@ function consumedOnTheWay(conversion: Conversion, from: string, to: string): Pat
 }
 
 /**
- * The object less all that `discard` and `consume` drop on the way to a version: what a round trip must give.
+ * The object less all that `discard` and `consume` drop on the way to a version, and with the spellings of `normalize`:
+ * what a round trip must give.
  *
  * @example
  * const back = users.convert(users.convert(user, "v3"), "v1");
@@ -32,7 +33,7 @@ function consumedOnTheWay(conversion: Conversion, from: string, to: string): Pat
  */
 export function withoutDiscarded<T extends object>(conversion: Conversion, object: T, version: string): T {
   const from = String((object as JsonObject).apiVersion);
-  let scrubbed = object as JsonObject;
+  let scrubbed = conversion.respell(object, version) as JsonObject;
   const manifest = readLastApplied(scrubbed);
   const applied = readVersion(conversion.crd, manifest?.apiVersion);
   if (manifest && "name" in applied) {

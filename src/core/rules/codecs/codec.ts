@@ -2,6 +2,7 @@ import { type $ZodType, safeDecode, safeEncode } from "zod/v4/core";
 import type { Untyped } from "../../crd/crd.ts";
 import { DefinitionError, hasTag } from "../../errors.ts";
 import { clone, type Json } from "../../json/value.ts";
+import { quote, type ResolvedPath } from "../resolve-path.ts";
 import type { Codec } from "../types.ts";
 import { invertStructure, structureOf } from "./structure.ts";
 
@@ -10,10 +11,19 @@ type Any = Untyped[string];
 /** One of ours, or any `z.codec` of zod, whose input is the left side. */
 export type AnyCodec = Codec | $ZodType;
 
-type CodecParts = Pick<Codec, "types" | "structure" | "check" | "up" | "down">;
+type CodecParts = Pick<Codec, "types" | "structure" | "check" | "sameValue" | "up" | "down">;
 
 export function defineCodec(name: string, args: Codec["args"], parts: CodecParts): Codec {
   return { crdshift: "codec", name, args, inverted: false, structure: { kind: "value" }, ...parts };
+}
+
+/** For a codec that takes any type of scalar, and so cannot say by its `types` that it takes no list or object. */
+export function checkSingleValues(name: string, ...places: ResolvedPath[]): void {
+  const several = places.find(({ schema }) => schema.type === "array" || schema.type === "object");
+  if (several === undefined) return;
+  throw new DefinitionError(
+    `${name}() maps one value, and ${quote(several.path)} holds several. End both paths with [] or .*.`,
+  );
 }
 
 /**
@@ -63,7 +73,7 @@ export function invert(given: AnyCodec): Codec {
     inverted: !inverted,
     types: [types[1], types[0]],
     structure: invertStructure(structureOf(original)),
-    check: check && ((left, right) => check(right, left)),
+    check: check && ((left, right, ways) => check(right, left, { up: ways.down, down: ways.up })),
     up: down,
     down: up,
   };

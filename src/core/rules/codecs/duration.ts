@@ -62,5 +62,10 @@ function formatSeconds(value: Json): string | undefined {
  * move("spec.timeout", "spec.timeoutSeconds", durationToSeconds()); // "90m" and 5400
  */
 export function durationToSeconds(): Codec {
-  return defineCodec("durationToSeconds", [], { types: ["string", "integer"], up: toSeconds, down: formatSeconds });
+  return defineCodec("durationToSeconds", [], {
+    types: ["string", "integer"],
+    sameValue: (a, b) => parseDuration(a) === parseDuration(b),
+    up: toSeconds,
+    down: formatSeconds,
+  });
 }

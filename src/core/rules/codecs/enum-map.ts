@@ -1,23 +1,34 @@
 import { acceptsType, type Schema } from "../../crd/schema.ts";
 import { DefinitionError } from "../../errors.ts";
 import { isObject, type Json } from "../../json/value.ts";
-import { quote } from "../resolve-path.ts";
+import { checkEnum, quote, type ResolvedPath } from "../resolve-path.ts";
 import type { Codec } from "../types.ts";
-import { defineCodec } from "./codec.ts";
+import { checkSingleValues, defineCodec } from "./codec.ts";
 
 function passOn(value: Json, target: Schema): Json | undefined {
   return acceptsType(target, value) && (target.enum?.includes(value) ?? true) ? value : undefined;
 }
 
-/** The keys of the table are text, also where the field is a boolean or a number. */
-function keyAs(key: string, target: Schema): Json {
-  if (acceptsType(target, key)) return key;
+/** A table's keys are text, also where the field that they stand for is a boolean or a number. */
+export function keyAs(key: string, field: Schema): Json {
+  if (acceptsType(field, key)) return key;
   return key === "true" || key === "false" ? key === "true" : Number(key);
 }
 
+/** An entry that maps a value to itself shows it on purpose to a version whose enum lacks it, if the other has it. */
+function checkResult(value: Json, source: ResolvedPath, result: Json, target: ResolvedPath): void {
+  if (!acceptsType(target.schema, result)) {
+    throw new DefinitionError(
+      `enumMap() gives ${JSON.stringify(result)}, but ${quote(target.path)} is ${target.schema.type} in ${target.version.name}.`,
+    );
+  }
+  if (value !== result || passOn(value, source.schema) === undefined) checkEnum(target, result);
+}
+
 /**
- * Left values against right ones; on the way back the first key wins. A value that the table lacks passes unchanged
- * if the target's schema allows it, and is otherwise left out and preserved.
+ * Left values against right ones. On the way back the first key wins, unless the left's enum has that value itself
+ * and the table does not name it. A value that the table lacks passes unchanged if the target's schema allows it, and
+ * is otherwise left out and preserved.
  *
  * @example
  * move("spec.algorithm", "spec.algorithm", enumMap({ rsa: "RSA", ecdsa: "ECDSA" }));
@@ -26,17 +37,24 @@ export function enumMap(table: Readonly<Record<string, string | number | boolean
   if (!isObject(table)) throw new DefinitionError('enumMap needs a table, as in enumMap({ rsa: "RSA" }).');
   const forward = new Map<string, Json>(Object.entries(table));
   const backward = new Map<Json, string>([...forward].reverse().map(([key, value]) => [value, key]));
+  const isKey = (value: Json): boolean => typeof value !== "object" && forward.has(String(value));
+
+  function down(value: Json, left: Schema): Json | undefined {
+    if (left.enum?.includes(value) && !isKey(value)) return value;
+    const key = backward.get(value);
+    return key === undefined ? passOn(value, left) : keyAs(key, left);
+  }
+
   return defineCodec("enumMap", [{ ...table }], {
     types: ["any", "any"],
-    check(_left, { path, schema }) {
-      if (schema.type !== "array" && schema.type !== "object") return;
-      throw new DefinitionError(
-        `enumMap() maps one value, and ${quote(path)} holds several. End both paths with [] or .*.`,
-      );
+    check(left, right, ways) {
+      checkSingleValues("enumMap", right);
+      for (const [key, value] of forward) {
+        if (ways.up) checkResult(keyAs(key, left.schema), left, value, right);
+        if (ways.down) checkResult(value, right, down(value, left.schema) as Json, left);
+      }
     },
-    up: (value, target) =>
-      typeof value !== "object" && forward.has(String(value)) ? forward.get(String(value)) : passOn(value, target),
-    down: (value, target) =>
-      backward.has(value) ? keyAs(backward.get(value) as string, target) : passOn(value, target),
+    up: (value, right) => (isKey(value) ? forward.get(String(value)) : passOn(value, right)),
+    down,
   });
 }

@@ -53,3 +53,7 @@ export function toNumber(fraction: Fraction, target: Schema, rounding: Rounding)
   if (target.format === "int32" && BigInt.asIntN(32, integer) !== integer) return undefined;
   return Number.isSafeInteger(Number(integer)) ? Number(integer) : integer;
 }
+
+export function equalFractions(a: Fraction | undefined, b: Fraction | undefined): boolean {
+  return a !== undefined && b !== undefined && a.numerator * b.denominator === b.numerator * a.denominator;
+}

@@ -1,0 +1,41 @@
+import { conversion as fromOpenApi, type Links } from "../core/convert/conversion.ts";
+import type { Conversion } from "../core/convert/types.ts";
+import type { Crd, Untyped } from "../core/crd/crd.ts";
+import { defining } from "../core/errors.ts";
+import { isObject, type Json, mapFields } from "../core/json/value.ts";
+import { refuseUnknown } from "./options.ts";
+import { structural } from "./structural.ts";
+import { isZodSchema } from "./zod-node.ts";
+
+export interface ConversionOptions {
+  /**
+   * Versions that only the function has, each as the zod or OpenAPI schema of a whole object. Links may name them, and
+   * nobody can ask for them.
+   */
+  readonly internal?: Readonly<Record<string, object>>;
+}
+
+/**
+ * Defines how the versions of a CRD correspond, and throws a `DefinitionError` if that is wrong. `source` is the export
+ * of a generated module, a `defineCrd` value, or a parsed CustomResourceDefinition, which leaves the objects untyped.
+ *
+ * @example
+ * const users = conversion(customUser, [link("v1", "v2", [move("spec.username", "spec.user")])]);
+ * users.convert({ apiVersion: "example.com/v1", kind: "CustomUser", spec: { username: "ada" } }, "v2");
+ */
+export function conversion<Versions = Untyped>(
+  source: Crd<Versions> | object,
+  links?: Links<NoInfer<Versions>>,
+): Conversion<Versions>;
+export function conversion<Versions = Untyped>(
+  source: Crd<Versions> | object,
+  links: Links<NoInfer<Versions> & Untyped>,
+  options: ConversionOptions,
+): Conversion<Versions>;
+export function conversion(source: object, links: Links<Untyped> = [], options: ConversionOptions = {}): Conversion {
+  defining("the options of conversion", () => refuseUnknown(options, ["internal"]));
+  const toOpenApi = (schema: Json, name: string): Json =>
+    isZodSchema(schema) ? defining(`internal version ${name}`, () => structural(schema, [])) : schema;
+  const { internal } = options;
+  return fromOpenApi(source, links, isObject(internal) ? mapFields(internal, toOpenApi) : internal);
+}
