@@ -1,5 +1,5 @@
 import { apiGroup, coerce, durationToSeconds, enumMap, invert, move, quantity, scale, split, yamlText } from "crdshift";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import * as z from "zod";
 import * as mini from "zod/mini";
 import { anything, boolean, integer, list, object, pair, string } from "../widget.ts";
@@ -152,6 +152,36 @@ test("YAML text keeps int64, nulls and merges, and text that is not data is pres
   for (const text of ["a: [", "just text", "", `a0: &a0 x\n${bomb}`, "a: &a [*a]", `a: ${"[".repeat(5000)}`])
     expect(up(text)).toBeUndefined();
   expect(down({ b: "no", a: "1" })).toBe('a: "1"\nb: "no"\n');
+});
+
+describe("yamlText bounds what a text can cost", () => {
+  const { up, down } = sides(string, { type: "object", ...anything }, yamlText());
+  const lines = (count, line) => Array.from({ length: count }, (_, n) => `${line(n)}\n`).join("");
+  const nested = (depth, inner) => (depth === 0 ? inner : { a: nested(depth - 1, inner) });
+
+  test.each([
+    ["too many tokens", () => `a: [${Array(60_000).fill(0)}]`],
+    ["thousands of aliases", () => lines(2500, (n) => `a${n}: &a${n} x\nb${n}: *a${n}`)],
+    ["aliases of a long string", () => `a: &a ${"x".repeat(50_000)}\nb: [${Array(9).fill("*a")}]`],
+    [
+      "aliases of nothing that double",
+      () => `a0: &a0 []\n${lines(40, (n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`)}`,
+    ],
+    ["an integer of a thousand digits", () => `a: ${"9".repeat(1000)}`],
+  ])("a text with %s is preserved, and not read", (_, text) => expect(up(text())).toBeUndefined());
+
+  test("a few hundred aliases are read", () => {
+    expect(Object.values(up(`a: &a {x: 1}\n${lines(300, (n) => `b${n}: *a`)}`))).toEqual(Array(301).fill({ x: 1 }));
+  });
+
+  test.each([
+    ["many numbers, deeply nested", () => nested(90, Array(100_000).fill(0))],
+    ["many lines, deeply nested", () => nested(90, "x\n".repeat(10_000))],
+  ])("data with %s is written as JSON, which is read back", (_, make) => {
+    const text = JSON.stringify(make());
+    expect(down(make()) === text).toBe(true);
+    expect(JSON.stringify(up(text)) === text).toBe(true);
+  });
 });
 
 test.for([

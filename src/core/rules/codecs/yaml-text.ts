@@ -1,33 +1,110 @@
-import { parseDocument, stringify } from "yaml";
+import { isAlias, isCollection, isPair, isScalar, Lexer, parseDocument, stringify } from "yaml";
+import { canonicalJson, parseJson } from "../../json/text.ts";
 import { type Json, nestsDeeper } from "../../json/value.ts";
 import type { Codec } from "../types.ts";
 import { defineCodec } from "./codec.ts";
 
-/** The parser recurses, and how much stack it has differs by runtime; a fixed limit keeps the result deterministic. */
+// Whoever may write an object chooses its text. These limits bound the time, the memory and the answer that one text
+// can cost, and are fixed so that the result is the same on every machine.
+
+/** The parser recurses, and how much stack it has differs by runtime. */
 const MAX_NESTING = 100;
+/** The YAML library takes microseconds and hundreds of bytes for each token. An ordinary line has eight. */
+const MAX_TOKENS = 160_000;
+const MAX_PRINTED_VALUES = MAX_TOKENS / 8;
+/** With aliases expanded. The library finds an alias by searching, so each also counts as `ALIAS_COST` values. */
+const MAX_EXPANDED_VALUES = 100_000;
+const ALIAS_COST = 50;
+/** No Kubernetes client could read a longer integer, and printing one takes more than linear time. */
+const MAX_DIGITS = 400;
+
+/** How far aliases or indentation may grow something of this size. */
+function grown(characters: number): number {
+  return 3 * characters + 100_000;
+}
+
+function hasTooManyTokens(text: string): boolean {
+  // The lexer adds a marker before each scalar, so a text has fewer than twice as many tokens as characters.
+  if (text.length * 2 < MAX_TOKENS) return false;
+  let count = 0;
+  for (const _ of new Lexer().lex(text)) if (++count > MAX_TOKENS) return true;
+  return false;
+}
+
+interface Size {
+  readonly values: number;
+  readonly characters: number;
+}
+
+const ENDLESS: Size = { values: Infinity, characters: Infinity };
+
+/** The size of a parsed node's data, found without expanding its aliases. `anchors` has that of each earlier anchor. */
+function expandedSize(node: unknown, anchors: Map<string, Size>): Size {
+  if (isAlias(node)) {
+    const { values, characters } = anchors.get(node.source) ?? ENDLESS;
+    return { values: values + ALIAS_COST, characters };
+  }
+  const anchor = isScalar(node) || isCollection(node) ? node.anchor : undefined;
+  // An alias inside its own anchor has no end.
+  if (anchor) anchors.set(anchor, ENDLESS);
+  const size = { values: isPair(node) ? 0 : 1, characters: isScalar(node) ? (node.source?.length ?? 0) : 0 };
+  if (isScalar(node) && typeof node.value === "bigint" && size.characters > MAX_DIGITS) return ENDLESS;
+  for (const child of isPair(node) ? [node.key, node.value] : isCollection(node) ? node.items : []) {
+    const { values, characters } = expandedSize(child, anchors);
+    size.values += values;
+    size.characters += characters;
+  }
+  if (anchor) anchors.set(anchor, size);
+  return size;
+}
+
+function parseYaml(text: string): Json | undefined {
+  // The check for unique keys takes quadratic time. Where a key repeats, the last wins and the text is preserved.
+  const document = parseDocument(text, {
+    intAsBigInt: true,
+    merge: true,
+    uniqueKeys: false,
+    resolveKnownTags: false,
+    prettyErrors: false,
+    logLevel: "error",
+  });
+  if (document.errors.length > 0) return undefined;
+  const { values, characters } = expandedSize(document.contents, new Map());
+  if (values > MAX_EXPANDED_VALUES || characters > grown(text.length)) return undefined;
+  // The library's own count of aliases takes quadratic time, and lets a long string through a hundred times.
+  return document.toJS({ maxAliasCount: -1 });
+}
 
 function parse(text: Json): Json | undefined {
   if (typeof text !== "string") return undefined;
   try {
-    // The check for unique keys takes quadratic time. Where a key repeats, the last wins and the text is preserved.
-    const document = parseDocument(text, {
-      intAsBigInt: true,
-      merge: true,
-      uniqueKeys: false,
-      resolveKnownTags: false,
-      prettyErrors: false,
-      logLevel: "error",
-    });
-    const value: Json = document.errors.length > 0 ? undefined : document.toJS();
+    const value = hasTooManyTokens(text) ? parseJson(text) : parseYaml(text);
     return nestsDeeper(value, MAX_NESTING) ? undefined : value;
   } catch {
-    // Such as an alias that is undefined, or repeated past the parser's limit.
+    // Such as a merge of something that is no map, or a long text that is not JSON.
     return undefined;
   }
 }
 
+/** Whether data has few enough values, and little enough indentation, to be printed as block YAML. */
+function suitsBlockStyle(data: Json): boolean {
+  let [values, characters, indentation] = [0, 0, 0];
+  function measure(value: Json, depth: number): void {
+    if (++values > MAX_PRINTED_VALUES) return;
+    if (typeof value === "string") characters += value.length;
+    indentation += 2 * depth * (typeof value === "string" ? value.split("\n").length : 1);
+    if (typeof value === "object" && value !== null)
+      for (const child of Object.values(value)) measure(child, depth + 1);
+  }
+  measure(data, 0);
+  // In JSON, a value takes at least two characters beside those of its text.
+  return values <= MAX_PRINTED_VALUES && indentation <= grown(characters + 2 * values);
+}
+
 function print(value: Json): string | undefined {
   if (nestsDeeper(value, MAX_NESTING)) return undefined;
+  // JSON is YAML too, and is quick to print and to read at any size.
+  if (!suitsBlockStyle(value)) return canonicalJson(value);
   return stringify(value, { sortMapEntries: true, aliasDuplicateObjects: false, lineWidth: 0, compat: "yaml-1.1" });
 }
 
