@@ -6,7 +6,7 @@ import { corpusManifest } from "../test/support/corpus.ts";
 import { makeCertificate } from "../test/support/tls.ts";
 import { connect } from "./client.ts";
 import { type BenchOptions, type Contestant, cpuMicroseconds, ENTRY, startOurs, startPeer } from "./contestants.ts";
-import { median, progress, ratios, rotated, type Section, spread, table } from "./report.ts";
+import { progress, ratios, rotated, type Section, spread, table } from "./report.ts";
 import { essence, reviewOf, sample, withHiddenFields } from "./samples.ts";
 
 const TABLE = { accept: "application/json;as=Table;v=v1;g=meta.k8s.io" };
@@ -46,11 +46,11 @@ async function fill(cluster: Cluster, manifest: Untyped, { url, ca = "" }: Conte
 /** How long a real API server takes to fill its cache of the version that is not stored. */
 export async function cacheFill(options: BenchOptions): Promise<Section> {
   const count = options.scaled(2000);
-  const row = { measure: `Cache fill of ${count} objects, ours over peer`, target: "1 or less" };
+  const row = { measure: `Cache fill of ${count} objects, ours over peer` };
   const tls = makeCertificate();
   const peer = await startPeer(options, tls);
   if (!peer?.url.startsWith("https:")) {
-    return { results: [{ ...row, figure: "not measured: it needs a peer with TLS", holds: undefined }], details: "" };
+    return { results: [{ ...row, figure: "not measured: it needs a peer with TLS" }], details: "" };
   }
   const ours = await startOurs(tls);
   const client = connect(ours);
@@ -96,7 +96,7 @@ export async function cacheFill(options: BenchOptions): Promise<Section> {
       cpu.includes(Number.NaN) ? "not measured" : spread(cpu),
     ]);
     return {
-      results: [{ ...row, figure: spread(overPeer), holds: median(overPeer) <= 1 }],
+      results: [{ ...row, figure: spread(overPeer) }],
       details: table(["Webhook", "Fill, s", "The webhook's CPU time, s"], rows),
     };
   } finally {

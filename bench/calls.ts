@@ -80,14 +80,10 @@ function report(cases: readonly Case[], clock: string, hasPeer: boolean): Sectio
       {
         measure: `${clock} for each call, peer over ours`,
         figure: orNone(() => `${spread(means(overPeer))}; lowest case ${least.toFixed(2)}`),
-        target: "2 or more; every case above 1",
-        holds: hasPeer ? median(means(overPeer)) >= 2 && least > 1 : undefined,
       },
       {
         measure: `${clock} for each call, ours over the floor`,
         figure: `${spread(means(overFloor))}; highest case ${most.toFixed(2)}`,
-        target: "1.35 or less",
-        holds: median(means(overFloor)) <= 1.35,
       },
     ],
     details: table(["Case", "Ours, µs", "Peer, µs", "Floor, µs", "Peer over ours", "Ours over the floor"], rows),

@@ -6,7 +6,7 @@ import { generateModule } from "../src/authoring/generate/module.ts";
 import type { Untyped } from "../src/core/crd/crd.ts";
 import { corpusFunction, corpusManifest } from "../test/support/corpus.ts";
 import { type BenchOptions, bundle, ENTRY, WORK } from "./contestants.ts";
-import { median, progress, ratios, rotated, type Section, spread, table } from "./report.ts";
+import { progress, ratios, rotated, type Section, spread, table } from "./report.ts";
 import { asStored, GROUP, reviewOf, sample, withHiddenFields } from "./samples.ts";
 
 const BARE_HANDLER = `export async function handler(event) {
@@ -84,11 +84,9 @@ export async function coldStart(options: BenchOptions): Promise<Section> {
     }
   }
 
-  const result = ({ name, ms }: typeof one, limit: number) => ({
+  const result = ({ name, ms }: typeof one) => ({
     measure: `Lambda bundle of ${name}, start to first answer, over a bare handler`,
     figure: spread(ratios(ms, bare.ms)),
-    target: `${limit} or less`,
-    holds: median(ratios(ms, bare.ms)) <= limit,
   });
   const rows = [bare, one, many].map(({ name, file, ms, cpuMs }) => [
     name,
@@ -97,7 +95,7 @@ export async function coldStart(options: BenchOptions): Promise<Section> {
     spread(cpuMs, 0),
   ]);
   return {
-    results: [result(one, 2), result(many, 3)],
+    results: [result(one), result(many)],
     details: table(["Bundle", "Size, KB", "Start to first answer, ms", "CPU time, ms"], rows),
   };
 }

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { requireBanner } from "../src/build/compile.ts";
 import { corpusFunction } from "../test/support/corpus.ts";
 import { startDaemon, untilUp } from "../test/support/daemon.ts";
 import type { Certificate } from "../test/support/tls.ts";
@@ -48,11 +49,17 @@ export function startOurs(tls?: Certificate): Promise<Contestant> {
   return start(process.execPath, [bundle(corpusFunction(ENTRY), "node", "kubeadm")], tls);
 }
 
+/** Bundles one of the benchmark's own programs, and gives its path. */
+export async function bundleScript(name: string): Promise<string> {
+  const outfile = join(WORK, `${name}.mjs`);
+  const banner = { js: requireBanner("import.meta.url") };
+  const options = { bundle: true, minify: true, format: "esm", platform: "node", banner } as const;
+  await build({ entryPoints: [join(ROOT, `bench/${name}.ts`)], outfile, ...options });
+  return outfile;
+}
+
 export async function startFloor(tls?: Certificate): Promise<Contestant> {
-  const outfile = join(WORK, "floor.mjs");
-  const options = { bundle: true, minify: true, format: "esm", platform: "node" } as const;
-  await build({ entryPoints: [join(ROOT, "bench/floor.ts")], outfile, ...options });
-  return start(process.execPath, [outfile], tls);
+  return start(process.execPath, [await bundleScript("floor")], tls);
 }
 
 /** The given peer, or else the one in `bench/peer`; undefined if there is no Go to build it. */

@@ -80,8 +80,6 @@ export async function memory(options: BenchOptions): Promise<Section> {
     const result = {
       measure: `Resident memory over ${calls} calls`,
       figure: `at most ${highest.toFixed(0)} MB; ${growth < 0 ? "" : "+"}${growth.toFixed(1)} MB from the first half to the second`,
-      target: "flat (within 5%), under 128 MB",
-      holds: highest < 128 && growth <= 0.05 * highest,
     };
     return { results: [result], details: table(["Calls", "Median, MB", "Highest, MB"], rows) };
   } finally {

@@ -1,10 +1,7 @@
-/** A row of the table of targets. */
+/** A row of the summary. */
 export interface Result {
   readonly measure: string;
   readonly figure: string;
-  readonly target: string;
-  /** Undefined if it could not be measured. */
-  readonly holds: boolean | undefined;
 }
 
 export interface Section {

@@ -6,6 +6,7 @@ import { cacheFill } from "./cache-fill.ts";
 import { calls } from "./calls.ts";
 import { coldStart } from "./cold-start.ts";
 import { type BenchOptions, WORK } from "./contestants.ts";
+import { hostileObjects } from "./hostile.ts";
 import { memory } from "./memory.ts";
 import { progress, type Result, type Section, table } from "./report.ts";
 import { scaling } from "./scaling.ts";
@@ -15,6 +16,7 @@ const SECTIONS: Record<string, { title: string; run(options: BenchOptions): Prom
   fill: { title: "Cache fill", run: cacheFill },
   cold: { title: "Cold start", run: coldStart },
   scaling: { title: "Large objects", run: scaling },
+  hostile: { title: "Hostile objects", run: hostileObjects },
   memory: { title: "Memory", run: memory },
 };
 
@@ -52,7 +54,7 @@ function readArguments(): { names: string[]; options: BenchOptions } {
   return { names: positionals.length > 0 ? positionals : Object.keys(SECTIONS), options: { peer, scaled } };
 }
 
-/** A missed target is a figure to report. Only a section that breaks, as on a wrong answer, fails the run. */
+/** No figure fails the run. A section that breaks does, as on a wrong answer. */
 async function main(names: readonly string[], options: BenchOptions): Promise<number> {
   mkdirSync(WORK, { recursive: true });
   const results: Result[] = [];
@@ -61,7 +63,8 @@ async function main(names: readonly string[], options: BenchOptions): Promise<nu
   for (const [name, { title, run }] of Object.entries(SECTIONS).filter(([name]) => names.includes(name))) {
     const started = performance.now();
     try {
-      if (!hasCorpus && name !== "scaling") throw new Error(`There is no corpus at ${CORPUS_DIR}. Set CORPUS_DIR.`);
+      if (!hasCorpus && name !== "scaling" && name !== "hostile")
+        throw new Error(`There is no corpus at ${CORPUS_DIR}. Set CORPUS_DIR.`);
       const section = await run(options);
       results.push(...section.results);
       if (section.details) details.push(`### ${title}\n\n${section.details}`);
@@ -71,10 +74,9 @@ async function main(names: readonly string[], options: BenchOptions): Promise<nu
       status = 1;
     }
   }
-  const verdict = ({ holds }: Result): string => (holds === undefined ? "unknown" : holds ? "yes" : "**no**");
-  const rows = results.map((result) => [result.measure, result.figure, result.target, verdict(result)]);
+  const rows = results.map(({ measure, figure }) => [measure, figure]);
   const machine = `Node ${process.versions.node} on ${process.platform}, ${availableParallelism()} cores of ${cpus()[0]?.model}.`;
-  console.log([machine, table(["Measure", "Result", "Target", "Holds"], rows), ...details].join("\n\n"));
+  console.log([machine, table(["Measure", "Result"], rows), ...details].join("\n\n"));
   return status;
 }
 

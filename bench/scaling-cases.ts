@@ -3,11 +3,11 @@ import type { Untyped } from "../src/core/crd/crd.ts";
 
 export const GROUP = "bench.crdshift.dev";
 
-const text = { type: "string" };
-const object = (properties: object): object => ({ type: "object", properties });
-const mapOf = (additionalProperties: object): object => ({ type: "object", additionalProperties });
-const listOf = (items: object): object => ({ type: "array", items });
-const keyedList = (items: object): object => ({
+export const text = { type: "string" };
+export const object = (properties: object): object => ({ type: "object", properties });
+export const mapOf = (additionalProperties: object): object => ({ type: "object", additionalProperties });
+export const listOf = (items: object): object => ({ type: "array", items });
+export const keyedList = (items: object): object => ({
   ...listOf(items),
   "x-kubernetes-list-type": "map",
   "x-kubernetes-list-map-keys": ["name"],

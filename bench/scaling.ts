@@ -93,8 +93,6 @@ export async function scaling(options: BenchOptions): Promise<Section> {
     results: Object.entries(growth).map(([what, factors]) => ({
       measure: `Ten times the size, list length or hidden fields: ${what}, worst case`,
       figure: `${Math.max(...factors).toFixed(1)} times`,
-      target: "15 times or less",
-      holds: Math.max(...factors) <= 15,
     })),
     details: table(
       ["Round trip", "Time, 15 to 150 KB", "Time, 150 KB to 1.5 MB", "Memory, both steps", "At 1.5 MB"],
