@@ -1,5 +1,6 @@
 import type { BundleFiles } from "./companions.ts";
 import { compileForBundle, FUNCTION_MODULE } from "./compile.ts";
+import { importWarnings } from "./hook-imports.ts";
 import type { LoadedFunction } from "./load.ts";
 import { writeBundle } from "./output.ts";
 import { lambdaWarnings, programsOf } from "./programs.ts";
@@ -53,10 +54,12 @@ export async function bundleFunction(loaded: LoadedFunction, options: BundleOpti
     ...release.companions,
   ]);
   writeBundle(loaded, options.outDir, files);
+  const { hookCalls } = loaded;
   return {
     files: [...files.keys()],
     release: release.id,
-    programs: programsOf(loaded.hookCalls),
-    warnings: options.runtime === "lambda" ? lambdaWarnings(loaded.hookCalls) : [],
+    programs: programsOf(hookCalls),
+    warnings:
+      options.runtime === "lambda" ? [...lambdaWarnings(hookCalls), ...importWarnings(hookCalls, "lambda")] : [],
   };
 }

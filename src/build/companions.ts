@@ -1,10 +1,10 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { stringifyJson } from "../core/json/text.ts";
 import type { HookCall } from "../hooks/calls.ts";
 import { type HooksManifest, MANIFEST_FILE } from "../hooks/types.ts";
 import { isWithin, portablePath } from "./locate.ts";
-import { programsOf } from "./programs.ts";
+import { programsOf, REQUIREMENTS } from "./programs.ts";
 
 export interface BundleFile {
   readonly content: string | Uint8Array;
@@ -25,10 +25,11 @@ export function hookFiles(calls: readonly HookCall[]): BundleFiles {
     for (const { path, executable } of folder.files) {
       files.set(`${dir}/${path}`, { content: readFileSync(join(folder.dir, path)), executable });
     }
-    for (const name of routes.flatMap(({ hops }) => hops.flatMap((hop) => hop.snapshots))) {
-      const list = { apiVersion: "v1", kind: "List", items: folder.snapshot(name) };
-      files.set(`${snapshotsDir}/${name}.json`, { content: `${stringifyJson(list)}\n` });
+    for (const { id } of routes.flatMap(({ hops }) => hops.flatMap((hop) => hop.snapshots))) {
+      files.set(`${snapshotsDir}/${id}.json`, { content: `${stringifyJson(folder.snapshot(id))}\n` });
     }
+    const beside = join(folder.dir, "..", REQUIREMENTS);
+    if (existsSync(beside)) files.set(`${dir}-${REQUIREMENTS}`, { content: readFileSync(beside) });
     for (const name of ["shell_lib.sh", "shell_paths.sh"]) {
       files.set(name, { content: readFileSync(join(folder.frameworkDir, name)) });
     }

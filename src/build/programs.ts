@@ -6,7 +6,10 @@ const IN_LAMBDA = ["bash", "sh", "node"];
 /** Stands for a hook that is compiled, and so needs no interpreter but the right processor. */
 const BINARY = "";
 
-function interpreterOf(script: string): string {
+/** Lists the packages of Python hooks. It lies among them, or beside their folder. */
+export const REQUIREMENTS = "requirements.txt";
+
+export function interpreterOf(script: string): string {
   const [program = "sh", ...words] = /^#!\s*(.*)/.exec(script)?.[1]?.trim().split(/\s+/) ?? [];
   return basename(basename(program) === "env" ? (words.find((word) => !/^-|=/.test(word)) ?? "sh") : program);
 }

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { DefinitionError } from "../core/errors.ts";
 import { parseJson } from "../core/json/text.ts";
-import type { Json } from "../core/json/value.ts";
+import type { JsonObject } from "../core/json/value.ts";
 import { memoized } from "../core/lazy.ts";
 import { type HookFolder, type HookRoute, type HooksManifest, MANIFEST_FILE } from "./types.ts";
 
@@ -23,6 +23,6 @@ export function bundledCall(crdName: string): { folder: HookFolder; routes: read
   unclaimed = unclaimed.filter((other) => other !== call);
 
   const { dir, snapshotsDir, imagePaths, routes } = call;
-  const snapshot = memoized((name) => (read(`${snapshotsDir}/${name}.json`) as { items: Json[] }).items);
+  const snapshot = memoized((id) => read(`${snapshotsDir}/${id}.json`) as JsonObject[]);
   return { folder: { dir: join(root, dir), frameworkDir: root, imagePaths, snapshot }, routes };
 }

@@ -1,8 +1,9 @@
 import { DefinitionError } from "../core/errors.ts";
+import { hash } from "../core/json/hash.ts";
 import { getOwn, isObject, type Json, type JsonObject } from "../core/json/value.ts";
 import { parseDocuments } from "../files/read.ts";
 import { askProcess } from "./process.ts";
-import type { Hop } from "./types.ts";
+import type { Hop, Snapshot } from "./types.ts";
 
 const CONVERSIONS = "kubernetesCustomResourceConversion";
 const TIMEOUT_SECONDS = 20;
@@ -39,22 +40,20 @@ function watchName(watch: Json): string {
   return String(getOwn(watch, "name") ?? "kubernetes");
 }
 
-function snapshotsOf(binding: Json, watches: readonly Json[], where: string): string[] {
+function snapshotsOf(binding: Json, watches: readonly Json[], where: string): Snapshot[] {
   const group = getOwn(binding, "group");
   const grouped = watches.filter((watch) => group && getOwn(watch, "group") === group).map(watchName);
-  const names = [...new Set([...list(binding, "includeSnapshotsFrom", where).map(String), ...grouped])];
-  const filtered = watches.find((watch) => names.includes(watchName(watch)) && getOwn(watch, "jqFilter"));
-  if (filtered) {
-    throw new DefinitionError(
-      `the binding ${JSON.stringify(watchName(filtered))} has a jqFilter, but a snapshot is a file and is not filtered. ` +
-        "Remove the jqFilter, and apply it in the hook to .object in place of reading .filterResult.",
-    );
-  }
-  return names;
+  return [...new Set([...list(binding, "includeSnapshotsFrom", where).map(String), ...grouped])].map((name) => {
+    const watch = watches.find((each) => watchName(each) === name);
+    const jqFilter = String(getOwn(watch, "jqFilter") ?? "");
+    if (jqFilter === "") return { name, id: name };
+    const onlyResults = getOwn(watch, "keepFullObjectsInMemory") === false;
+    return { name, jqFilter, onlyResults, id: `${name}.${hash([jqFilter, onlyResults], 12)}` };
+  });
 }
 
 function ignoredBindings(config: JsonObject, hops: readonly Hop[]): string[] {
-  const snapshots = hops.flatMap((hop) => hop.snapshots);
+  const snapshots = hops.flatMap((hop) => hop.snapshots.map(({ name }) => name));
   return Object.keys(config).flatMap((key) => {
     if (key === "configVersion" || key === CONVERSIONS) return [];
     if (key !== "kubernetes") return [key];

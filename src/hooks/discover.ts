@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Crd } from "../core/crd/crd.ts";
 import { DefinitionError, defining } from "../core/errors.ts";
-import type { Json } from "../core/json/value.ts";
+import type { JsonObject } from "../core/json/value.ts";
 import { askConfig, readConfig } from "./config.ts";
 import { hookEnvironment } from "./environment.ts";
 import { type HookFile, isHookPath, listHookFiles } from "./listing.ts";
@@ -52,7 +52,7 @@ export function discoverHooks(dir: string, callerDir: string, options: HookOptio
     imagePaths: files.some(({ script }) => /[\s"'=-]\/(shell_lib\.sh|frameworks\/shell\/|hooks\/)/.test(script ?? "")),
   };
   const snapshotFolders = [dirname(dir), callerDir].map((folder) => join(folder, "snapshots"));
-  const snapshots = new Map<string, Json[]>();
+  const snapshots = new Map<string, JsonObject[]>();
   const hops: Hop[] = [];
   const warnings: string[] = [];
   for (const file of files.filter(({ path }) => isHookPath(path))) {
@@ -64,8 +64,8 @@ export function discoverHooks(dir: string, callerDir: string, options: HookOptio
     }
     defining(where, () => {
       const found = inspect(site, file, options);
-      for (const name of found.hops.flatMap((hop) => hop.snapshots)) {
-        if (!snapshots.has(name)) snapshots.set(name, readSnapshot(name, snapshotFolders));
+      for (const snapshot of found.hops.flatMap((hop) => hop.snapshots)) {
+        if (!snapshots.has(snapshot.id)) snapshots.set(snapshot.id, readSnapshot(snapshot, snapshotFolders));
       }
       hops.push(...found.hops);
       if (found.ignored.length > 0)
@@ -74,7 +74,7 @@ export function discoverHooks(dir: string, callerDir: string, options: HookOptio
         warnings.push(`${where} declares no conversion, and is ignored. A library belongs in lib/.`);
     });
   }
-  return { ...site, files, hops, warnings, snapshot: (name) => snapshots.get(name) ?? [] };
+  return { ...site, files, hops, warnings, snapshot: (id) => snapshots.get(id) ?? [] };
 }
 
 /** The folder's routes for one CRD, of which there must be some. */

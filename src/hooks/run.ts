@@ -34,7 +34,7 @@ export interface Run {
 }
 
 function bindingContext({ folder, hop, objects, call }: Run): string {
-  const snapshots = hop.snapshots.map((name) => [name, folder.snapshot(name).map((object) => ({ object }))]);
+  const snapshots = hop.snapshots.map(({ name, id }) => [name, folder.snapshot(id)]);
   return stringifyJson({
     binding: hop.binding,
     type: "Conversion",

@@ -1,11 +1,15 @@
+import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { DefinitionError } from "../core/errors.ts";
-import { getOwn, isObject, type Json } from "../core/json/value.ts";
+import { parseJson, stringifyJson } from "../core/json/text.ts";
+import { getOwn, isObject, type Json, type JsonObject } from "../core/json/value.ts";
 import { readDocuments } from "../files/read.ts";
+import { withExactIntegers } from "./integers.ts";
+import type { Snapshot } from "./types.ts";
 
 /** The objects in `<name>.json` of the first of these folders that has it. */
-export function readSnapshot(name: string, folders: readonly string[]): Json[] {
+function readObjects(name: string, folders: readonly string[]): Json[] {
   if (/[/\\]/.test(name)) {
     throw new DefinitionError(
       `the snapshot ${JSON.stringify(name)} cannot be a file. Name its binding without a slash.`,
@@ -26,4 +30,27 @@ export function readSnapshot(name: string, folders: readonly string[]): Json[] {
   });
   if (documents.length > 0 && objects.every(isObject)) return objects;
   throw new DefinitionError(`the snapshot ${file} holds neither a List nor an object. ${advice}.`);
+}
+
+/** The result for each object, as shell-operator gives it: null if the filter has none, and a list if it has several. */
+function applyFilter(name: string, jqFilter: string, objects: readonly Json[]): Json[] {
+  // The line breaks end a comment in the filter.
+  const program = `[.[] | [\n${jqFilter}\n] | if length > 1 then . else .[0] end]`;
+  const options = { input: stringifyJson(objects), encoding: "utf8", maxBuffer: Infinity, timeout: 20_000 } as const;
+  const { status, stdout, stderr, error } = spawnSync("jq", ["--compact-output", program], options);
+  if (status === 0) return withExactIntegers(objects as Json[], parseJson(stdout)) as Json[];
+  const missing = (error as NodeJS.ErrnoException | undefined)?.code === "ENOENT";
+  const cause = missing
+    ? "jq is not installed. Install it where the function is built"
+    : stderr.trim() || error?.message;
+  throw new DefinitionError(`the jqFilter of the binding ${JSON.stringify(name)} cannot be applied: ${cause}`);
+}
+
+/** Reads a snapshot's file, and applies its filter. */
+export function readSnapshot({ name, jqFilter, onlyResults }: Snapshot, folders: readonly string[]): JsonObject[] {
+  const objects = readObjects(name, folders);
+  if (jqFilter === undefined) return objects.map((object) => ({ object }));
+  return applyFilter(name, jqFilter, objects).map((filterResult, index) =>
+    onlyResults ? { filterResult } : { object: objects[index] as Json, filterResult },
+  ) as JsonObject[];
 }

@@ -1,4 +1,4 @@
-import type { Json } from "../core/json/value.ts";
+import type { JsonObject } from "../core/json/value.ts";
 
 export interface HookOptions {
   /** Variables to set for the hooks. Of the process's own they get only a few, such as `PATH`, and no credentials. */
@@ -10,6 +10,16 @@ export interface HookOptions {
   readonly timeoutMs?: number;
 }
 
+/** A `kubernetes` binding whose objects a conversion is given. */
+export interface Snapshot {
+  readonly name: string;
+  readonly jqFilter?: string;
+  /** Whether only the filter's results are given, as with `keepFullObjectsInMemory: false`. */
+  readonly onlyResults?: boolean;
+  /** The name, and a hash of the rest if there is a filter: two hooks may filter one file differently. */
+  readonly id: string;
+}
+
 /** One conversion that a hook declares, which takes one run. */
 export interface Hop {
   /** The executable, relative to the folder of hooks. */
@@ -19,8 +29,7 @@ export interface Hop {
   /** Spelled as in the hook's configuration. */
   readonly fromVersion: string;
   readonly toVersion: string;
-  /** The names of the `kubernetes` bindings whose objects it is given. */
-  readonly snapshots: readonly string[];
+  readonly snapshots: readonly Snapshot[];
 }
 
 /** The way between two versions of a CRD. It has several hops only if it passes versions that the CRD lacks. */
@@ -40,8 +49,8 @@ export interface HookSite {
 }
 
 export interface HookFolder extends HookSite {
-  /** The objects of a snapshot. */
-  snapshot(name: string): readonly Json[];
+  /** A snapshot as a hook gets it: a list of `{ object, filterResult }`. */
+  snapshot(id: string): readonly JsonObject[];
 }
 
 export const MANIFEST_FILE = "hooks-manifest.json";

@@ -1,6 +1,7 @@
-import { chmodSync, symlinkSync } from "node:fs";
+import { chmodSync, readFileSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
+import { conversion, parseJson, stringifyJson } from "crdshift";
 import { hooks } from "crdshift/hooks";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { binding, configOf, crdOf, folderWithHooks, GROUP, nodeHook, oneHook, shellHook, widget } from "./fixtures.ts";
@@ -148,13 +149,35 @@ describe("snapshots", () => {
     });
   });
 
+  test("have the results of their jqFilter: one, none or several, with or without the objects", async () => {
+    const watches = [
+      { name: "one", jqFilter: "{name: .metadata.name, big} # a comment" },
+      { name: "none", jqFilter: "empty", keepFullObjectsInMemory: false },
+      { name: "several", jqFilter: ".kind, .apiVersion", keepFullObjectsInMemory: false },
+    ];
+    const object = { ...map("a"), big: 9007199254740993n };
+    const files = Object.fromEntries(watches.map(({ name }) => [`snapshots/${name}.json`, stringifyJson(object)]));
+    const copyContext = 'cp "$BINDING_CONTEXT_PATH" ../context.json; exit 1';
+    const config = configOf([binding(["v1>v2"], { includeSnapshotsFrom: ["one", "none", "several"] })], {
+      kubernetes: watches,
+    });
+    const folder = folderWithHooks({ "hooks/hook": shellHook(copyContext, config), ...files });
+    const crd = crdOf(["v1", "v2"]);
+    await expect(conversion(crd, hooks(crd, join(folder, "hooks"))).convertAsync(widget("v1"), "v2")).rejects.toThrow();
+    expect(parseJson(readFileSync(join(folder, "context.json"), "utf8"))[0].snapshots).toEqual({
+      one: [{ object, filterResult: { name: "a", big: object.big } }],
+      none: [{ filterResult: null }],
+      several: [{ filterResult: ["ConfigMap", "v1"] }],
+    });
+  });
+
   test.each([
     ["is missing", [{ name: "maps" }], {}, /snapshots\/maps.json is missing.*kubectl get KIND -o json/],
     [
-      "has a jqFilter",
-      [{ name: "maps", jqFilter: ".data" }],
+      "has a jqFilter that jq refuses",
+      [{ name: "maps", jqFilter: ".data |" }],
       { "snapshots/maps.json": "{}" },
-      /"maps" has a jqFilter.*apply it in the hook/,
+      /jqFilter of the binding "maps" cannot be applied: .*syntax error/,
     ],
     ["holds no objects", [{ name: "maps" }], { "snapshots/maps.json": "7" }, /neither a List nor an object/],
     ["is empty", [{ name: "maps" }], { "snapshots/maps.json": "" }, /neither a List nor an object/],

@@ -122,10 +122,10 @@ describe("a function with hooks", () => {
 
   test("is bundled with executable hooks, their libraries and snapshots, and asks nothing at a cold start", async () => {
     const config = configOf([binding(["v1>v2"], { includeSnapshotsFrom: ["maps"] })], {
-      kubernetes: [{ name: "maps" }],
+      kubernetes: [{ name: "maps", jqFilter: ".data | ascii_upcase" }],
     });
     const body =
-      'object.spec = { b: context.snapshots.maps[0].object.data + fs.readFileSync("lib/data.txt") + fs.existsSync(process.env.FRAMEWORK_DIR + "/shell_lib.sh") }';
+      'object.spec = { b: context.snapshots.maps[0].object.data + context.snapshots.maps[0].filterResult + fs.readFileSync("lib/data.txt") + fs.existsSync(process.env.FRAMEWORK_DIR + "/shell_lib.sh") }';
     const folder = plain({
       "hooks/rename": nodeHook(body, config).replace(
         "\n",
@@ -139,7 +139,7 @@ describe("a function with hooks", () => {
     const { dir } = await movedBundle(folder);
     rmSync(folder, { recursive: true });
     expect((await invoke(dir, [widget("v1")], "v2")).convertedObjects).toEqual([
-      widget("v2", { b: "snapshot library true" }),
+      widget("v2", { b: "snapshot SNAPSHOT library true" }),
     ]);
     expect(existsSync(join(dir, "asked"))).toBe(false);
     expect(["hooks/rename", "hooks/lib/data.txt"].map((path) => statSync(join(dir, path)).mode & 0o777)).toEqual([

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type Bundle, bundleFunction } from "../../build/bundle.ts";
+import { importWarnings } from "../../build/hook-imports.ts";
 import type { LoadedFunction } from "../../build/load.ts";
 import { readText } from "../../files/read.ts";
 import { writeAtomically } from "../../files/write.ts";
@@ -39,6 +40,6 @@ export async function bundleContainer(
   return {
     ...wrapping,
     files: [...files, ...wrapping.files.keys()],
-    warnings: [...warnings, ...imageWarnings(programs)],
+    warnings: [...warnings, ...imageWarnings(programs), ...importWarnings(loaded.hookCalls, "container")],
   };
 }

@@ -15,13 +15,20 @@ export function imageWarnings(programs: readonly string[]): string[] {
     .map((program) => `A hook needs ${program}, which the image lacks. Add it in a copy of the Dockerfile.`);
 }
 
-function installLines(programs: readonly string[]): string[] {
+function installLines(programs: readonly string[], needsPip: boolean): string[] {
   const packages = [...HOOK_PACKAGES, ...programs.filter((program) => ON_DEMAND.includes(program))];
+  if (needsPip) packages.push("python3-pip");
   return [
     "RUN apt-get update \\",
     ` && apt-get install --yes --no-install-recommends ${packages.join(" ")} \\`,
     " && rm -rf /var/lib/apt/lists/*",
   ];
+}
+
+function pipLine(file: string): string {
+  // pip cannot remove a package that Debian installed, so it installs beside it, where Python looks first.
+  const flags = ["--no-cache-dir", "--break-system-packages", "--ignore-installed"];
+  return `RUN ${JSON.stringify(["python3", "-m", "pip", "install", ...flags, "--requirement", `/app/${file}`])}`;
 }
 
 function hookLines(executables: readonly string[]): string[] {
@@ -38,11 +45,14 @@ export function dockerfile({ files, executables, programs }: BuiltBundle): strin
   const hasHooks = files.includes(SHELL_LIBRARY);
   // Each is named, so that a key that is kept in the same folder stays out of the image.
   const entries = [...new Set(files.map((file) => file.replace(/\/.*/, "")))].sort();
+  const hasPython = programs.some((program) => program.startsWith("python"));
+  const requirements = files.filter((file) => hasPython && /^hooks(-\d+)?(-|\/(.*\/)?)requirements\.txt$/.test(file));
   const lines = [
     "FROM node:24-slim",
-    ...(hasHooks ? installLines(programs) : []),
+    ...(hasHooks ? installLines(programs, requirements.length > 0) : []),
     "WORKDIR /app",
     ...entries.map((entry) => `COPY ${JSON.stringify([entry, `/app/${entry}`])}`),
+    ...requirements.map(pipLine),
     ...(hasHooks ? hookLines(executables) : []),
     "ENV NODE_ENV=production PORT=8080",
     "EXPOSE 8080",
