@@ -1,13 +1,16 @@
 import type { Conversion } from "../../core/convert/types.ts";
-import { schemaAt } from "../../core/crd/schema.ts";
-import { asPattern, formatPath, matchesPrefix, type Path, parsePath, type Step } from "../../core/json/path.ts";
+import { ANY, schemaAt } from "../../core/crd/schema.ts";
+import { type Difference, differences } from "../../core/json/diff.ts";
+import { asPattern, formatPath, ITEM, matchesPrefix, type Path, parsePath, type Step } from "../../core/json/path.ts";
 import { canonicalJson } from "../../core/json/text.ts";
-import { eachLeaf, getAt, keysOf, stepInto } from "../../core/json/tree.ts";
-import { equal, isEmptyObject, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
+import { eachLeaf, getAt, keysOf, removeAt, stepInto } from "../../core/json/tree.ts";
+import { equal, isEmptyObject, isObject, isZero, type Json, type JsonObject } from "../../core/json/value.ts";
+import { lazy } from "../../core/lazy.ts";
 import type { VersionHints } from "../../core/mapping/types.ts";
 import { listToMapKey, structureOf } from "../../core/rules/codecs/structure.ts";
+import { isSameItem, mayBeSameItem, type Traits, traitsOf } from "./edited-items.ts";
 import { identities, keptInPlace, matchItems } from "./list-identity.ts";
-import { linkBetween, rulesOf } from "./route.ts";
+import { linkBetween, rulesOf, runsCode } from "./route.ts";
 import { type Fault, show } from "./violation.ts";
 
 type Maybe = Json | undefined;
@@ -111,13 +114,26 @@ class Judge {
     return read.every((old, index) => equal(old, edited[index]));
   }
 
+  private filledPaths(): Path[] {
+    const { conversion, from, to } = this.link;
+    return rulesOf(linkBetween(conversion, from, to)).flatMap((rule) =>
+      rule.rule === "fill" && rule.version === from ? [parsePath(rule.path)] : [],
+    );
+  }
+
   /** A filled value comes and goes with its parent, and that is no edit of the field. */
   private onlyFilled(at: Position): boolean {
-    const { conversion, from, to } = this.link;
-    const fills = rulesOf(linkBetween(conversion, from, to)).some(
-      (rule) => rule.rule === "fill" && rule.version === from && matchesPrefix(at.path, parsePath(rule.path)),
+    return this.filledPaths().some((path) => matchesPrefix(at.path, path)) && this.unchangedForClient(at);
+  }
+
+  /** Code may move a parent that no rule does, so any object or list that the client deleted may have been that one. */
+  private mayBeDeletedThroughCode(): boolean {
+    const { conversion, from, to, read, edited } = this.link;
+    const deleted = ({ before, after }: Difference): boolean => typeof before === "object" && after === undefined;
+    return (
+      runsCode(conversion, from, to) &&
+      differences(read, edited, "byIndex").some((one) => deleted(one) || Array.isArray(one.before))
     );
-    return fills && this.unchangedForClient(at);
   }
 
   place(views: Views, at: Position): void {
@@ -152,9 +168,10 @@ class Judge {
     const { source, held, sent, before, after, result } = views;
     let { owed } = at;
     if (held !== undefined && sent === undefined) {
-      const lasting = at.path.length === 1 && ["spec", "status", "metadata"].includes(at.path[0] as string);
+      const permanent = at.path.length === 1 && ["spec", "status", "metadata"].includes(at.path[0] as string);
       const read = this.seen(this.link.read, at.old);
-      if (!lasting && read.length > 0 && !this.hints.keep.some((path) => named(at.path, path))) {
+      if (!permanent && read.length === 0 && this.mayBeDeletedThroughCode()) owed = false;
+      if (!permanent && read.length > 0 && !this.hints.keep.some((path) => named(at.path, path))) {
         owed = false;
         const kept = this.hints.keep.some((path) => matchesPrefix(at.path, path.slice(0, at.path.length)));
         const deleted = read[0] !== undefined && this.seen(this.link.edited, at.path)[0] === undefined;
@@ -169,9 +186,11 @@ class Judge {
     }
     const groups = this.hints.exclusive.filter(({ path }) => named(at.path, path));
     for (const key of keysOf(source, held, sent, result)) {
-      const rivals = groups.flatMap(({ fields }) => (fields.includes(key) ? fields : [])).filter((one) => one !== key);
-      const set = rivals.find((one) => stepInto(after, one) !== undefined && stepInto(before, one) === undefined);
-      const inner = enter(at, key, key, owed && !rivals.some((one) => stepInto(after, one) !== undefined));
+      const others = groups.flatMap(({ fields }) => (fields.includes(key) ? fields : [])).filter((one) => one !== key);
+      // A Go client writes zero values unasked. An empty object may be one of those, or a choice.
+      const set = others.find((one) => !isZero(stepInto(after, one)) && isZero(stepInto(before, one)));
+      const mayBeSet = (one: string): boolean => !isZero(stepInto(after, one)) || isObject(stepInto(after, one));
+      const inner = enter(at, key, key, owed && !others.some(mayBeSet));
       if (set !== undefined && stepInto(result, key) !== undefined && stepInto(sent, key) === undefined) {
         this.fault(inner, `is restored beside ${set}, which the client set and which excludes it`);
       } else this.place(below(views, key, key), inner);
@@ -216,16 +235,39 @@ class Judge {
       return;
     }
     const matches = matchItems(old, now, (index) => !equal(result[index], sent[index]));
-    const vanished = [...old.keys()].filter((index) => !matches.includes(index));
-    for (const [index, match] of matches.entries()) {
-      if (match >= 0) this.place(below(views, match, index), enter(at, match, index));
-      else if (!equal(result[index], sent[index])) this.newItem(views, at, index, keys ? [] : vanished);
+    const vanished = keys ? [] : [...old.keys()].filter((index) => !matches.includes(index));
+    const traits = lazy(() => [this.traits(before, at.path), this.traits(after, at.path)] as const);
+    for (const [index, unedited] of matches.entries()) {
+      const isOrigin = (origin: number): boolean => {
+        const [earlier, later] = traits();
+        return isSameItem(earlier, later, earlier[origin] as Traits, later[index] as Traits);
+      };
+      const match = unedited >= 0 ? unedited : vanished.find(isOrigin);
+      if (match !== undefined) this.place(below(views, match, index), enter(at, match, index));
+      else if (!equal(result[index], sent[index])) this.newItem(views, at, index, vanished, traits());
     }
   }
 
-  /** Without keys, a new item may be an old one that was edited in place. It need not keep that one's hidden fields. */
-  private newItem(views: Views, at: Position, index: number, vanished: number[]): void {
+  /** What the items of a list are recognised by. A filled value is in every item, and so tells nothing. */
+  private traits(list: Json[], path: Path): Traits[] {
+    const filled = this.filledPaths().filter(
+      (fill) => fill.length > path.length && matchesPrefix(path, fill.slice(0, path.length)),
+    );
+    const schema = schemaAt(this.link.conversion.schema(this.link.from), [...path, ITEM]) ?? ANY;
+    const inItem = filled.map((fill) => fill.slice(path.length + 1));
+    return list.map((item) => traitsOf(schema, removeAt(item, inItem)));
+  }
+
+  /** An item that is not plainly an earlier one may still be one. It then need not keep that one's hidden fields. */
+  private newItem(
+    views: Views,
+    at: Position,
+    index: number,
+    vanished: number[],
+    [earlier, later]: readonly [Traits[], Traits[]],
+  ): void {
     const heir = vanished.findIndex((old) => {
+      if (!mayBeSameItem(earlier[old] as Traits, later[index] as Traits)) return false;
       const trial = new Judge(this.link);
       trial.place(below(views, old, index), enter(at, old, index, false));
       return trial.verdict.faults.length === 0;

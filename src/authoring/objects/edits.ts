@@ -6,6 +6,7 @@ import { getAt, putAt, stepInto } from "../../core/json/tree.ts";
 import { equal, getOwn, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { PRESERVED_PREFIX, withDefaults } from "../../index.ts";
 import { hasDuplicates } from "../../validation/keywords.ts";
+import { rewritesOfGoClient } from "./go-client.ts";
 import type { Dice } from "./random.ts";
 import { drawKey, drawValue } from "./values.ts";
 
@@ -120,13 +121,28 @@ function collides(shape: Shape | undefined, value: Json | undefined, path: Path)
   return collides(childShape(shape, step), stepInto(value, step), rest);
 }
 
-/** One to three edits, each of which changes the object, and often the server's defaults after them. */
+function drawGoEdits(object: JsonObject, { shape, dice }: EditOptions): Edit[] {
+  return ["spec", "status"]
+    .flatMap((part) => [...rewritesOfGoClient(childShape(shape, part) ?? ANY_SHAPE, object[part], [part], dice)])
+    .map(({ path, value }) => (value === undefined ? { op: "delete", path } : { op: "set", path, value }));
+}
+
+/**
+ * One to three edits, each of which changes the object. Now and then a Go client makes them, or only writes the object back,
+ * and often the server's defaults follow.
+ */
 export function drawEdits(original: JsonObject, options: EditOptions): Edit[] {
   const { dice, shape, schema } = options;
   const edits: Edit[] = [];
   const onlyDefaults = dice.chance(0.1) && !equal(withDefaults(schema, original), original);
-  const wanted = onlyDefaults ? 0 : dice.pick([1, 1, 1, 1, 2, 3]);
   let object = original;
+  for (const edit of !onlyDefaults && dice.chance(0.15) ? drawGoEdits(original, options) : []) {
+    const edited = applyEdit(object, edit, schema);
+    if ("path" in edit && collides(shape, edited, edit.path)) continue;
+    edits.push(edit);
+    object = edited;
+  }
+  const wanted = onlyDefaults ? 0 : edits.length + dice.pick(edits.length > 0 ? [0, 1] : [1, 1, 1, 1, 2, 3]);
   let places: Place[] | undefined;
   for (let tries = 0; edits.length < wanted && tries < 12; tries++) {
     if (places === undefined) {

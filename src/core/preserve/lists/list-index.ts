@@ -6,7 +6,6 @@ import { getAt } from "../../json/tree.ts";
 import { getOwn, isObject, isZero, type Json, type JsonObject, mapFields, mapItems } from "../../json/value.ts";
 import type { DescribeListEdit, ItemRef } from "../edit.ts";
 import type { SourceNode } from "../source-node.ts";
-import { plainValue } from "../zero-values.ts";
 import { indexesByName, keyOf, keyText } from "./keys.ts";
 import { type Matches, matchEditedItems } from "./matching.ts";
 import { MAX_SKETCHED_ITEMS, type Sketch, sketchOf } from "./sketch.ts";
@@ -167,10 +166,7 @@ export class ListIndex {
   /** A key that a Go client has left out, or written as a zero value, is the same key. */
   #withLikeKey(key: JsonObject): readonly number[] {
     const fields = Object.keys(key).sort();
-    const plain = (item: Json): string =>
-      canonicalJson(
-        fields.map((field) => plainValue(getOwn(item, field) ?? null, childSchema(this.#schema, field) ?? ANY)),
-      );
+    const plain = (item: Json): string => canonicalJson(fields.map((field) => getOwn(item, field) || null));
     return this.#indexBy(`like ${JSON.stringify(fields)}`, plain).get(plain(key)) ?? [];
   }
 

@@ -65,7 +65,9 @@ class Matcher {
     for (const [content, earlier] of indexesByName(this.#earlier.map(contentOf))) {
       const [open, indexes = []] = [earlier.filter((old) => !this.matches.has(old)), present.get(content)];
       for (const [rank, index] of indexes.entries()) {
-        if (open.length === indexes.length) this.#pair(open[rank] as number, index);
+        // An item with nothing but zero values may as well be a new one, if the list has grown or shrunk.
+        const known = content !== "" || this.#earlier.length === this.#now.length;
+        if (known && open.length === indexes.length) this.#pair(open[rank] as number, index);
         else this.#taken.add(index);
       }
     }
