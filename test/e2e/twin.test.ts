@@ -32,7 +32,10 @@ afterAll(async () => {
 
 async function divergences(setup) {
   const first = FIRST_SEED + setups.indexOf(setup) * SEQUENCES;
-  const sequences = Array.from({ length: SEQUENCES }, (_, index) => new Sequence(cluster, setup.crd, first + index));
+  const sequences = Array.from(
+    { length: SEQUENCES },
+    (_, index) => new Sequence(cluster, setup.crd, setup.kept, first + index),
+  );
   for (let step = 0; step < STEPS; step++) {
     const running = sequences.filter(({ divergence }) => !divergence);
     const items = (await Promise.all(running.map((sequence) => sequence.step()))).flat();

@@ -19,6 +19,7 @@ export class Sequence {
   constructor(
     private readonly cluster: Cluster,
     private readonly crd,
+    private readonly kept: boolean,
     seed: number,
   ) {
     this.random = randomSource(seed);
@@ -76,8 +77,11 @@ export class Sequence {
     const edited = { ...project(schema, this.twin[part]) };
     for (const key of Object.keys(schema.properties)) if (this.random(4) === 0) edited[key] = value[key];
     record(edited);
-    const contents = [spell(version, { [part]: edited })[part], overlay(schema, this.twin[part], edited) ?? {}];
     const befores = [await this.cluster.ok("GET", this.paths(version)[0]), this.twin];
+    // A client that sees a parent and sends none deletes it, with all that is hidden in it, unless `keep` names it.
+    const deletes = !this.kept && befores[0][part]?.shared !== undefined && edited.shared === undefined;
+    const whole = deletes ? { ...this.twin[part], shared: undefined } : this.twin[part];
+    const contents = [spell(version, { [part]: edited })[part], overlay(schema, whole, edited) ?? {}];
     await Promise.all(
       this.paths(version, suffix).map((path, side) => {
         const [before, after] = [befores[side], { ...befores[side], [part]: contents[side] }];
