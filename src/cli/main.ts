@@ -13,6 +13,7 @@ const COMMANDS: readonly string[] = [
   "serve",
   "bundle",
   "crds",
+  "diff",
   "wire",
   "doctor",
   "releases",

@@ -1,16 +1,23 @@
 import type { Conversion } from "../core/convert/types.ts";
 import { compactCrd } from "../core/crd/crd.ts";
+import type { CrdManifest } from "../core/crd/manifest.ts";
 import type { Schema } from "../core/crd/schema.ts";
 import { unpackSchemas } from "../core/crd/schema-table.ts";
 import { formatPath, ITEM, type Path, VALUE } from "../core/json/path.ts";
-import type { Definition } from "./api/crds.ts";
 import { Tally } from "./tally.ts";
 
+const unpacked = new WeakMap<CrdManifest, ReadonlyMap<string, Schema>>();
+
 /** The schemas of a cluster's CRD, by version. They, not the function's, decide what is pruned and defaulted. */
-export function liveSchemas(crd: Definition): ReadonlyMap<string, Schema> {
-  const { versions, schemas } = compactCrd(crd);
-  const table = unpackSchemas(schemas);
-  return new Map(Object.entries(versions).map(([version, row]) => [version, table[row] as Schema]));
+export function liveSchemas(crd: CrdManifest): ReadonlyMap<string, Schema> {
+  let known = unpacked.get(crd);
+  if (!known) {
+    const { versions, schemas } = compactCrd(crd);
+    const table = unpackSchemas(schemas);
+    known = new Map(Object.entries(versions).map(([version, row]) => [version, table[row] as Schema]));
+    unpacked.set(crd, known);
+  }
+  return known;
 }
 
 function missingIn(other: Schema, schema: Schema, path: Path, found: (path: Path) => void): void {
@@ -27,12 +34,24 @@ function missingIn(other: Schema, schema: Schema, path: Path, found: (path: Path
   }
 }
 
-/** The fields that the function may write and the cluster's CRD prunes, in the versions that both have. */
-export function prunedFields(conversion: Conversion, crd: Definition): Tally {
+/** The fields that the CRD prunes of those that `schemaOf` gives for its versions. */
+function fieldsMissing(crd: CrdManifest, schemaOf: (version: string) => Schema | undefined): Tally {
   const fields = new Tally();
-  for (const [version, live] of liveSchemas(crd)) {
-    if (!conversion.versions.includes(version)) continue;
-    missingIn(live, conversion.schema(version), [], (path) => fields.add(`${version} ${formatPath(path)}`));
+  for (const [version, own] of liveSchemas(crd)) {
+    const schema = schemaOf(version);
+    if (schema) missingIn(own, schema, [], (path) => fields.add(`${version} ${formatPath(path)}`));
   }
   return fields;
+}
+
+/** The fields that the function may write and the cluster's CRD prunes, in the versions that both have. */
+export function prunedFields(conversion: Conversion, crd: CrdManifest): Tally {
+  return fieldsMissing(crd, (version) =>
+    conversion.versions.includes(version) ? conversion.schema(version) : undefined,
+  );
+}
+
+/** The fields that a CRD has and its successor prunes, in the versions that both have. */
+export function fieldsRemoved(live: CrdManifest, next: CrdManifest): Tally {
+  return fieldsMissing(next, (version) => liveSchemas(live).get(version));
 }

@@ -18,9 +18,9 @@ export interface UninstallOptions {
 /** Says what deleting the CRD would destroy. Not being able to tell counts as something. */
 async function contents(client: KubeClient, crd: Definition): Promise<string | undefined> {
   try {
-    for await (const { objects, remaining } of listObjects(client, crd, readableVersions(crd), 1)) {
+    for await (const { objects, total } of listObjects(client, crd, readableVersions(crd), 1)) {
       if (!objects[0]) continue;
-      const count = remaining === undefined ? "objects" : counted(objects.length + remaining, "object");
+      const count = total === undefined ? "objects" : counted(total, "object");
       return `It has ${count}, such as ${displayName(objects[0].metadata)}.`;
     }
     return undefined;

@@ -64,9 +64,12 @@ describe.concurrent("doctor", () => {
     await cluster.installCrd(site.crd(), site.endpoint);
 
     const gained = site.write(site.crd({ fields: { v2: { legacy: { type: "string" } } } }));
-    expect((await doctor(gained)).findings).toEqual(
-      matching(/^error function: .*other schemas/, /^error crd: .*prunes.*v2 spec.legacy/s),
+    await site.deploy(gained);
+    expect((await doctor(gained)).findings).toEqual(matching(/^error crd: .*prunes.*v2 spec.legacy/s));
+    expect((await doctor(folder)).findings).toEqual(
+      matching(/^note release: .*other schemas/, /^warning crd: .*other schemas than the deployed function/),
     );
+    await site.deploy(folder);
     await cluster.installCrd(site.crd({ fields: { v2: { legacy: { type: "string" } } } }), site.endpoint);
     expect((await doctor(folder)).findings).toEqual(matching(/^warning crd: .*drifted/));
   });

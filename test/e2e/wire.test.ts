@@ -94,7 +94,10 @@ describe.concurrent("wire", () => {
       });
       const wired = await site.live();
       expect(wired.metadata).toMatchObject({ generation: 2, labels: { owner: "helm" } });
-      expect(wired.metadata.annotations).toEqual({ note: "theirs" });
+      expect(wired.metadata.annotations).toEqual({
+        note: "theirs",
+        "crdshift.dev/replaced-conversion": expect.any(String),
+      });
       expect(wired.spec.conversion.webhook).toEqual({
         conversionReviewVersions: ["v1", "v1beta1"],
         clientConfig: { url: site.endpoint.url, caBundle: btoa(site.endpoint.ca) },

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -21,6 +22,25 @@ function documentedRole(command: Command): Untyped {
 }
 
 export type ManagedCluster = Awaited<ReturnType<typeof startManagedCluster>>;
+
+/** Runs a command, under its own role, with a kubeconfig that has a context for each of these clusters. */
+export function runInFleet(fleet: Record<string, ManagedCluster>, command: Command | "diff", ...args: string[]) {
+  const entries = Object.entries(fleet);
+  const config = {
+    clusters: entries.map(([name, { server, ca }]) => ({
+      name,
+      cluster: { server, "certificate-authority-data": btoa(ca) },
+    })),
+    users: entries.map(([name, { tokens }]) => ({
+      name,
+      user: { token: tokens[command === "diff" ? "doctor" : command] },
+    })),
+    contexts: entries.map(([name]) => ({ name, context: { cluster: name, user: name } })),
+  };
+  const file = join(entries[0][1].folder, `fleet-${randomUUID()}`);
+  writeFileSync(file, JSON.stringify(config));
+  return crdshiftInProcess([command, ...args, "--kubeconfig", file]);
+}
 
 /** A cluster in which each command runs as a service account that holds only its ClusterRole of docs/clusters.md. */
 export async function startManagedCluster(options: ClusterOptions = {}) {
@@ -72,9 +92,11 @@ export async function startManagedCluster(options: ClusterOptions = {}) {
   return {
     ...cluster,
     ...{ folder, tokens, tokenOf, grant, requests },
-    /** Runs the built command under its own role. */
-    run: (command: Command, ...args: string[]) =>
-      crdshiftInProcess([command, ...args, "--kubeconfig", cluster.kubeconfigFor({ token: tokens[command] })]),
+    /** Runs the built command under its own role. That of `doctor` serves `diff` too. */
+    run(command: Command | "diff", ...args: string[]) {
+      const token = tokens[command === "diff" ? "doctor" : command];
+      return crdshiftInProcess([command, ...args, "--kubeconfig", cluster.kubeconfigFor({ token })]);
+    },
     /** The same as a process of its own. */
     spawn: (command: Command, ...args: string[]) =>
       crdshift([command, ...args], { env: { KUBECONFIG: cluster.kubeconfigFor({ token: tokens[command] }) } }),

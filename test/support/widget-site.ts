@@ -1,12 +1,14 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createHandler } from "crdshift/lambda";
 import type { TestContext } from "vitest";
 import { loadFunction } from "../../src/build/load.ts";
+import { releaseOf } from "../../src/build/release.ts";
 import type { Untyped } from "../../src/core/crd/crd.ts";
 import { APPLY, CRDS, resourcePath, until } from "./cluster.ts";
 import { type FunctionUrlEvent, type FunctionUrlResult, startFunctionUrl } from "./function-url.ts";
 import type { ManagedCluster } from "./operator.ts";
-import { type WidgetOptions, widget, widgetCrd, writeWidgets } from "./widgets.ts";
+import { type WidgetOptions, widget, widgetCrd, widgetSource, writeWidgets } from "./widgets.ts";
 
 type Interceptor = (event: FunctionUrlEvent) => Promise<FunctionUrlResult | undefined> | FunctionUrlResult | undefined;
 
@@ -37,6 +39,19 @@ export async function widgetSite(cluster: ManagedCluster, { onTestFinished }: Te
     async deploy(folder: string) {
       handler = createHandler((await loadFunction(folder)).conversions, { log: () => {} }) as typeof handler;
       return folder;
+    },
+    /** A release with a URL of its own. `edit` changes its source, and `spoil` may answer in its place. */
+    async release(crd: Untyped = widgetCrd(group), edit = (source: string) => source, spoil?: Interceptor) {
+      const folder = site.write(crd);
+      writeFileSync(join(folder, "index.ts"), edit(widgetSource([crd])));
+      const loaded = await loadFunction(folder);
+      const logged: Untyped[] = [];
+      const options = { log: (line: Untyped) => logged.push(line), release: await releaseOf(loaded) };
+      const answer = createHandler(loaded.conversions, options) as typeof handler;
+      const own = await startFunctionUrl(async (event) => (await spoil?.(event)) ?? answer(event));
+      onTestFinished(own.stop);
+      const flags = ["--url", own.url, "--ca-file", own.caFile];
+      return { ...own, folder, logged, flags, args: [folder, ...flags] };
     },
     /** Installs a CRD with the endpoint, as an administrator, and waits until new objects are stored as it says. */
     async install(options: WidgetOptions = {}) {

@@ -92,6 +92,11 @@ export default ${JSON.stringify(crds)}.map((crd) => conversion(crd, crd.spec.ver
 `;
 }
 
+/** That source less one rule, as in a release that forgot it. */
+export function withoutSizeRule(source: string) {
+  return source.replace('move("spec.size", "spec.replicas"),', "");
+}
+
 /** Writes such a function into a folder, and gives the folder. */
 export function writeWidgets(folder: string, crds: Untyped[], rules?: string) {
   mkdirSync(folder, { recursive: true });

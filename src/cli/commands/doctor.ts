@@ -1,51 +1,26 @@
-import type { Diagnosis } from "../../cluster/doctor/doctor.ts";
 import { command } from "../command.ts";
-import { clusterFlags, directFlags, directOptions, openCluster, printJson } from "../shared/cluster.ts";
+import { directFlags, directOptions } from "../shared/cluster.ts";
 import { endpointFlags, namesEndpoint, openEndpoint } from "../shared/endpoint.ts";
-import { functionFlags, openFunction } from "../shared/function.ts";
-
-function describe(crd: Diagnosis): string {
-  const { roundTripMs, cacheFillSeconds } = crd;
-  const facts = {
-    endpoint: crd.endpoint,
-    versions:
-      crd.storageVersion &&
-      `served ${crd.servedVersions.join(", ")}; storage ${crd.storageVersion}; stored ${crd.storedVersions.join(", ")}`,
-    objects: crd.objects,
-    "round trip": roundTripMs === null ? null : `${roundTripMs.toFixed(1)} ms, as the API server sees it`,
-    "cache fill": cacheFillSeconds === null ? null : `about ${Number(cacheFillSeconds.toPrecision(2))} s`,
-    verdict: crd.verdict,
-  };
-  return [
-    crd.name,
-    ...Object.entries(facts).flatMap(([label, value]) => (value === null ? [] : `  ${`${label}:`.padEnd(12)}${value}`)),
-    ...crd.findings.map(({ severity, message, remedy }) => `  ${severity}: ${message}\n    remedy: ${remedy}`),
-  ].join("\n");
-}
+import { fleetFlags, reportOnFleet } from "../shared/fleet.ts";
+import { functionFlags, localRelease, openFunction } from "../shared/function.ts";
+import { Reporter } from "../shared/reporter.ts";
 
 export default command({
   summary: "examine a wired cluster, only reading; exits with 1 on an error or a warning",
   args: ["FUNCTION"],
-  flags: { ...clusterFlags, ...endpointFlags, ...directFlags, ...functionFlags },
-  example: "crdshift doctor functions/users --context production",
+  flags: { ...fleetFlags, ...endpointFlags, ...directFlags, ...functionFlags },
+  example: "crdshift doctor functions/users --context staging --context production",
   async run([path], flags) {
     const direct = directOptions(flags);
-    const { name, conversions } = await openFunction(path, flags);
-    const expected = namesEndpoint(flags) ? await openEndpoint(flags, name) : undefined;
-    const client = await openCluster(flags);
-    const { examine } = await import("../../cluster/doctor/doctor.ts");
-    const crds: Diagnosis[] = [];
-    for (const conversion of conversions) {
-      const diagnosis = await examine(client, conversion, { ...direct, expected });
-      crds.push(diagnosis);
-      if (!flags.json) console.log(`${describe(diagnosis)}\n`);
-    }
-    const problems = crds.flatMap(({ findings }) => findings).filter(({ severity }) => severity !== "note").length;
-    if (flags.json) printJson({ ok: problems === 0, context: client.context.name, kubernetes: client.version, crds });
-    else
-      console.log(
-        problems === 0 ? "Healthy." : `${problems} ${problems === 1 ? "finding needs" : "findings need"} attention.`,
-      );
-    return problems === 0 ? 0 : 1;
+    const loaded = await openFunction(path, flags);
+    const expected = namesEndpoint(flags) ? await openEndpoint(flags, loaded.name) : undefined;
+    const { examineCluster } = await import("../../cluster/doctor/doctor.ts");
+    const { describeDiagnoses, isHealthy } = await import("../../cluster/doctor/report.ts");
+    const reporter = new Reporter(loaded.conversions.length, flags);
+    const options = { ...reporter, ...direct, expected, pinned: flags.pin, localRelease: localRelease(loaded) };
+    return reportOnFleet(flags, async (client) => {
+      const crds = await reporter.during(examineCluster(client, loaded.conversions, options));
+      return { ok: isHealthy(crds), json: { crds }, text: describeDiagnoses(crds) };
+    });
   },
 });

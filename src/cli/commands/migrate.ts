@@ -1,31 +1,24 @@
-import { createInterface } from "node:readline/promises";
 import type { Migration } from "../../cluster/migrate/migrate.ts";
 import type { Remains } from "../../cluster/migrate/retire.ts";
-import { counted } from "../../cluster/tally.ts";
+import { counted, type Groups } from "../../cluster/tally.ts";
 import { command, integerFlag } from "../command.ts";
-import {
-  clusterFlags,
-  directFlags,
-  directOptions,
-  openCluster,
-  printEach,
-  printJson,
-  warn,
-} from "../shared/cluster.ts";
+import { clusterFlags, directFlags, directOptions, openCluster, printJson } from "../shared/cluster.ts";
+import { confirm } from "../shared/confirm.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
+import { Reporter } from "../shared/reporter.ts";
 
-function describeRemains(name: string, { version, objects, fields, kept }: Remains): string {
-  const rows = [...fields].map(
-    ([path, { count, examples }]) =>
-      `  ${path}: ${counted(count, "object")}, such as ${examples.slice(0, 3).join(", ")}`,
-  );
-  return [
-    objects === 0
-      ? `${name}: nothing exists only in the annotations of ${version}`
-      : `${name}: on ${counted(objects, "object")}, these fields, or their exact spelling, exist only in the annotations of ${version}:`,
-    ...rows,
-    ...(kept > 0 ? [`  ${counted(kept, "annotation")} will stay, for the older versions that are still served`] : []),
-  ].join("\n");
+function describeRemains(name: string, { version, objects, fields, spellings, invalid, kept }: Remains): string {
+  const some = (groups: Groups, words: string): string | false =>
+    groups.objects > 0 && `on ${counted(groups.objects, "object")}, ${words}:${groups.lines()}`;
+  const lines = [
+    objects === 0 && `nothing exists only in the annotations of ${version}`,
+    objects > 0 && fields.objects === 0 && `no value is lost with the annotations of ${version}`,
+    some(fields, `these fields exist only in the annotations of ${version}, and would be lost`),
+    some(spellings, `only the spelling that these fields have in ${version} would go, since their values are stored`),
+    kept > 0 && `${counted(kept, "annotation")} will stay, for the older versions that are still served`,
+    some(invalid, `writes can fail without ${version}, since they are invalid in a version that stays served`),
+  ];
+  return `${name}: ${lines.filter(Boolean).join("\n  ")}`;
 }
 
 function describe({ name, storage, pass, storedVersions, retired }: Migration, dryRun: boolean): string {
@@ -34,12 +27,14 @@ function describe({ name, storage, pass, storedVersions, retired }: Migration, d
   const lines = [
     `${name}: ${counted(done, "object")} ${would}rewritten in ${storage}, field managers ${would}moved on ${pass.repaired}`,
     pass.deleted > 0 && `${counted(pass.deleted, "object")} deleted meanwhile`,
+    pass.freed > 0 && `values that were stranded in annotations ${would}freed on ${counted(pass.freed, "object")}`,
+    pass.stranded > 0 &&
+      `values stay stranded on ${counted(pass.stranded, "object")}: the version that they were written in is not served, or a write through it would discard a field`,
     pass.newGeneration > 0 &&
       `the generation of ${counted(pass.newGeneration, "object")} rose, by a default or an admission webhook`,
     `storedVersions: ${storedVersions.join(", ")}`,
     retired &&
       `${retired.version} is no longer served, and its annotations are removed from ${counted(retired.stripped, "object")}`,
-    retired && `Set served: false for ${retired.version} in the CRD's file too, or the next wire serves it again.`,
     retired?.neededBy.length &&
       `Keep ${retired.version} and its links for as long as ${retired.neededBy.join(", ")} is served.`,
   ];
@@ -47,20 +42,9 @@ function describe({ name, storage, pass, storedVersions, retired }: Migration, d
 }
 
 function toJson({ pass: { failed, stripped: _, ...counts }, remains, ...rest }: Migration): object {
-  const hidden = remains && {
-    ...remains,
-    fields: [...remains.fields].map(([path, objects]) => ({ path, ...objects })),
-  };
+  const byPath = (groups: Groups) => groups.toJSON().map(({ what, ...objects }) => ({ path: what, ...objects }));
+  const hidden = remains && { ...remains, fields: byPath(remains.fields), spellings: byPath(remains.spellings) };
   return { ...rest, ...counts, failed: failed.count, failures: failed.examples, hidden };
-}
-
-async function ask(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY) return false;
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<string>((resolve) => terminal.on("close", () => resolve("")));
-  const answer = await Promise.race([terminal.question(question).catch(() => ""), closed]);
-  terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
 }
 
 export default command({
@@ -86,28 +70,32 @@ export default command({
     const direct = directOptions(flags);
     const { conversions } = await openFunction(path, flags);
     const { migrate } = await import("../../cluster/migrate/migrate.ts");
-    let shownAt = 0;
+    const reporter = new Reporter(conversions.length, flags);
     const results = migrate(await openCluster(flags), conversions, {
-      ...{ ...direct, dryRun, concurrency, pageSize, warn },
+      ...{ ...reporter, ...direct, dryRun, concurrency, pageSize },
       retire: flags.retire?.replace(/^.*\//, ""),
       allowDrift: flags["allow-drift"],
       allowNewGeneration: flags["allow-new-generation"],
-      progress(name, done, total) {
-        if (done !== total && Date.now() - shownAt < 1000) return;
-        shownAt = Date.now();
-        console.error(`${name}: ${done}${total === undefined ? "" : ` of ${total}`} objects`);
-      },
       async confirm(name, remains) {
-        (json ? console.error : console.log)(describeRemains(name, remains));
+        if (reporter.few || remains.objects + remains.invalid.objects > 0)
+          reporter.print(describeRemains(name, remains));
         return (
           flags.yes ||
           (remains.objects > 0 &&
             !dryRun &&
-            (await ask(`Delete these fields for good and retire ${remains.version}? [y/N] `)))
+            (await confirm(`Delete these fields for good and retire ${remains.version}? [y/N] `)))
         );
       },
     });
-    const crds = await printEach(results, json, (migration) => describe(migration, dryRun));
+    const crds = await reporter.results(results, {
+      describe: (migration) => describe(migration, dryRun),
+      label: ({ problem }) => (problem ? "not finished" : dryRun ? "would be migrated" : "migrated"),
+      needsAttention: ({ problem, pass, retired }) =>
+        !!problem || pass.freed + pass.stranded + pass.newGeneration > 0 || !!retired?.neededBy.length,
+    });
+    const retired = crds.find((crd) => crd.retired)?.retired?.version;
+    if (retired)
+      reporter.print(`Set served: false for ${retired} in the CRD's file too, or the next wire serves it again.`);
     if (json) printJson({ dryRun, crds: crds.map(toJson) });
     const problems = crds.flatMap(({ name, problem }) => (problem ? `${name}: ${problem}` : []));
     if (problems.length > 0) throw new Error(problems.join("\n"));

@@ -1,6 +1,7 @@
 import { command } from "../command.ts";
-import { clusterFlags, openCluster, printEach, printJson } from "../shared/cluster.ts";
+import { clusterFlags, openCluster, printJson } from "../shared/cluster.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
+import { Reporter } from "../shared/reporter.ts";
 
 export default command({
   summary: "delete those of the function's CRDs that have no objects",
@@ -16,14 +17,14 @@ export default command({
     const { force, "dry-run": dryRun } = flags;
     const names = (await openFunction(path, flags)).conversions.map(({ crd }) => crd.name);
     const { uninstall } = await import("../../cluster/uninstall.ts");
-    const crds = await printEach(
-      uninstall(await openCluster(flags), names, { force, dryRun }),
-      flags.json,
-      ({ name, action, reason }) => {
-        const verb = dryRun && action !== "not installed" ? "would be" : "is";
-        return `${name} ${verb} ${action}${reason ? `. ${reason}` : ""}`;
-      },
-    );
+    const results = uninstall(await openCluster(flags), names, { force, dryRun });
+    const would = (action: string): boolean => dryRun && action !== "not installed";
+    const crds = await new Reporter(names.length, flags).results(results, {
+      describe: ({ name, action, reason }) =>
+        `${name} ${would(action) ? "would be" : "is"} ${action}${reason ? `. ${reason}` : ""}`,
+      label: ({ action }) => (would(action) ? `would be ${action}` : action),
+      needsAttention: ({ reason }) => reason !== undefined,
+    });
     const left = crds.filter(({ action }) => action === "kept" || action === "terminating").map(({ name }) => name);
     if (flags.json) printJson({ dryRun, crds });
     if (left.length > 0)

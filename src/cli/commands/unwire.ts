@@ -1,25 +1,33 @@
 import { command } from "../command.ts";
-import { clusterFlags, openCluster, printEach, printJson, warn } from "../shared/cluster.ts";
+import { clusterFlags, openCluster, printJson } from "../shared/cluster.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
+import { Reporter } from "../shared/reporter.ts";
 
 export default command({
-  summary: "take the conversion block out of the function's CRDs",
+  summary: "take the conversion block out of the function's CRDs, or put back the one that wire replaced",
   args: ["FUNCTION"],
   flags: {
-    force: { help: "also while several versions are served or stored, which loses fields" },
+    restore: { help: "put back the webhook that wire last replaced" },
+    force: {
+      help: "also where that can lose fields: with several versions, or with --restore after the schemas changed",
+    },
     "dry-run": { help: "say what would happen, and write nothing" },
     ...clusterFlags,
     ...functionFlags,
   },
   example: "crdshift unwire functions/users --context staging",
   async run([path], flags) {
-    const { force, "dry-run": dryRun } = flags;
+    const { restore, force, "dry-run": dryRun } = flags;
     const names = (await openFunction(path, flags)).conversions.map(({ crd }) => crd.name);
     const { unwire } = await import("../../cluster/unwire.ts");
-    const results = unwire(await openCluster(flags), names, { force, dryRun, warn });
-    const crds = await printEach(results, flags.json, ({ name, action }) =>
-      action === "unwired" ? `${name} ${dryRun ? "would be " : ""}unwired` : `${name} is ${action}`,
-    );
+    const reporter = new Reporter(names.length, flags);
+    const results = unwire(await openCluster(flags), names, { restore, force, dryRun, warn: reporter.warn });
+    const writes = (action: string): boolean => action === "unwired" || action === "restored";
+    const crds = await reporter.results(results, {
+      describe: ({ name, action }) => `${name} ${!writes(action) ? "is " : dryRun ? "would be " : ""}${action}`,
+      label: ({ action }) => (dryRun && writes(action) ? `would be ${action}` : action),
+      needsAttention: ({ action }) => action === "left alone",
+    });
     if (flags.json) printJson({ dryRun, crds });
     return 0;
   },

@@ -1,75 +1,114 @@
-import type { CrdManifest } from "../../core/crd/manifest.ts";
-import type { Difference } from "../../core/json/diff.ts";
+import type { Wired } from "../../cluster/wire/wire.ts";
 import type { Json } from "../../core/json/value.ts";
-import { command } from "../command.ts";
-import {
-  clusterFlags,
-  directFlags,
-  directOptions,
-  openCluster,
-  printEach,
-  printJson,
-  warn,
-} from "../shared/cluster.ts";
-import { endpointFlags, openEndpoint } from "../shared/endpoint.ts";
-import { functionFlags, openFunction } from "../shared/function.ts";
+import { withClusterName } from "../../deploy/cluster-name.ts";
+import type { Endpoint } from "../../deploy/conversion-block.ts";
+import { command, UsageError } from "../command.ts";
+import { directFlags, directOptions, ignoreAnnotationFlag, openCluster, printJson } from "../shared/cluster.ts";
+import { clusterNameFlag, endpointFlags, openEndpoint } from "../shared/endpoint.ts";
+import { contextsOf, fleetFlags } from "../shared/fleet.ts";
+import { functionFlags, kindsOf, localRelease, openFunction } from "../shared/function.ts";
+import { Reporter } from "../shared/reporter.ts";
 
-function diffLines({ place, before, after }: Difference, yaml: (value: Json) => string): string[] {
-  const side = (sign: string, value: Json | undefined): string[] => {
+function describeDryRun({ name, action, changes }: Wired, yaml: (value: Json) => string): string {
+  const side = (sign: string, path: string, value: Json | undefined): string[] => {
     if (value === undefined) return [];
     const lines = yaml(value).trimEnd().split("\n");
     const inline = lines.length === 1 && (typeof value !== "object" || value === null);
     return inline
-      ? [`${sign} ${place}: ${lines[0]}`]
-      : [`${sign} ${place}:`, ...lines.map((line) => `${sign}   ${line}`)];
+      ? [`${sign} ${path}: ${lines[0]}`]
+      : [`${sign} ${path}:`, ...lines.map((line) => `${sign}   ${line}`)];
   };
-  return [...side("-", before), ...side("+", after)];
+  const lines = changes.flatMap(({ path, before, after }) => [...side("-", path, before), ...side("+", path, after)]);
+  return [`${name} would be ${action}`, ...lines].join("\n");
+}
+
+/** The endpoint for each context, under the cluster name that is given in the same position. */
+function endpointsFor(endpoint: Endpoint, names: readonly string[], contexts: number): Endpoint[] {
+  if (names.length > 0 && names.length !== contexts) {
+    throw new UsageError("Give one --cluster-name for each --context, in the same order.");
+  }
+  try {
+    return Array.from({ length: contexts }, (_, index) => withClusterName(endpoint, names[index]));
+  } catch (error) {
+    throw new UsageError((error as Error).message);
+  }
 }
 
 export default command({
-  summary: "prove an endpoint, then install or update the function's CRDs with it",
+  summary: "prove an endpoint, compare it with what the cluster has, then install or update the CRDs with it",
   args: ["FUNCTION"],
   flags: {
     ...endpointFlags,
+    "cluster-name": {
+      ...clusterNameFlag["cluster-name"],
+      multiple: true,
+      help: `${clusterNameFlag["cluster-name"].help}; one for each --context`,
+    },
     "dry-run": { help: "print the difference and write nothing; it skips the proof from the API server" },
     "conversion-only": { help: "change only spec.conversion, for CRDs that Helm or OLM owns" },
+    refresh: { help: "have the API server rebuild its caches, which keep an earlier release's answers" },
+    "allow-loss": { help: "go on although the new CRD prunes stored values" },
+    "allow-changes": { help: "go on although objects would read otherwise than today" },
     "allow-drift": { help: "accept a deployed function that was built from other schemas or rules" },
     "allow-ignored-features": { help: "accept a cluster that is too old for parts of a CRD, and drops them" },
+    ...ignoreAnnotationFlag,
     ...directFlags,
-    ...clusterFlags,
+    ...fleetFlags,
     ...functionFlags,
   },
-  example: "crdshift wire functions/users --outputs-file outputs.json --context staging",
-  async run([path], flags) {
+  example: "crdshift wire functions/users --outputs-file outputs.json --pin --context staging --context production",
+  async run([path], { "cluster-name": clusterNames, ...flags }) {
     const direct = directOptions(flags);
     const dryRun = flags["dry-run"];
     const loaded = await openFunction(path, flags, { requireCrds: true });
-    const endpoint = await openEndpoint(flags, loaded.name);
-    const client = await openCluster(flags);
+    const given = await openEndpoint(flags, loaded.name);
+    const contexts = await contextsOf(flags);
+    const endpoints = endpointsFor(given, clusterNames, contexts.length);
     const { wire } = await import("../../cluster/wire/wire.ts");
     const { stringifyYaml } = await import("../../files/write.ts");
-    const kinds = loaded.conversions.map(
-      (conversion, index) => [conversion, loaded.manifests()[index] as CrdManifest] as const,
-    );
-    const report = { proved: [] as string[], unproved: [] as string[] };
-    const record = (list: string[], label: string) => (claim: string) => {
-      list.push(claim);
-      console.error(`${label}: ${claim}`);
-    };
-    const results = wire(client, kinds, endpoint, {
-      ...{ ...direct, dryRun, warn },
-      conversionOnly: flags["conversion-only"],
-      allowDrift: flags["allow-drift"],
-      allowIgnoredFeatures: flags["allow-ignored-features"],
-      evidence: { proved: record(report.proved, "proved"), unproved: record(report.unproved, "not proved") },
-    });
-    const crds = await printEach(results, flags.json, ({ name, action, changes }) =>
-      dryRun
-        ? [`${name} would be ${action}`, ...changes.flatMap((change) => diffLines(change, stringifyYaml))].join("\n")
-        : `${name} ${action}`,
-    );
-    if (flags.json)
-      printJson({ dryRun, ...report, crds: dryRun ? crds : crds.map(({ name, action }) => ({ name, action })) });
+    const reporter = new Reporter(loaded.conversions.length, flags);
+    const release = localRelease(loaded);
+
+    async function wireCluster(context: string | undefined, endpoint: Endpoint): Promise<object> {
+      const claims = { proved: [] as string[], unproved: [] as string[] };
+      const record = (list: string[], label: string) => (claim: string) => {
+        list.push(claim);
+        reporter.say(`${label}: ${claim}`);
+      };
+      const client = await openCluster({ ...flags, context });
+      if (contexts.length > 1) reporter.print(`== ${context}`);
+      const results = wire(client, kindsOf(loaded), endpoint, {
+        ...{ ...reporter, ...direct, dryRun, refresh: flags.refresh, localRelease: release },
+        conversionOnly: flags["conversion-only"],
+        allowLoss: flags["allow-loss"],
+        allowChanges: flags["allow-changes"],
+        allowDrift: flags["allow-drift"],
+        allowIgnoredFeatures: flags["allow-ignored-features"],
+        ignoreAnnotations: flags["ignore-annotation"],
+        evidence: { proved: record(claims.proved, "proved"), unproved: record(claims.unproved, "not proved") },
+      });
+      const crds = await reporter.results(results, {
+        describe: (crd) => (dryRun ? describeDryRun(crd, stringifyYaml) : `${crd.name} ${crd.action}`),
+        label: ({ action }) => (dryRun ? `would be ${action}` : action),
+        needsAttention: ({ action }) => dryRun && action === "updated",
+      });
+      return { dryRun, ...claims, crds: dryRun ? crds : crds.map(({ name, action }) => ({ name, action })) };
+    }
+
+    const clusters: object[] = [];
+    try {
+      for (const [index, context] of contexts.entries())
+        clusters.push({ context, ...(await wireCluster(context, endpoints[index] as Endpoint)) });
+    } catch (error) {
+      if (contexts.length === 1) throw error;
+      const [done, [refused, ...rest]] = [contexts.slice(0, clusters.length), contexts.slice(clusters.length)];
+      if (flags.json) printJson({ clusters, stoppedAt: refused });
+      throw new Error(
+        `Context "${refused}": ${(error as Error).message}\n` +
+          `Done before it: ${done.join(", ") || "none"}. Not tried: ${rest.join(", ") || "none"}.`,
+      );
+    }
+    if (flags.json) printJson(contexts.length === 1 ? (clusters[0] as object) : { clusters });
     return 0;
   },
 });

@@ -22,6 +22,14 @@ export const directFlags = {
   "skip-direct": { help: "do not call the function from here, because only the API server can reach it" },
 } as const satisfies Flags;
 
+export const ignoreAnnotationFlag = {
+  "ignore-annotation": {
+    value: "NAME",
+    multiple: true,
+    help: "one in which the other webhook keeps hidden fields, so that it is not compared; repeats",
+  },
+} as const satisfies Flags;
+
 export function directOptions({ via, "skip-direct": skipDirect }: FlagValues<typeof directFlags>): DirectOptions {
   if (via === undefined) return { skipDirect };
   if (skipDirect) throw new UsageError("Give --via or --skip-direct, not both.");
@@ -38,24 +46,6 @@ export async function openCluster({ kubeconfig, context }: FlagValues<typeof clu
   const client = await KubeClient.connect({ kubeconfig, context });
   console.error(`Context "${client.context.name}": Kubernetes ${client.version} at ${client.context.cluster.server}`);
   return client;
-}
-
-export function warn(message: string): void {
-  console.error(`warning: ${message}`);
-}
-
-/** Prints each CRD's result as it comes, so that a later failure does not hide what was done. With `json` it goes to stderr. */
-export async function printEach<T>(
-  results: AsyncIterable<T>,
-  json: boolean,
-  describe: (result: T) => string,
-): Promise<T[]> {
-  const all: T[] = [];
-  for await (const result of results) {
-    all.push(result);
-    (json ? console.error : console.log)(describe(result));
-  }
-  return all;
 }
 
 export function printJson(report: object): void {

@@ -56,6 +56,13 @@ export class KubeClient {
     });
   }
 
+  /** A page that is not JSON, such as `/metrics`. */
+  async text(path: string): Promise<string> {
+    const answer = await this.#send(await this.#credentials, "GET", path);
+    if (answer.status >= 300) throw this.#refusal(answer);
+    return answer.text;
+  }
+
   /** A PATCH is a JSON patch if the body is a list, and else a merge patch. */
   write<T = JsonObject>(
     method: "POST" | "PUT" | "PATCH",

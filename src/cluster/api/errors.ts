@@ -24,7 +24,8 @@ export function hasStatus<S extends number>(error: unknown, ...statuses: S[]): e
 
 /** What precedes `/convert` in a webhook's URL may be a secret, and our output ends up in logs. */
 export function hideSecretPaths(text: string): string {
-  return text.replace(/(https:\/\/[^/\s"]+)\/[^\s"?]+(\/convert)/g, "$1/***$2");
+  // The second form is the path of a service reference, alone or in JSON.
+  return text.replace(/(https?:\/\/[^/\s"]+|^|"path":")\/[^\s"?]+(\/convert)/g, "$1/***$2");
 }
 
 /** Why a request about an object failed. The server's own words for an invalid object quote its values. */

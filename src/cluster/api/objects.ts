@@ -1,4 +1,5 @@
 import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
+import { putAt } from "../../core/json/tree.ts";
 import type { JsonObject } from "../../core/json/value.ts";
 import type { KubeClient } from "./client.ts";
 import { type Definition, isEstablished, storedVersions } from "./crds.ts";
@@ -34,15 +35,27 @@ export interface ObjectName {
   readonly namespace?: string;
 }
 
-interface List {
+/** One object in several versions. An error stands for a version to which it does not convert. */
+export type Views = Map<string, KubeObject | Error>;
+
+export interface List {
   readonly items: KubeObject[];
-  readonly metadata: { readonly continue?: string; readonly remainingItemCount?: number };
+  readonly metadata: {
+    readonly resourceVersion: string;
+    readonly continue?: string;
+    readonly remainingItemCount?: number;
+  };
 }
 
 export interface Page {
+  /** They are all of one version. */
   readonly objects: readonly KubeObject[];
-  /** How many objects follow, where the server says so. */
-  readonly remaining: number | undefined;
+  /** How many have been listed, these included. */
+  readonly done: number;
+  /** How many there are, where the server says so. */
+  readonly total: number | undefined;
+  /** Lists the same objects as of the same moment, in any version. */
+  readonly query: string;
 }
 
 /** The objects could not be listed in any version. */
@@ -57,6 +70,14 @@ export function versionOf({ apiVersion }: { readonly apiVersion: string }): stri
 
 export function displayName({ namespace, name }: ObjectName): string {
   return namespace ? `${namespace}/${name}` : name;
+}
+
+export function withoutAnnotations(object: KubeObject, names: readonly string[]): KubeObject {
+  return names.reduce((rest, name) => putAt(rest, ["metadata", "annotations", name], undefined) as KubeObject, object);
+}
+
+export function listPath({ spec }: Definition, version: string): string {
+  return `/apis/${spec.group}/${version}/${spec.names.plural}`;
 }
 
 export function objectPath({ spec }: Definition, version: string, { namespace, name }: ObjectName): string {
@@ -79,7 +100,7 @@ async function readPage(
   let failure: unknown;
   for (const version of versions) {
     try {
-      return await client.get<List>(`/apis/${crd.spec.group}/${version}/${crd.spec.names.plural}?${query}`);
+      return await client.get<List>(`${listPath(crd, version)}?${query}`);
     } catch (error) {
       if (!(error instanceof ApiError) || error.status === 410) throw error;
       failure ??= error;
@@ -91,27 +112,24 @@ async function readPage(
 /**
  * Every object of a CRD, a page at a time, each page in the first of `versions` in which it can be read. One object
  * that does not convert fails a whole page, so pages shrink around it until it comes alone, in its stored version.
- * Objects repeat only if the server forgets our place and offers no other.
+ * Objects repeat only if the server forgets our place and offers no other, or if the reader answers a page with
+ * `next("smaller")`, which asks for fewer objects from the same place.
  */
 export async function* listObjects(
   client: KubeClient,
   crd: Definition,
   versions: readonly string[] = readableVersions(crd),
   pageSize: number = PAGE_SIZE,
-): AsyncGenerator<Page> {
+): AsyncGenerator<Page, void, "smaller" | undefined> {
   if (!isEstablished(crd)) return;
   const failed = (cause: string): Error =>
     new ListError(`The objects of ${crd.metadata.name} cannot be listed: ${cause}`);
   if (versions.length === 0) throw failed("it serves no version in which to read them.");
-  for (let token = "", limit = pageSize, expiries = 0, restarts = 0; ; ) {
+  for (let token = "", limit = pageSize, done = 0, expiries = 0, restarts = 0; ; ) {
+    const query = `limit=${limit}${token && `&continue=${encodeURIComponent(token)}`}`;
     let list: List;
     try {
-      list = await readPage(
-        client,
-        crd,
-        versions,
-        `limit=${limit}${token && `&continue=${encodeURIComponent(token)}`}`,
-      );
+      list = await readPage(client, crd, versions, query);
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       if (hasStatus(error, 410)) {
@@ -124,10 +142,23 @@ export async function* listObjects(
       else throw failed(error.message);
       continue;
     }
-    yield { objects: list.items, remaining: list.metadata.continue ? list.metadata.remainingItemCount : 0 };
-    if (!list.metadata.continue) return;
+    const { items: objects, metadata } = list;
+    const remaining = metadata.continue ? metadata.remainingItemCount : 0;
+    const wish = yield {
+      objects,
+      done: done + objects.length,
+      total: remaining === undefined ? undefined : done + objects.length + remaining,
+      // A continue token names its moment itself.
+      query: token ? query : `${query}&resourceVersion=${metadata.resourceVersion}&resourceVersionMatch=Exact`,
+    };
+    if (wish === "smaller") {
+      limit = Math.ceil(objects.length / 10);
+      continue;
+    }
+    if (!metadata.continue) return;
+    done += objects.length;
     expiries = 0;
-    token = list.metadata.continue;
+    token = metadata.continue;
     limit = Math.min(limit * 2, pageSize);
   }
 }

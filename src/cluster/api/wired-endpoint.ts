@@ -1,3 +1,5 @@
+import { equal } from "../../core/json/value.ts";
+import { splitClusterName } from "../../deploy/cluster-name.ts";
 import type { Endpoint } from "../../deploy/conversion-block.ts";
 import type { Definition } from "./crds.ts";
 
@@ -7,4 +9,14 @@ export function wiredEndpoint({ spec }: Definition): Endpoint | undefined {
   const ca = caBundle ? Buffer.from(caBundle, "base64").toString() : undefined;
   if (spec.conversion?.strategy !== "Webhook") return undefined;
   return service ? { service, ca } : url ? { url, ca } : undefined;
+}
+
+/** Whether two CRDs call the same webhook, under whichever CA and cluster name. */
+export function sameAddress(...crds: [Definition, Definition]): boolean {
+  const [a, b] = crds.map((crd) => {
+    const wired = wiredEndpoint(crd);
+    const endpoint = wired && splitClusterName(wired).endpoint;
+    return endpoint?.url ?? endpoint?.service;
+  });
+  return equal(a, b);
 }

@@ -11,6 +11,8 @@ export interface CacheFill {
   /** Null where it could not be measured. `verdict` then says why. */
   readonly roundTripMs: number | null;
   readonly cacheFillSeconds: number | null;
+  /** How many calls the API server makes at once to fill a cache. */
+  readonly concurrentCalls: number | null;
   readonly verdict: string;
   readonly findings: readonly Finding[];
 }
@@ -19,15 +21,24 @@ export interface CacheFill {
 const LIMIT_SECONDS = 30;
 
 export function unmeasured(verdict: string, findings: readonly Finding[] = []): CacheFill {
-  return { roundTripMs: null, cacheFillSeconds: null, verdict, findings };
+  return { roundTripMs: null, cacheFillSeconds: null, concurrentCalls: null, verdict, findings };
 }
 
-/** The API server fills a version's cache with one call for each object, one after another. */
-export function judgeCacheFill(objects: number, roundTripMs: number, inCluster: boolean): CacheFill {
-  const seconds = (objects * roundTripMs) / 1000;
-  const figures = { roundTripMs: Number(roundTripMs.toFixed(2)), cacheFillSeconds: Number(seconds.toFixed(3)) };
+/** The API server fills a version's cache with one call for each object. */
+export function judgeCacheFill(
+  objects: number,
+  roundTripMs: number,
+  inCluster: boolean,
+  concurrentCalls: number = 1,
+): CacheFill {
+  const seconds = (Math.ceil(objects / concurrentCalls) * roundTripMs) / 1000;
+  const figures = {
+    roundTripMs: Number(roundTripMs.toFixed(2)),
+    cacheFillSeconds: Number(seconds.toFixed(3)),
+    concurrentCalls,
+  };
   if (seconds < LIMIT_SECONDS) {
-    const room = Number(((LIMIT_SECONDS * 1000) / Math.max(roundTripMs, 0.1)).toPrecision(2));
+    const room = Number(((LIMIT_SECONDS * 1000 * concurrentCalls) / Math.max(roundTripMs, 0.1)).toPrecision(2));
     const advice = inCluster
       ? "The pod target keeps up with this cluster"
       : "This cluster does not need the pod target";
@@ -43,14 +54,20 @@ export function judgeCacheFill(objects: number, roundTripMs: number, inCluster: 
   return { ...figures, verdict, findings: [finding("cache-fill", "warning", message, remedy)] };
 }
 
-export async function estimateCacheFill(client: KubeClient, crd: Definition, survey: Survey): Promise<CacheFill> {
+export async function estimateCacheFill(
+  client: KubeClient,
+  crd: Definition,
+  survey: Survey | undefined,
+  concurrentCalls: () => Promise<number>,
+): Promise<CacheFill> {
+  if (!survey) return unmeasured("No object can be read, so none can be timed.");
   const endpoint = wiredEndpoint(crd);
   if (!endpoint) return unmeasured("There is no webhook to time.");
   if (servedVersions(crd).length < 2) return unmeasured("Only one version is served, so no read can time the webhook.");
   try {
     const roundTripMs = survey.samples.length > 0 ? await timeRoundTrip(client, crd, survey.samples) : undefined;
     if (roundTripMs === undefined) return unmeasured("There is no object to time.");
-    return judgeCacheFill(survey.objects, roundTripMs, endpoint.service !== undefined);
+    return judgeCacheFill(survey.objects, roundTripMs, endpoint.service !== undefined, await concurrentCalls());
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     const remedy =

@@ -1,29 +1,29 @@
 import { X509Certificate } from "node:crypto";
 import type { Conversion } from "../../core/convert/types.ts";
-import { versionNames } from "../../core/crd/manifest.ts";
 import { differences } from "../../core/json/diff.ts";
+import { getAt, putAt } from "../../core/json/tree.ts";
+import type { JsonObject } from "../../core/json/value.ts";
 import { parseCertificates } from "../../deploy/certificates.ts";
+import { splitClusterName } from "../../deploy/cluster-name.ts";
 import { conversionBlock, type Endpoint } from "../../deploy/conversion-block.ts";
 import { rivalInjectors } from "../../deploy/crds/wired-crd.ts";
 import type { Definition } from "../api/crds.ts";
 import { wiredEndpoint } from "../api/wired-endpoint.ts";
-import { findDrift } from "../proof/deployment.ts";
-import {
-  DirectClient,
-  type DirectOptions,
-  describeEndpoint,
-  EndpointError,
-  whyNotDirect,
-} from "../proof/direct-client.ts";
-import { provePairs } from "../proof/pairs.ts";
+import type { LocalRelease } from "../proof/deployment.ts";
+import { type DirectClients, type DirectOptions, describeEndpoint, whyNotDirect } from "../proof/direct-client.ts";
 import { counted } from "../tally.ts";
+import { type Deployed, examineFunction } from "./deployed.ts";
 import { type Finding, finding } from "./findings.ts";
 
 export interface EndpointOptions extends DirectOptions {
   /** What the block should name. Without it, the block is judged only by whether it works. */
   readonly expected?: Endpoint;
+  /** Whether `expected` is the URL of one release. */
+  readonly pinned?: boolean;
+  readonly localRelease: LocalRelease;
 }
 
+const CLIENT_CONFIG = ["webhook", "clientConfig"];
 const DAY_MS = 86_400_000;
 const EXPIRY_WARNING_DAYS = 30;
 const REWIRE =
@@ -39,12 +39,25 @@ function certificates(pem: string): X509Certificate[] {
   }
 }
 
-function blockDrift(crd: Definition, wired: Endpoint, expected: Endpoint): Finding[] {
+function blockDrift(
+  crd: Definition,
+  wired: Endpoint,
+  { is }: Deployed,
+  { expected, pinned }: EndpointOptions,
+): Finding[] {
+  if (!expected) return [];
+  const nameless = (endpoint: Endpoint): JsonObject => conversionBlock(splitClusterName(endpoint).endpoint);
+  const block = putAt(crd.spec.conversion, CLIENT_CONFIG, getAt(nameless(wired), CLIENT_CONFIG));
   const spelling = (ca: string | undefined): string | undefined => ca && certificates(ca).map(String).sort().join("");
-  const changed = differences(conversionBlock(expected), crd.spec.conversion, "byName")
+  const changed = differences(nameless(expected), block, "byName")
     .map(({ place }) => place)
     .filter((place) => !place.endsWith("caBundle") || spelling(wired.ca) !== spelling(expected.ca));
   if (changed.length === 0) return [];
+  // Each release has a URL of its own, and a fleet moves one cluster at a time.
+  if (changed.some((place) => place.endsWith(".url")) && (pinned || (is !== "same" && is !== "unknown"))) {
+    const message = `The cluster has not moved to the given URL, and calls ${describeEndpoint(wired)}.`;
+    return [finding("release", "note", message, "None, if that is intended.")];
+  }
   const message = `The conversion block has drifted at ${changed.join(", ")}. It names ${describeEndpoint(wired)}.`;
   return [finding("block", "error", message, REWIRE)];
 }
@@ -77,52 +90,44 @@ export function expiryFindings(
     });
 }
 
-async function functionFindings(direct: DirectClient, crd: Definition, conversion: Conversion): Promise<Finding[]> {
-  const versions = versionNames(crd);
-  try {
-    const drift = await findDrift(direct, conversion, versions);
-    const shared = versions.filter((version) => conversion.versions.includes(version));
-    const pairs = await provePairs(direct, conversion, crd, { versions: shared, drifted: drift !== undefined });
-    const message = drift ?? pairs.drift;
-    return message
-      ? [finding("function", "error", message, "Deploy this function, or run doctor with the one that is deployed.")]
-      : [];
-  } catch (error) {
-    if (!(error instanceof EndpointError)) throw error;
-    return [finding("function", "error", error.message, error.remedy)];
-  }
-}
-
 /** Examines the conversion block, its CA, and the function that answers there. */
-export async function endpointFindings(
+export async function examineEndpoint(
   crd: Definition,
   conversion: Conversion,
+  directs: DirectClients,
   options: EndpointOptions,
-): Promise<Finding[]> {
+): Promise<Deployed> {
+  const unknown = (...findings: Finding[]): Deployed => ({ is: "unknown", findings });
   const wired = wiredEndpoint(crd);
   if (!wired) {
     const message = "The CRD has no conversion webhook: its conversion strategy is None.";
     if (crd.spec.versions.length === 1 && !options.expected)
-      return [finding("block", "note", message, "None, while it has one version.")];
-    return [finding("block", "error", `${message} Objects lose every field in which its versions differ.`, REWIRE)];
+      return unknown(finding("block", "note", message, "None, while it has one version."));
+    return unknown(
+      finding("block", "error", `${message} Objects lose every field in which its versions differ.`, REWIRE),
+    );
   }
-  const findings = options.expected ? blockDrift(crd, wired, options.expected) : [];
-  for (const annotation of wired.url ? rivalInjectors(crd, { endpoint: wired }) : []) {
+  const injectors = (wired.url ? rivalInjectors(crd, { endpoint: wired }) : []).map((annotation) => {
     const message = `The annotation ${annotation} has a controller overwrite the caBundle of this URL.`;
-    findings.push(finding("block", "warning", message, 'Remove it where the CRD is defined, and run "crdshift wire".'));
-  }
+    return finding("block", "warning", message, 'Remove it where the CRD is defined, and run "crdshift wire".');
+  });
   const bundle = wired.ca === undefined ? [] : certificates(wired.ca);
-  if (wired.ca !== undefined && bundle.length === 0) {
-    return [
-      ...findings,
-      finding("block", "error", "The caBundle of the conversion block holds no valid certificate.", REWIRE),
-    ];
-  }
+  const direct = directs.to(wired);
   const obstacle = whyNotDirect(wired, options);
-  const direct = new DirectClient(wired, options);
-  if (obstacle) {
+  let deployed: Deployed;
+  if (wired.ca !== undefined && bundle.length === 0) {
+    deployed = unknown(
+      finding("block", "error", "The caBundle of the conversion block holds no valid certificate.", REWIRE),
+    );
+  } else if (obstacle) {
     const remedy = "Run doctor where it can call the function, to compare it with this one.";
-    findings.push(finding("function", "note", `The deployed function was not examined: ${obstacle}.`, remedy));
-  } else findings.push(...(await functionFindings(direct, crd, conversion)));
-  return [...findings, ...expiryFindings(bundle, direct.chain, Date.now())];
+    deployed = unknown(finding("function", "note", `The deployed function was not examined: ${obstacle}.`, remedy));
+  } else deployed = await examineFunction(direct, crd, conversion, options.localRelease);
+  const findings = [
+    ...blockDrift(crd, wired, deployed, options),
+    ...injectors,
+    ...deployed.findings,
+    ...expiryFindings(bundle, direct.chain, Date.now()),
+  ];
+  return { ...deployed, findings };
 }

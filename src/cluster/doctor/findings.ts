@@ -7,7 +7,11 @@ export interface Finding {
     | "block"
     | "ca"
     | "function"
+    | "release"
     | "objects"
+    | "invalid"
+    | "stranded"
+    | "caches"
     | "annotations"
     | "stored-versions"
     | "managers"
@@ -17,6 +21,8 @@ export interface Finding {
   readonly message: string;
   readonly remedy: string;
 }
+
+export const MIGRATE = 'Run "crdshift migrate".';
 
 export function finding(check: Finding["check"], severity: Severity, message: string, remedy: string): Finding {
   return { check, severity, message, remedy };

@@ -5,6 +5,7 @@ import { crdPath, findCrd, replaceCrd, sameSpec, storedVersions } from "../api/c
 import { hasStatus } from "../api/errors.ts";
 import type { KubeObject } from "../api/objects.ts";
 import { isOldVersion } from "../old-versions.ts";
+import { DirectClients } from "../proof/direct-client.ts";
 import { liveSchemas } from "../schema-drift.ts";
 import { counted } from "../tally.ts";
 import { type PassOptions, type PassResult, runPass } from "./pass.ts";
@@ -109,6 +110,7 @@ export async function* migrate(
   conversions: readonly Conversion[],
   options: MigrateOptions,
 ): AsyncGenerator<Migration> {
+  const directs = new DirectClients(options);
   const targets: Target[] = [];
   for (const conversion of conversions) {
     const crd = await findCrd(client, conversion.crd.name);
@@ -116,7 +118,7 @@ export async function* migrate(
       throw new Error(
         `${conversion.crd.name} is not installed in context "${client.context.name}". Run "crdshift wire" first.`,
       );
-    await checkPreconditions(crd, conversion, options);
+    await checkPreconditions(crd, conversion, directs, options);
     targets.push({
       client,
       crd,

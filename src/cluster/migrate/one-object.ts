@@ -3,6 +3,7 @@ import { storageVersion } from "../../core/crd/manifest.ts";
 import { getOwn } from "../../core/json/value.ts";
 import { hasStatus } from "../api/errors.ts";
 import { type KubeObject, type ManagedFields, objectPath, versionOf } from "../api/objects.ts";
+import { free, planFreeing } from "./free.ts";
 import { moveManagers } from "./ownership.ts";
 import { lacksDefaults, ManagersLostError, type MetadataPatch, type Target, writeSafely } from "./safe-write.ts";
 
@@ -21,6 +22,9 @@ export interface Outcome {
   readonly repaired?: boolean;
   readonly stripped?: boolean;
   readonly newGeneration?: boolean;
+  /** Whether stranded values were put in their place, and whether any are left. */
+  readonly freed?: boolean;
+  readonly stranded?: boolean;
 }
 
 const CONFLICTS = 40;
@@ -54,15 +58,30 @@ export async function migrateObject(target: Target, job: Job, listed: KubeObject
   let object = versionOf(listed) === storage ? listed : undefined;
   let known: readonly ManagedFields[] = [];
   let [stored, newGeneration] = [!job.rewrite, false];
+  const freedThrough = new Set<string>();
   for (let conflicts = 0, faults = 0; ; object = undefined) {
     try {
       object ??= await target.client.get<KubeObject>(objectPath(target.crd, storage, listed.metadata));
       if (object.metadata.uid !== uid) known = [];
+      if (object.metadata.managedFields?.length) known = object.metadata.managedFields;
+      // This comes first, so that the managers of stranded values find them in the storage version.
+      const { hasStranded = false, next } = job.rewrite ? await planFreeing(target, object, freedThrough) : {};
+      if (next && !job.dryRun) {
+        const result = await free(target, object, next);
+        freedThrough.add(next.through);
+        newGeneration ||= result.metadata.generation !== object.metadata.generation;
+        continue;
+      }
       const patch = await planPatch(target, job, object, known);
-      const outcome = { repaired: !!patch.managedFields, stripped: !!patch.annotations };
+      const left = hasStranded && !next;
+      const outcome = {
+        repaired: !!patch.managedFields,
+        stripped: !!patch.annotations,
+        freed: !left && (!!next || freedThrough.size > 0),
+        stranded: left,
+      };
       const changes = outcome.repaired || outcome.stripped;
       if (job.dryRun || (stored && !changes)) return { ...outcome, newGeneration };
-      if (object.metadata.managedFields?.length) known = object.metadata.managedFields;
       const firstOfTwo = changes && !stored && lacksDefaults(target, object);
       const result = await writeSafely(target, object, firstOfTwo ? {} : patch);
       stored = true;

@@ -1,5 +1,6 @@
 import { AccessError, causeWithoutValues, hasStatus } from "../api/errors.ts";
 import { displayName, type KubeObject, listObjects, readableVersions } from "../api/objects.ts";
+import type { ObjectProgress } from "../survey.ts";
 import { Tally } from "../tally.ts";
 import { type Job, migrateObject } from "./one-object.ts";
 import type { Target } from "./safe-write.ts";
@@ -7,8 +8,7 @@ import type { Target } from "./safe-write.ts";
 export interface PassOptions {
   readonly concurrency: number;
   readonly pageSize: number;
-  /** Called after each page. `total` is the server's estimate. */
-  readonly progress: (name: string, done: number, total: number | undefined) => void;
+  readonly progress: ObjectProgress;
 }
 
 export interface PassResult {
@@ -17,6 +17,8 @@ export interface PassResult {
   repaired: number;
   stripped: number;
   newGeneration: number;
+  freed: number;
+  stranded: number;
   readonly failed: Tally;
 }
 
@@ -32,6 +34,8 @@ export async function runPass(target: Target, job: Job, options: PassOptions): P
     repaired: 0,
     stripped: 0,
     newGeneration: 0,
+    freed: 0,
+    stranded: 0,
     failed: new Tally(),
   };
   let fatal: Error | undefined;
@@ -42,7 +46,7 @@ export async function runPass(target: Target, job: Job, options: PassOptions): P
       result.objects++;
       try {
         const outcome = await migrateObject(target, job, next.value);
-        for (const key of ["deleted", "repaired", "stripped", "newGeneration"] as const)
+        for (const key of ["deleted", "repaired", "stripped", "newGeneration", "freed", "stranded"] as const)
           if (outcome[key]) result[key]++;
         streak = 0;
       } catch (error) {
@@ -57,15 +61,11 @@ export async function runPass(target: Target, job: Job, options: PassOptions): P
     }
   }
 
-  for await (const { objects, remaining } of listObjects(client, crd, readableVersions(crd), options.pageSize)) {
+  for await (const { objects, done, total } of listObjects(client, crd, readableVersions(crd), options.pageSize)) {
     const queue = objects.values();
     await Promise.all(Array.from({ length: options.concurrency }, () => work(queue)));
     if (fatal) throw fatal;
-    options.progress(
-      crd.metadata.name,
-      result.objects,
-      remaining === undefined ? undefined : result.objects + remaining,
-    );
+    options.progress(crd.metadata.name, done, total);
   }
   return result;
 }

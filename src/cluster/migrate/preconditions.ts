@@ -3,7 +3,7 @@ import { servedVersions, storageVersion, versionNames } from "../../core/crd/man
 import { type Definition, isEstablished, objections } from "../api/crds.ts";
 import { wiredEndpoint } from "../api/wired-endpoint.ts";
 import { findDrift } from "../proof/deployment.ts";
-import { DirectClient, type DirectOptions, EndpointError, whyNotDirect } from "../proof/direct-client.ts";
+import { type DirectClients, type DirectOptions, EndpointError, whyNotDirect } from "../proof/direct-client.ts";
 import { prunedFields } from "../schema-drift.ts";
 
 export interface PreconditionOptions extends DirectOptions {
@@ -32,6 +32,7 @@ function obstacle(crd: Definition, conversion: Conversion, retire: string | unde
 export async function checkPreconditions(
   crd: Definition,
   conversion: Conversion,
+  directs: DirectClients,
   options: PreconditionOptions,
 ): Promise<void> {
   const { name } = crd.metadata;
@@ -52,9 +53,7 @@ export async function checkPreconditions(
   if (!endpoint) return;
   let unchecked = whyNotDirect(endpoint, options);
   try {
-    const drift = unchecked
-      ? undefined
-      : await findDrift(new DirectClient(endpoint, options), conversion, versionNames(crd));
+    const drift = unchecked ? undefined : await findDrift(directs.to(endpoint), conversion, versionNames(crd));
     if (drift) drifted(drift, "Use the function that is deployed");
   } catch (error) {
     if (!(error instanceof EndpointError)) throw error;

@@ -1,23 +1,28 @@
 import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
-import { equal, withField } from "../../core/json/value.ts";
+import { asPattern, matchesPrefix, parsePath } from "../../core/json/path.ts";
+import { equal } from "../../core/json/value.ts";
 import { readPreserved, withoutPreserved } from "../../index.ts";
 import { type Definition, replaceCrd, withSpec } from "../api/crds.ts";
-import { displayName, type KubeObject, listObjects } from "../api/objects.ts";
-import { Tally } from "../tally.ts";
+import { displayName, type KubeObject, listObjects, type Views, withoutAnnotations } from "../api/objects.ts";
+import { convertToAll, localConverter, visibleChanges } from "../converter.ts";
+import { Groups } from "../tally.ts";
+import { Validity } from "../validity.ts";
 import type { Target } from "./safe-write.ts";
+import { isMereSpelling } from "./spelling.ts";
 
 /** What exists only in one version's annotations. */
 export interface Remains {
   readonly version: string;
   objects: number;
-  /** The objects that have each field. */
-  readonly fields: Map<string, Tally>;
+  /** The fields whose values would be lost. */
+  readonly fields: Groups;
+  /** The fields whose values the storage version has, and spells otherwise. */
+  readonly spellings: Groups;
+  /** The objects that a version which stays served would refuse. */
+  readonly invalid: Groups;
   /** Annotations that stay, because a version that is still served reads their fields through this one. */
   kept: number;
 }
-
-/** Map keys are part of a path, so their number has no bound of its own. */
-const MAX_FIELDS = 200;
 
 /** The served versions whose way to the storage version leads through this one. */
 export function dependents({ crd, conversion }: Target, version: string): string[] {
@@ -35,14 +40,7 @@ export async function removable(target: Target, object: KubeObject, version: str
   const names = ownEntries(object, version).map(({ annotation }) => annotation);
   const others = dependents(target, version);
   if (others.length === 0 || names.length === 0) return names;
-  const { metadata } = object;
-  const variants = names.map((name) =>
-    withField(
-      object,
-      "metadata",
-      withField(metadata, "annotations", withField(metadata.annotations ?? {}, name, undefined)),
-    ),
-  );
+  const variants = names.map((name) => withoutAnnotations(object, [name]));
   const needed = new Set<string | undefined>();
   for (const other of others) {
     const [whole, ...views] = (await target.conversion.convertAll([object, ...variants], other)).map((view) =>
@@ -53,21 +51,52 @@ export async function removable(target: Target, object: KubeObject, version: str
   return names.filter((name) => !needed.has(name));
 }
 
+/** Tells of each place whether removing these annotations changes no more than a spelling there. */
+async function spellingTest(
+  { conversion }: Target,
+  object: KubeObject,
+  names: readonly string[],
+  version: string,
+): Promise<(path: string) => boolean> {
+  const [whole, rest] = await localConverter(conversion)([object, withoutAnnotations(object, names)], version);
+  if (!whole || !rest || whole instanceof Error || rest instanceof Error) return () => false;
+  const losses = visibleChanges(whole, rest).filter((change) => !isMereSpelling(change));
+  return (text) => {
+    const place = parsePath(text);
+    return !losses.some(({ path }) => matchesPrefix(path, place) || matchesPrefix(place, asPattern(path)));
+  };
+}
+
 /** Reads every object, and names fields and objects but no value. */
 export async function findRemains(target: Target, version: string): Promise<Remains> {
-  const remains: Remains = { version, objects: 0, fields: new Map(), kept: 0 };
-  for await (const { objects } of listObjects(target.client, target.crd, [storageVersion(target.crd)])) {
-    for (const object of objects) {
+  const { client, crd, conversion } = target;
+  const remains: Remains = {
+    version,
+    objects: 0,
+    fields: new Groups(),
+    spellings: new Groups(),
+    invalid: new Groups(),
+    kept: 0,
+  };
+  const staying = servedVersions(crd).filter((other) => other !== version);
+  const validity = new Validity(crd, staying);
+  for await (const { objects } of listObjects(client, crd, [storageVersion(crd)])) {
+    const views = await convertToAll(conversion, localConverter(conversion), objects, staying);
+    for (const [index, object] of objects.entries()) {
+      const name = displayName(object.metadata);
+      remains.invalid.add(name, validity.faults(views[index] as Views));
       const entries = ownEntries(object, version);
       const names = await removable(target, object, version);
       remains.kept += entries.length - names.length;
-      if (names.length > 0) remains.objects++;
+      if (names.length === 0) continue;
+      remains.objects++;
       const paths = entries.filter(({ annotation }) => names.includes(annotation)).flatMap((entry) => entry.paths);
-      for (const path of new Set(paths)) {
-        const key = remains.fields.has(path) || remains.fields.size < MAX_FIELDS ? path : "(other fields)";
-        if (!remains.fields.has(key)) remains.fields.set(key, new Tally());
-        remains.fields.get(key)?.add(displayName(object.metadata));
-      }
+      const isSpelling = await spellingTest(target, object, names, version);
+      remains.spellings.add(name, paths.filter(isSpelling));
+      remains.fields.add(
+        name,
+        paths.filter((path) => !isSpelling(path)),
+      );
     }
   }
   return remains;

@@ -17,7 +17,7 @@ export interface Target extends Translation {
 /** The metadata that a write changes. With neither, it only stores the object anew. */
 export interface MetadataPatch {
   readonly managedFields?: readonly ManagedFields[];
-  readonly annotations?: Readonly<Record<string, null>>;
+  readonly annotations?: Readonly<Record<string, string | null>>;
 }
 
 /** The API server drops every field manager when a conversion that it needs for one of them fails. */
@@ -60,9 +60,15 @@ async function survives({ conversion }: Target, object: KubeObject, version: str
 
 /**
  * Patches the metadata of an object, as read in the storage version, in a way that changes nothing else. It fails with
- * a conflict if the object has changed since. The answer is in the version that it went through.
+ * a conflict if the object has changed since. The answer is in the version that it went through. With `through` it
+ * takes that version only, and the caller answers for what that changes.
  */
-export async function writeSafely(target: Target, object: KubeObject, patch: MetadataPatch): Promise<KubeObject> {
+export async function writeSafely(
+  target: Target,
+  object: KubeObject,
+  patch: MetadataPatch,
+  through?: string,
+): Promise<KubeObject> {
   const { client, crd } = target;
   const { resourceVersion, generation } = object.metadata;
   const managers = patch.managedFields ?? object.metadata.managedFields ?? [];
@@ -83,7 +89,7 @@ export async function writeSafely(target: Target, object: KubeObject, patch: Met
   let refusal: unknown;
   let raising: Way | undefined;
   for (const way of waysToWrite(target, lacking, Object.keys(patch).length === 0)) {
-    if (!(await survives(target, object, way.version))) continue;
+    if (through ? way.version !== through : !(await survives(target, object, way.version))) continue;
     try {
       const mayDefault = !way.status && (lacking || way.version !== versionOf(object));
       const mayDrop = managers.some((entry) => versionOf(entry) !== way.version);

@@ -1,20 +1,17 @@
 import type { Conversion } from "../../core/convert/types.ts";
-import { type DirectClient, EndpointError } from "./direct-client.ts";
+import { type DeployedKind, type DirectClient, EndpointError } from "./direct-client.ts";
 
-/**
- * Says how the deployed function differs from the local one for this kind, if it does. Throws if it cannot serve
- * `versions` of the kind at all.
- */
-export async function findDrift(
+/** What the deployed function says of this kind. Throws if it cannot serve `versions` of it. */
+export async function deployedKind(
   direct: DirectClient,
-  conversion: Conversion,
+  { group, kind }: Conversion,
   versions: readonly string[],
-): Promise<string | undefined> {
-  const { group, kind, crd } = conversion;
-  const kinds = await direct.kinds();
+): Promise<DeployedKind> {
+  const { kinds } = await direct.info();
   const deployed = kinds.find((each) => each.group === group && each.kind === kind);
   if (!deployed) {
-    const others = kinds.map((each) => `${each.kind}.${each.group}`).join(", ");
+    const others =
+      kinds.length > 10 ? `${kinds.length} others` : kinds.map((each) => `${each.kind}.${each.group}`).join(", ");
     throw new EndpointError(
       `The deployed function does not convert the kind ${kind}.${group}. It has ${others || "no kinds"}.`,
       "Deploy this function there, or name its endpoint.",
@@ -27,7 +24,30 @@ export async function findDrift(
       "Deploy a function that has every version of the CRD.",
     );
   }
-  if (deployed.digest === conversion.digest) return undefined;
-  const what = deployed.schemaDigest === crd.digest ? "rules" : "schemas";
-  return `The deployed function has drifted: it was built from other ${what} of ${kind} than this one.`;
+  return deployed;
+}
+
+/** What the deployed function was built from that the local one is not, as in "other rules of Widget". */
+export function builtOtherwise(deployed: DeployedKind, { kind, digest, crd }: Conversion): string | undefined {
+  if (deployed.digest === digest) return undefined;
+  return `other ${deployed.schemaDigest === crd.digest ? "rules" : "schemas"} of ${kind}`;
+}
+
+/** Says how the deployed function differs from the local one for this kind, if it does. Throws as `deployedKind` does. */
+export async function findDrift(
+  direct: DirectClient,
+  conversion: Conversion,
+  versions: readonly string[],
+): Promise<string | undefined> {
+  const source = builtOtherwise(await deployedKind(direct, conversion, versions), conversion);
+  return source && `The deployed function has drifted: it was built from ${source} than this one.`;
+}
+
+/** Gives the `release` that a bundle of the local function would have. That takes a build, so it is asked only if needed. */
+export type LocalRelease = () => Promise<string>;
+
+/** Whether the deployed bundle is another than the local one, if only in custom code or in the crdshift that it holds. */
+export async function isOtherBundle(direct: DirectClient, localRelease: LocalRelease): Promise<boolean> {
+  const { release } = await direct.info();
+  return release !== undefined && release !== (await localRelease());
 }

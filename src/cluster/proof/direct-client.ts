@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { checkServerIdentity } from "node:tls";
 import { stringifyJson } from "../../core/json/text.ts";
 import { getOwn, isObject, type JsonObject } from "../../core/json/value.ts";
+import { splitClusterName } from "../../deploy/cluster-name.ts";
 import type { Endpoint } from "../../deploy/conversion-block.ts";
 import { hideSecretPaths } from "../api/errors.ts";
 import { type Answer, exchange, isCertificateError, networkCause, retryAfter } from "../api/exchange.ts";
@@ -20,10 +21,13 @@ export interface DirectOptions {
 /** The endpoint does not do what the API server will ask of it. */
 export class EndpointError extends Error {
   readonly remedy: string;
+  /** Whether the endpoint was reached and may well convert another object. */
+  readonly aboutTheObject: boolean;
 
-  constructor(message: string, remedy: string) {
+  constructor(message: string, remedy: string, aboutTheObject: boolean = false) {
     super(message);
     this.remedy = remedy;
+    this.aboutTheObject = aboutTheObject;
   }
 }
 
@@ -31,9 +35,17 @@ export class EndpointError extends Error {
 export interface DeployedKind {
   readonly group: string;
   readonly kind: string;
+  /** Of the CRD. */
+  readonly name: string;
   readonly versions: readonly string[];
   readonly schemaDigest: string;
   readonly digest: string;
+}
+
+/** The answer to `GET /info`. Only a bundle knows its release. */
+export interface DeployedInfo {
+  readonly kinds: readonly DeployedKind[];
+  readonly release?: string;
 }
 
 /** The API server's limit on a call. */
@@ -65,9 +77,13 @@ export class DirectClient {
   readonly #url: URL;
   readonly #shown: string;
   readonly #options: RequestOptions;
+  readonly #infoUrl: URL;
+  #answered = false;
+  #info: Promise<DeployedInfo> | undefined;
 
   constructor(endpoint: Endpoint, { via }: DirectOptions) {
     this.#url = new URL(webhookUrl(endpoint));
+    this.#infoUrl = new URL("info", webhookUrl(splitClusterName(endpoint).endpoint));
     this.#shown = describeEndpoint(endpoint);
     const name = this.#url.hostname.replace(/^\[|\]$/g, "");
     const agent = new Agent({
@@ -92,14 +108,21 @@ export class DirectClient {
       },
     });
     const headers = { host: this.#url.host, "content-type": "application/json", accept: "application/json" };
-    this.#options = { agent, headers, ...(via && { hostname: via.host, port: via.port }) };
+    const plain = this.#url.protocol === "http:";
+    this.#options = { agent: plain ? undefined : agent, headers, ...(via && { hostname: via.host, port: via.port }) };
   }
 
-  async kinds(): Promise<readonly DeployedKind[]> {
-    const { json } = await this.#call("GET", new URL("info", this.#url));
+  /** Asks once, however many kinds want to know. */
+  info(): Promise<DeployedInfo> {
+    this.#info ??= this.#readInfo();
+    return this.#info;
+  }
+
+  async #readInfo(): Promise<DeployedInfo> {
+    const { json } = await this.#call("GET", this.#infoUrl);
     const kinds = json?.kinds;
     if (Array.isArray(kinds) && kinds.every((kind) => Array.isArray(getOwn(kind, "versions")))) {
-      return kinds as unknown as DeployedKind[];
+      return json as unknown as DeployedInfo;
     }
     throw new EndpointError(`${this.#shown} is not a crdshift function: its /info lists no kinds.`, "Check the URL.");
   }
@@ -125,6 +148,7 @@ export class DirectClient {
         // The endpoint may have closed a connection that we kept.
         if (error.code !== "ECONNRESET" || attempt > 1) throw this.#unreachable(error);
       });
+      this.#answered ||= answer !== undefined;
       if (answer?.status === 200) return answer;
       const seconds = answer ? retryAfter(answer) : 0;
       if (answer && (seconds === undefined || attempt === 5)) throw this.#refused(method, answer);
@@ -142,6 +166,8 @@ export class DirectClient {
       : new EndpointError(
           `Cannot reach ${this.#shown}: ${cause}.`,
           `Check the URL, and that the function is deployed. ${ONLY_CLUSTER}`,
+          // Go's server closes the connection when a handler panics.
+          this.#answered && (error as NodeJS.ErrnoException).code === "ECONNRESET",
         );
   }
 
@@ -155,6 +181,23 @@ export class DirectClient {
       status === 403
         ? `Check the function's permissions and its list of allowed callers. ${ONLY_CLUSTER}`
         : "Check that this is the complete URL of a crdshift function, with its secret path and /convert.",
+      status === 400 || status === 413 || status === 500,
     );
+  }
+}
+
+/** One client for each endpoint, which the CRDs of a function mostly share. */
+export class DirectClients {
+  readonly #options: DirectOptions;
+  readonly #clients = new Map<string, DirectClient>();
+
+  constructor(options: DirectOptions) {
+    this.#options = options;
+  }
+
+  to(endpoint: Endpoint): DirectClient {
+    const key = stringifyJson(endpoint);
+    if (!this.#clients.has(key)) this.#clients.set(key, new DirectClient(endpoint, this.#options));
+    return this.#clients.get(key) as DirectClient;
   }
 }

@@ -1,11 +1,9 @@
 import { sample } from "fast-check";
 import { objects } from "../../authoring/objects/arbitrary.ts";
 import type { Conversion } from "../../core/convert/types.ts";
-import { differences } from "../../core/json/diff.ts";
 import { parseJson, stringifyJson } from "../../core/json/text.ts";
 import type { JsonObject } from "../../core/json/value.ts";
-import { withoutPreserved } from "../../index.ts";
-import { convertEach } from "../survey.ts";
+import { localConverter, visibleChanges } from "../converter.ts";
 import { type DirectClient, EndpointError } from "./direct-client.ts";
 
 export interface PairsProof {
@@ -33,9 +31,9 @@ function madeUp({ group, kind }: Conversion, manifest: JsonObject, version: stri
   }));
 }
 
-/** As it would come over the wire, less the annotations, whose bytes may differ between releases. */
-function comparable(object: JsonObject): JsonObject {
-  return withoutPreserved(parseJson(stringifyJson(object)) as JsonObject) as JsonObject;
+/** As it would come over the wire. */
+function sent(object: JsonObject): JsonObject {
+  return parseJson(stringifyJson(object)) as JsonObject;
 }
 
 /**
@@ -57,7 +55,7 @@ export async function provePairs(
         proof.untried.push(`${pair}: the function has no way, so every such request will fail`);
         continue;
       }
-      const results = await convertEach(conversion, candidates, to);
+      const results = await localConverter(conversion)(candidates, to);
       const cases = candidates
         .map((input, index) => ({ input, expected: results[index] }))
         .filter(({ expected }) => !(expected instanceof Error))
@@ -80,11 +78,7 @@ export async function provePairs(
       }
       proof.proved++;
       for (const [index, { expected }] of (drifted ? [] : cases).entries()) {
-        const [first] = differences(
-          comparable(expected as JsonObject),
-          comparable(answer[index] as JsonObject),
-          "byName",
-        );
+        const [first] = visibleChanges(sent(expected as JsonObject), answer[index] as JsonObject);
         if (first)
           proof.drift ??= `The deployed function has drifted: it converts ${pair} otherwise than this one, at ${first.place}.`;
       }

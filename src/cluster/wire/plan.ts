@@ -7,6 +7,7 @@ import { rivalInjectors, wiredCrd } from "../../deploy/crds/wired-crd.ts";
 import type { KubeClient } from "../api/client.ts";
 import { CRDS, type Definition, findCrd, replaceCrd, storedVersions, withSpec } from "../api/crds.ts";
 import { ApiError, ForbiddenError } from "../api/errors.ts";
+import { recordingReplaced } from "../replaced-block.ts";
 import { ignoredFeatures } from "./features.ts";
 
 export interface PlanOptions {
@@ -98,9 +99,12 @@ export async function planCrd(
     throw new Error(`${name} is not installed, and --conversion-only changes only CRDs that are. Install it first.`);
   }
   const change = (current?: Definition): Definition =>
-    current && options.conversionOnly
-      ? withSpec(current, { conversion: conversionBlock(endpoint) })
-      : overlaid(manifest, current, endpoint);
+    recordingReplaced(
+      current,
+      current && options.conversionOnly
+        ? withSpec(current, { conversion: conversionBlock(endpoint) })
+        : overlaid(manifest, current, endpoint),
+    );
   const write = (dryRun = false): Promise<Definition> =>
     live ? replaceCrd(client, live, change, dryRun) : client.write<Definition>("POST", CRDS, change(), { dryRun });
   const wanted = change(live);

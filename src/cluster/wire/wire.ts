@@ -1,72 +1,25 @@
 import type { Conversion } from "../../core/convert/types.ts";
-import { type CrdManifest, servedVersions, versionNames } from "../../core/crd/manifest.ts";
-import type { Difference } from "../../core/json/diff.ts";
+import { type CrdManifest, servedVersions } from "../../core/crd/manifest.ts";
+import { isObject, type Json, mapFields } from "../../core/json/value.ts";
 import { conversionBlock, type Endpoint } from "../../deploy/conversion-block.ts";
 import type { KubeClient } from "../api/client.ts";
 import { poll, untilEstablished } from "../api/crds.ts";
-import { ApiError } from "../api/errors.ts";
-import { findDrift } from "../proof/deployment.ts";
-import {
-  DirectClient,
-  type DirectOptions,
-  describeEndpoint,
-  EndpointError,
-  whyNotDirect,
-} from "../proof/direct-client.ts";
-import { provePairs } from "../proof/pairs.ts";
+import { ApiError, hideSecretPaths } from "../api/errors.ts";
+import { concurrently } from "../concurrently.ts";
+import { EndpointError } from "../proof/direct-client.ts";
 import { probeFromCluster } from "../proof/probe.ts";
-import { counted } from "../tally.ts";
 import { proveObjects } from "./existing-objects.ts";
 import { minorOf, OLDEST_MINOR } from "./features.ts";
-import { type Plan, type PlanOptions, planCrd } from "./plan.ts";
-
-/** Hears of each claim that was proved, and of each that could not be. */
-export interface Evidence {
-  proved(claim: string): void;
-  unproved(claim: string): void;
-}
-
-export interface WireOptions extends PlanOptions, DirectOptions {
-  readonly allowDrift?: boolean;
-  readonly evidence: Evidence;
-}
+import type { WireOptions } from "./options.ts";
+import { type Plan, planCrd } from "./plan.ts";
+import { proveEndpoint } from "./prove-endpoint.ts";
+import { refreshCaches } from "./refresh.ts";
 
 export interface Wired {
   readonly name: string;
-  readonly action: "created" | "updated" | "unchanged";
-  readonly changes: readonly Difference[];
-}
-
-async function proveEndpoint(plans: readonly Plan[], endpoint: Endpoint, options: WireOptions): Promise<void> {
-  const { evidence } = options;
-  const obstacle = whyNotDirect(endpoint, options);
-  if (obstacle) {
-    return evidence.unproved(
-      `from here, that the deployed function has these kinds, converts every pair of versions, and was built from these schemas and rules: ${obstacle}`,
-    );
-  }
-  const direct = new DirectClient(endpoint, options);
-  await direct.kinds();
-  evidence.proved(
-    `${describeEndpoint(endpoint)} answers over TLS, under ${endpoint.ca ? "the CA that will be written" : "this machine's roots"}`,
-  );
-  const tolerate = (drift: string | undefined): void => {
-    if (drift && !options.allowDrift) {
-      throw new EndpointError(drift, "Deploy this function first. Where the CRD must go first, pass --allow-drift.");
-    }
-    if (drift) options.warn(drift);
-  };
-  for (const { conversion, manifest, result } of plans) {
-    const versions = versionNames(result);
-    const drift = await findDrift(direct, conversion, versions);
-    tolerate(drift);
-    const pairs = await provePairs(direct, conversion, manifest, { versions, drifted: drift !== undefined });
-    tolerate(pairs.drift);
-    if (!drift && !pairs.drift)
-      evidence.proved(`the deployed function was built from these schemas and rules of ${conversion.kind}`);
-    evidence.proved(`it converts ${conversion.kind} in ${counted(pairs.proved, "direction")}`);
-    for (const pair of pairs.untried) evidence.unproved(`that it converts ${pair}`);
-  }
+  readonly action: "created" | "updated" | "refreshed" | "unchanged";
+  /** For printing: secret paths are masked. */
+  readonly changes: readonly { readonly path: string; readonly before?: Json; readonly after?: Json }[];
 }
 
 /** Waits until clients can find each served version, so that a script may go straight on. */
@@ -93,11 +46,12 @@ async function prepare(
   if (minorOf(client.version) < OLDEST_MINOR) {
     throw new Error(`Kubernetes ${client.version} is too old: apiextensions.k8s.io/v1 needs 1.${OLDEST_MINOR}.`);
   }
-  const plans: Plan[] = [];
-  for (const [conversion, manifest] of kinds)
-    plans.push(await planCrd(client, conversion, manifest, endpoint, options));
-  await proveEndpoint(plans, endpoint, options);
-  for (const plan of plans) await proveObjects(client, plan, options.evidence);
+  const plans = await concurrently(
+    kinds,
+    ([conversion, manifest]) => planCrd(client, conversion, manifest, endpoint, options),
+    options.step("checking CRDs"),
+  );
+  await proveObjects(client, plans, await proveEndpoint(plans, endpoint, options), options);
   if (options.dryRun) options.evidence.unproved("the way from the API server, which a dry run skips");
   else {
     await probeFromCluster(client, conversionBlock(endpoint));
@@ -106,7 +60,26 @@ async function prepare(
   return plans;
 }
 
-/** Proves everything for every CRD first, and only then writes each, once. It yields each CRD when it is done. */
+function masked(value: Json | undefined): Json | undefined {
+  if (Array.isArray(value)) return value.map((item) => masked(item) as Json);
+  return isObject(value) ? mapFields(value, masked) : typeof value === "string" ? hideSecretPaths(value) : value;
+}
+
+async function carryOut(client: KubeClient, plan: Plan, { dryRun, refresh }: WireOptions): Promise<Wired> {
+  const { conversion, live, changes } = plan;
+  const written = changes.length > 0 && !dryRun ? await plan.write() : live;
+  // A change of the spec has emptied the caches already.
+  if (refresh && !dryRun && written && written.metadata.generation === live?.metadata.generation)
+    await refreshCaches(client, written);
+  const action = !live ? "created" : changes.length > 0 ? "updated" : refresh ? "refreshed" : "unchanged";
+  return {
+    name: conversion.crd.name,
+    action,
+    changes: changes.map(({ place, before, after }) => ({ path: place, before: masked(before), after: masked(after) })),
+  };
+}
+
+/** Proves everything for every CRD first, and only then writes each, once. If one fails, it still yields those that are done. */
 export async function* wire(
   client: KubeClient,
   kinds: readonly (readonly [conversion: Conversion, manifest: CrdManifest])[],
@@ -117,12 +90,13 @@ export async function* wire(
     error.message += `${error instanceof EndpointError ? `\n${error.remedy}` : ""}\nNo CRD of the function was changed.`;
     throw error;
   });
-  for (const { conversion, live, changes, write } of plans) {
-    const { name } = conversion.crd;
-    if (!options.dryRun) {
-      if (changes.length > 0) await write();
-      await untilServed(client, name);
-    }
-    yield { name, action: !live ? "created" : changes.length > 0 ? "updated" : "unchanged", changes };
+  const done = new Map<Plan, Wired>();
+  try {
+    const write = async (plan: Plan) => done.set(plan, await carryOut(client, plan, options));
+    await concurrently(plans, write, options.step("writing CRDs"));
+    const wait = ({ conversion }: Plan) => untilServed(client, conversion.crd.name);
+    if (!options.dryRun) await concurrently(plans, wait, options.step("waiting until they are served"));
+  } finally {
+    yield* plans.flatMap((plan) => done.get(plan) ?? []);
   }
 }

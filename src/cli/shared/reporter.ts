@@ -1,0 +1,75 @@
+import type { StepProgress } from "../../cluster/concurrently.ts";
+import type { ObjectProgress } from "../../cluster/survey.ts";
+import { startProgress } from "../progress.ts";
+
+/** Up to so many CRDs, each gets its lines in a report. More get a summary, and lines only where they need attention. */
+const FEW = 10;
+
+/** How to print the results of a command, one for each CRD. */
+export interface ResultFormat<T> {
+  describe(result: T): string;
+  /** Results with the same label are counted together in the summary. */
+  label(result: T): string;
+  needsAttention(result: T): boolean;
+}
+
+/** What a command says while it works on the CRDs of a function. All but results goes to standard error. */
+export class Reporter {
+  readonly #line = startProgress();
+  /** Whether each CRD gets its lines. */
+  readonly few: boolean;
+  readonly #json: boolean;
+
+  constructor(crds: number, { json }: { readonly json: boolean }) {
+    this.few = crds <= FEW;
+    this.#json = json;
+  }
+
+  readonly say = (message: string): void => {
+    this.#line.clear();
+    console.error(message);
+  };
+
+  readonly warn = (message: string): void => this.say(`warning: ${message}`);
+
+  readonly step: StepProgress = (doing) => (done, total) => this.#line.update(`${doing}: ${done} of ${total}`);
+
+  readonly progress: ObjectProgress = (name, done, total) => {
+    const text = `${name}: ${done}${total === undefined ? "" : ` of ${total}`} objects`;
+    if (done > 0 && done === total && this.few) this.say(text);
+    else if (done > 0) this.#line.update(text);
+  };
+
+  /** A result. With `--json`, standard output is kept for the JSON. */
+  print(text: string): void {
+    this.#line.clear();
+    (this.#json ? console.error : console.log)(text);
+  }
+
+  /** Runs work that shows progress, and takes the live line away whatever happens. */
+  during<T>(work: Promise<T>): Promise<T> {
+    return work.finally(() => this.#line.clear());
+  }
+
+  /** Prints the results, also those that came before a failure. */
+  async results<T>(results: AsyncIterable<T>, { describe, label, needsAttention }: ResultFormat<T>): Promise<T[]> {
+    const all: T[] = [];
+    try {
+      for await (const result of results) {
+        all.push(result);
+        if (this.few) this.print(describe(result));
+        else this.#line.update(`${all.length} CRDs done`);
+      }
+    } finally {
+      this.#line.clear();
+      if (!this.few && all.length > 0) {
+        const labels = all.map(label);
+        const counts = [...new Set(labels)].map((each) => `${labels.filter((one) => one === each).length} ${each}`);
+        this.print(
+          [`${all.length} CRDs: ${counts.join(", ")}`, ...all.filter(needsAttention).map(describe)].join("\n"),
+        );
+      }
+    }
+    return all;
+  }
+}

@@ -1,0 +1,56 @@
+import { ruleFocus } from "../../authoring/laws/focus.ts";
+import { ObjectGenerator } from "../../authoring/objects/generator.ts";
+import { Dice } from "../../authoring/objects/random.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import type { CrdManifest } from "../../core/crd/manifest.ts";
+import { isObject } from "../../core/json/value.ts";
+import { displayName as fileName, listFiles, readDocuments } from "../../files/read.ts";
+import { resourcesOf } from "../../files/resources.ts";
+import { displayName, type KubeObject, versionOf } from "../api/objects.ts";
+
+/** An object to convert, with the name that a report gives it. */
+export interface Input {
+  readonly name: string;
+  readonly object: KubeObject;
+}
+
+/** `runs` objects of each version, which aim at the places that rules name. The same seed gives the same objects. */
+export function generatedInputs(
+  conversion: Conversion,
+  manifest: CrdManifest,
+  { runs, seed }: { readonly runs: number; readonly seed: number },
+): Input[] {
+  return conversion.versions.flatMap((version) => {
+    const generator = new ObjectGenerator(manifest, version, ruleFocus(conversion, manifest, version));
+    const dice = new Dice(seed);
+    return Array.from({ length: runs }, (_, index) => ({
+      name: `${version}#${index + 1}`,
+      object: generator.object(dice, false) as KubeObject,
+    }));
+  });
+}
+
+/** The objects of each conversion's kind in these files and folders. Those of other kinds are passed over. */
+export function fileInputs(conversions: readonly Conversion[], paths: readonly string[]): Map<Conversion, Input[]> {
+  const conversionOf = ({ apiVersion, kind }: { apiVersion?: unknown; kind?: unknown }): Conversion | undefined =>
+    conversions.find((each) => each.kind === kind && String(apiVersion).startsWith(`${each.group}/`));
+  const inputs = new Map<Conversion, Input[]>(conversions.map((conversion) => [conversion, []]));
+  for (const file of listFiles(paths)) {
+    for (const { value, line } of readDocuments(file)) {
+      for (const { object: given } of resourcesOf(value, (object) => conversionOf(object) !== undefined)) {
+        const conversion = conversionOf(given);
+        if (!conversion) continue;
+        const object = { ...given, metadata: isObject(given.metadata) ? given.metadata : {} } as KubeObject;
+        const place = `${fileName(file)}:${line}`;
+        if (!conversion.versions.includes(versionOf(object))) {
+          const known = conversion.versions.join(", ");
+          throw new Error(`${place}: the function has no version ${JSON.stringify(versionOf(object))}, only ${known}.`);
+        }
+        const name = object.metadata.name ? displayName(object.metadata) : "";
+        inputs.get(conversion)?.push({ name: /^[\w./-]+$/.test(name) ? name : place, object });
+      }
+    }
+  }
+  if ([...inputs.values()].some((found) => found.length > 0)) return inputs;
+  throw new Error(`${paths.map(fileName).join(", ")}: no object is of a kind that the function converts.`);
+}
