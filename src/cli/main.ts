@@ -9,6 +9,7 @@ const COMMANDS: readonly string[] = [
   "generate",
   "scaffold",
   "check",
+  "explain",
   "convert",
   "serve",
   "bundle",

@@ -28,9 +28,12 @@ export function splitApiVersion(apiVersion: string): { group: string | undefined
   return { group: slash === -1 ? undefined : apiVersion.slice(0, slash), version: apiVersion.slice(slash + 1) };
 }
 
-export function conversionOf({ apiVersion, kind }: JsonObject, settings: ConvertSettings): Conversion | undefined {
+export function conversionOf(
+  { apiVersion, kind }: JsonObject,
+  settings: { readonly conversions: readonly Conversion[]; readonly to?: string },
+): Conversion | undefined {
   const group = typeof apiVersion === "string" ? splitApiVersion(apiVersion).group : undefined;
-  if (group !== (splitApiVersion(settings.to).group ?? group)) return undefined;
+  if (group !== (splitApiVersion(settings.to ?? "").group ?? group)) return undefined;
   return settings.conversions.find((conversion) => conversion.group === group && conversion.kind === kind);
 }
 
@@ -53,7 +56,7 @@ export function objectName({ kind, metadata }: JsonObject): string {
 }
 
 /** Names what the target could not hold: a field, or only its spelling, its absence or one of its items. */
-function hiddenPart(path: Path, from: JsonObject, to: JsonObject, counterparts: readonly Counterpart[]): string {
+export function hiddenPart(path: Path, from: JsonObject, to: JsonObject, counterparts: readonly Counterpart[]): string {
   if (path.at(-1) === ITEM) return `an item of ${formatPath(path.slice(0, -1))}`;
   if (!firstMatch(from, path)) return `the absence of ${formatPath(path)}`;
   const carried = counterparts.some((counterpart) => firstMatch(to, counterpart.path));

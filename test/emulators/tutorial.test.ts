@@ -17,6 +17,7 @@ test("the tutorial runs in a fresh folder, from its own code blocks", async () =
   const env = { ...moto.env, CDK_HOME: join(home, ".cdk"), CRDSHIFT: ROOT, PORT: String(port) };
   let folder = home;
   let printed = "";
+  let crd = "";
 
   for (const [, language, text] of blocks) {
     if (language === "text") expect(printed).toContain(text.trimEnd());
@@ -29,6 +30,7 @@ test("the tutorial runs in a fresh folder, from its own code blocks", async () =
       // What a reader would answer at a terminal, and a port that is free.
       const script = text.replace("cdk deploy", "cdk deploy --require-approval never").replace(":8080/", `:${port}/`);
       printed = await shell(script, folder, env);
+      if (text.includes("crdshift crds")) crd = printed;
       folder = join(folder, /^cd (.+)$/m.exec(text)?.[1] ?? ".");
     }
   }
@@ -36,7 +38,7 @@ test("the tutorial runs in a fresh folder, from its own code blocks", async () =
   const { Url, ReleaseUrl } = JSON.parse(readFileSync(join(folder, "outputs.json"), "utf8"))["crdshift-reports"];
   expect(ReleaseUrl).toMatch(/^https:.*\/convert$/);
   expect(ReleaseUrl).not.toBe(Url);
-  expect(parse(printed).spec.conversion.webhook.clientConfig.url).toBe(ReleaseUrl);
+  expect(parse(crd).spec.conversion.webhook.clientConfig.url).toBe(ReleaseUrl);
 
   // What init wrote holds up too: the types of all of it, and the example's stack.
   const template = await shell("npm run --silent typecheck && npx cdk synth", folder, env);

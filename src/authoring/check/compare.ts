@@ -2,9 +2,10 @@ import type { Conversion } from "../../core/convert/types.ts";
 import { type Shape, shapeAt } from "../../core/crd/openapi.ts";
 import { typesOverlap } from "../../core/crd/schema.ts";
 import { matchesPrefix, type Path, parsePath, samePath } from "../../core/json/path.ts";
+import { isSelector } from "../../core/json/selector.ts";
 import type { Counterpart } from "../../core/mapping/types.ts";
 import { structureOf } from "../../core/rules/codecs/structure.ts";
-import { linkBetween, rulesOf } from "../laws/route.ts";
+import { hopsOf, linkBetween, rulesOf } from "../laws/route.ts";
 import { childrenOf } from "../objects/places.ts";
 import { versionShape } from "../objects/shape.ts";
 
@@ -39,18 +40,32 @@ function asItem(counterpart: Counterpart): Counterpart {
   };
 }
 
-/** Walks the schema of `from` beside that of `to`, which a link joins to it. */
+/** The places of `from` that rules on the way to `to` read, drop or derive, though they may have no counterpart. */
+function namedByRules(conversion: Conversion, from: string, to: string): Path[] {
+  return hopsOf(conversion.route(from, to) ?? []).flatMap(([version, next]) => {
+    const link = linkBetween(conversion, version, next);
+    const paths = rulesOf(link).flatMap((rule): Path[] => {
+      if ("from" in rule) return [parsePath(version === link?.from ? rule.from : rule.to)];
+      if (!("version" in rule) || rule.version !== version) return [];
+      if (rule.rule === "union") return [[...parsePath(rule.path), rule.discriminator]];
+      return rule.rule === "discard" || rule.rule === "consume" ? [parsePath(rule.path)] : [];
+    });
+    // A rule for one item of a list leaves the others unaccounted for.
+    const whole = paths.filter((path) => !path.some(isSelector));
+    return version === from
+      ? whole
+      : whole.flatMap((path) => conversion.translate(version, from, path).map((one) => one.path));
+  });
+}
+
+/** Walks the schema of `from` beside that of `to`, which a link joins to it, or links by way of internal versions. */
 export function compareVersions(conversion: Conversion, manifest: object, from: string, to: string): Comparison {
   const other = versionShape(manifest, to);
-  const link = linkBetween(conversion, from, to);
   const discards = conversion.discards(from, to);
-  const named = (version: string): Path[] =>
-    rulesOf(link).flatMap((rule) => {
-      if ("from" in rule) return [parsePath(version === link?.from ? rule.from : rule.to)];
-      const drops = rule.rule === "discard" || rule.rule === "consume";
-      return drops && rule.version === version ? [parsePath(rule.path)] : [];
-    });
-  const [namedHere, namedThere] = [named(from), named(to)];
+  const [namedHere, namedThere] = [namedByRules(conversion, from, to), namedByRules(conversion, to, from)];
+  const hiddenOnPurpose = rulesOf(linkBetween(conversion, from, to)).flatMap((rule) =>
+    rule.rule === "hide" ? [parsePath(rule.path)] : [],
+  );
   const matches: Match[] = [];
   const hidden: SchemaField[] = [];
   const conflicts: (SchemaField & { target: SchemaField })[] = [];
@@ -76,10 +91,12 @@ export function compareVersions(conversion: Conversion, manifest: object, from: 
     accounted ||= namedHere.some((name) => matchesPrefix(name, path));
     if (accounted) return true;
     hidden.splice(start, hidden.length, { path, shape });
-    const twin = natural && shapeAt(other, natural);
-    if (twin && !typesOverlap({ type: shape.type }, { type: twin.type })) {
-      const ruled = namedThere.some((name) => samePath(name.slice(0, natural.length), natural));
-      if (!ruled) conflicts.push({ path, shape, target: { path: natural, shape: twin } });
+    const namesake = natural && shapeAt(other, natural);
+    if (namesake && !typesOverlap({ type: shape.type }, { type: namesake.type })) {
+      const ruled =
+        namedThere.some((name) => samePath(name.slice(0, natural.length), natural)) ||
+        hiddenOnPurpose.some((name) => samePath(name, path) || samePath(name, natural));
+      if (!ruled) conflicts.push({ path, shape, target: { path: natural, shape: namesake } });
     }
     return false;
   }

@@ -1,10 +1,11 @@
 import type { Shape } from "../../core/crd/openapi.ts";
 import { ANY, acceptsType, type Schema, schemaAt } from "../../core/crd/schema.ts";
-import { formatPath, samePath } from "../../core/json/path.ts";
-import { equal, getOwn, type Json } from "../../core/json/value.ts";
+import { formatPath, ITEM, type Path, samePath, VALUE } from "../../core/json/path.ts";
+import { getAt, putAt } from "../../core/json/tree.ts";
+import { equal, getOwn, type Json, type JsonObject } from "../../core/json/value.ts";
 import { structureOf } from "../../core/rules/codecs/structure.ts";
 import { stringLiteral } from "../generate/names.ts";
-import { linkBetween, rulesOf } from "../laws/route.ts";
+import { hopsOf, linkBetween, rulesOf } from "../laws/route.ts";
 import { show } from "../laws/violation.ts";
 import { Dice } from "../objects/random.ts";
 import { drawValue } from "../objects/values.ts";
@@ -40,6 +41,19 @@ function carried(comparison: Comparison, match: Match, value: Json | undefined):
   }
 }
 
+/** A `hide` or a custom function may keep a value from a version that does not allow it. */
+function arrivesAsItIs({ conversion, from, to }: Comparison, { path, target }: Match, value: Json): boolean {
+  const concrete = (pattern: Path): Path => pattern.map((step) => (step === ITEM ? 0 : step === VALUE ? "a" : step));
+  const object = putAt({ apiVersion: `${conversion.group}/${from}` }, concrete(path), value) as JsonObject;
+  const rules = hopsOf(conversion.route(from, to) ?? []).flatMap((hop) => rulesOf(linkBetween(conversion, ...hop)));
+  if (!rules.some(({ rule }) => rule === "hide" || rule === "custom")) return true;
+  try {
+    return equal(getAt(conversion.convert(object, to, { preserve: false }), concrete(target.path)), value);
+  } catch {
+    return true;
+  }
+}
+
 function enumProblem(comparison: Comparison, match: Match): string | undefined {
   const { from, to } = comparison;
   const allowed = match.target.shape.enum;
@@ -47,9 +61,9 @@ function enumProblem(comparison: Comparison, match: Match): string | undefined {
   if (match.shape.enum === undefined) {
     return match.target.codecs.length > 0 ? undefined : `${from} allows any value, and ${to} only ${show(allowed)}`;
   }
-  const extra = match.shape.enum.filter(
-    (value) => !allowed.some((one) => equal(one, carried(comparison, match, value))),
-  );
+  const extra = match.shape.enum
+    .filter((value) => !allowed.some((one) => equal(one, carried(comparison, match, value))))
+    .filter((value) => match.target.codecs.length > 0 || arrivesAsItIs(comparison, match, value));
   return extra.length > 0 ? `${from} allows ${extra.map(show).join(", ")}, and ${to} does not` : undefined;
 }
 

@@ -11,6 +11,7 @@ import { ObjectGenerator } from "../objects/generator.ts";
 import { Dice, seedFor } from "../objects/random.ts";
 import { probeObjects } from "./probe.ts";
 import { type Finding, finding } from "./report.ts";
+import type { Subject } from "./subjects.ts";
 
 /** Two markers of one length, with no character in the same place: any part, encoding or hash of them differs. */
 const MARKERS = [
@@ -43,7 +44,7 @@ function* leak(object: JsonObject, path: Path, route: readonly string[]): Steps<
 }
 
 /** Finds discarded values that an author's code copies, on the link that discards them or on one before it. */
-export async function markerFindings(conversion: Conversion, manifest: object, seed: number): Promise<Finding[]> {
+export async function markerFindings({ conversion, manifest }: Subject, seed: number): Promise<Finding[]> {
   const discards = conversion.links.flatMap((link) =>
     rulesOf(link).flatMap((rule) => {
       if (rule.rule !== "discard") return [];

@@ -8,6 +8,7 @@ import { equal, isObject, type JsonObject } from "../../core/json/value.ts";
 import { displayName, listFiles, readDocuments } from "../../files/read.ts";
 import { resourcesOf } from "../../files/resources.ts";
 import { withoutDiscarded, withoutPreserved } from "../../index.ts";
+import { conversionOf } from "../../manifests/convert-object.ts";
 import { hopsOf, runsCode } from "../laws/route.ts";
 import { show } from "../laws/violation.ts";
 import { type Finding, type FindingCode, finding } from "./report.ts";
@@ -35,12 +36,10 @@ function about({ conversion: { kind, group }, version }: Example, code: FindingC
 
 /** The file's objects of these kinds. It may hold others, such as a Secret that they name. */
 function readExamples(file: string, conversions: readonly Conversion[]): Example[] {
-  const conversionOf = ({ kind, apiVersion }: JsonObject): Conversion | undefined =>
-    conversions.find((one) => one.kind === kind && String(apiVersion).startsWith(`${one.group}/`));
   return readDocuments(file)
-    .flatMap(({ value }) => resourcesOf(value, (object) => conversionOf(object) !== undefined))
+    .flatMap(({ value }) => resourcesOf(value, (object) => conversionOf(object, { conversions }) !== undefined))
     .flatMap(({ object }) => {
-      const conversion = conversionOf(object);
+      const conversion = conversionOf(object, { conversions });
       if (conversion === undefined) return [];
       const version = String(object.apiVersion).slice(conversion.group.length + 1);
       return { file, conversion, version, object: isObject(object.metadata) ? object : { ...object, metadata: {} } };

@@ -1,4 +1,7 @@
+import type { Conversion } from "../../core/convert/types.ts";
 import { storageVersion } from "../../core/crd/manifest.ts";
+import { exposeInternal } from "../laws/internal.ts";
+import { routedPairs } from "../laws/route.ts";
 import { type LawOptions, tryLaws } from "../laws/try-laws.ts";
 import { describeRefusal, describeViolation } from "../laws/violation.ts";
 import { SlowCodeError, watching } from "../laws/watch.ts";
@@ -38,25 +41,41 @@ async function valueFindings(directions: readonly Direction[], storage: string):
   return findings;
 }
 
+/** The pairs of versions that internal versions alone stand between. No API server validates or defaults those. */
+function joinedByInternal(conversion: Conversion): [from: string, to: string][] {
+  const { versions, internal } = conversion;
+  return routedPairs(conversion).filter(([from, to]) => {
+    const between = conversion.route(from, to)?.slice(1, -1) ?? [];
+    const once = versions.indexOf(from) < versions.indexOf(to);
+    return once && between.length > 0 && between.every((version) => Object.hasOwn(internal, version));
+  });
+}
+
 /** Accounts for every difference between the versions. */
-async function compareSchemas(subject: Subject): Promise<{ links: LinkTable[]; findings: Finding[] }> {
+async function compareSchemas(given: Subject): Promise<{ links: LinkTable[]; findings: Finding[] }> {
+  const subject = exposeInternal(given.conversion, given.manifest);
   const { conversion, manifest } = subject;
+  const { versions } = given.conversion;
   const [storage, roots] = [storageVersion(manifest), readVersions(manifest)];
   const links: LinkTable[] = [];
   const all: Direction[] = [];
-  const findings = routeFindings(conversion);
+  const findings = routeFindings(given.conversion);
   for (const { from, to } of conversion.links) {
     // The two directions of a hook are two links, and one table.
     if (links.some((table) => table.from === to && table.to === from)) continue;
     const directions = await directionsBetween(subject, from, to);
     links.push(linkTable(directions));
     all.push(...directions);
-    const found = [...typeFindings(directions), ...(await valueFindings(directions, storage))];
+    const found = typeFindings(directions);
+    if (versions.includes(from) && versions.includes(to)) found.push(...(await valueFindings(directions, storage)));
     findings.push(...withOfferedMoves(found, directions, roots));
   }
-  findings.push(...skippedFieldFindings(all), ...unparsedTextFindings(conversion));
+  for (const [from, to] of joinedByInternal(given.conversion)) {
+    findings.push(...(await valueFindings(await directionsBetween(subject, from, to), storage)));
+  }
+  findings.push(...skippedFieldFindings(all), ...unparsedTextFindings(given.conversion));
   for (const [version, root] of storage === "" ? [] : roots) {
-    findings.push(...unfilledDefaults(conversion, root, version, storage));
+    if (versions.includes(version)) findings.push(...unfilledDefaults(conversion, root, version, storage));
   }
   if (links.some(({ rows }) => rows.some(({ what }) => what === "hidden"))) {
     const message = "a PUT without our annotations, as from kubectl replace, drops the hidden fields";
@@ -79,7 +98,7 @@ async function compareAndTry(subject: Subject, options: LawOptions, onStep: OnSt
     const { from, to } = violation;
     findings.push(finding("hook-refuses", { kind, from, to, message: describeRefusal(violation), violation }));
   }
-  findings.push(...(await markerFindings(conversion, manifest, laws.seed)));
+  findings.push(...(await markerFindings(exposeInternal(conversion, manifest), laws.seed)));
   return { report: { kind, group, links, laws }, findings };
 }
 

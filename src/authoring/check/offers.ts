@@ -5,6 +5,7 @@ import { draftLink } from "../scaffold/draft-link.ts";
 import type { Field } from "../scaffold/field.ts";
 import { proposeFills } from "../scaffold/fills.ts";
 import type { Proposal } from "../scaffold/proposal.ts";
+import type { SchemaField } from "./compare.ts";
 import type { Direction } from "./directions.ts";
 import { type Finding, type FindingCode, finding } from "./report.ts";
 
@@ -13,8 +14,8 @@ import { type Finding, type FindingCode, finding } from "./report.ts";
 /** The findings about one place that a codec there would end. */
 const CURED_BY_CODEC: readonly FindingCode[] = ["types-differ", "enums-differ"];
 
-function touchesCode({ byCode }: Direction, path: Path = []): boolean {
-  return byCode.some((field) => startsWith(path, field.path) || startsWith(field.path, path));
+function touches(fields: readonly SchemaField[], path: Path = []): boolean {
+  return fields.some((field) => startsWith(path, field.path) || startsWith(field.path, path));
 }
 
 /** Adds the move that would end a finding to its message, and a finding for each move that seems to be forgotten. */
@@ -35,9 +36,10 @@ export function withOfferedMoves(
   const forgotten = offers.filter(
     (offer) =>
       offer.left !== offer.right &&
+      (touches(forward.hidden, offer.paths.left) || touches(back.hidden, offer.paths.right)) &&
       !findings.some((one) => cures(offer, one)) &&
-      !touchesCode(forward, offer.paths.left) &&
-      !touchesCode(back, offer.paths.right),
+      !touches(forward.byCode, offer.paths.left) &&
+      !touches(back.byCode, offer.paths.right),
   );
   return [
     ...findings.map((one) => {

@@ -1,4 +1,5 @@
-import { formatPath } from "../../core/json/path.ts";
+import { formatPath, matchesPrefix, type Path, parsePath } from "../../core/json/path.ts";
+import { isSelector } from "../../core/json/selector.ts";
 import { stringifyJson } from "../../core/json/text.ts";
 import type { Codec, FlatRule } from "../../core/rules/types.ts";
 import { linkBetween, rulesOf } from "../laws/route.ts";
@@ -82,19 +83,28 @@ export function linkHeading({ from, to, oneWay }: Pick<LinkTable, "from" | "to" 
   return `${from} ${oneWay ? "->" : "<->"} ${to}`;
 }
 
+function selectsIn(rulePath: string, field: Path): boolean {
+  const path = parsePath(rulePath);
+  return path.some(isSelector) && matchesPrefix(path, field);
+}
+
 /** The rules of a link, and the fields that they leave out. */
 export function linkTable(directions: readonly Direction[]): LinkTable {
   const { conversion, from, to } = directions[0] as Direction;
   const links = [linkBetween(conversion, from, to), linkBetween(conversion, to, from)];
   const oneWay = directions.length === 1;
-  const rows = rulesOf(links[0]).map((rule) => ruleRow(rule, from));
+  const rules = rulesOf(links[0]);
+  const rows = rules.map((rule) => ruleRow(rule, from));
   for (const { from: version, hidden, byCode } of directions) {
     for (const field of hidden) {
       const what = byCode.includes(field) ? "code" : oneWay ? "lost" : "hidden";
       const path = formatPath(field.path);
       // The row of a `hide` says it already.
-      if (!rows.some((row) => row.what === what && row.version === version && row.path === path))
-        rows.push({ what, version, path });
+      if (rows.some((row) => row.what === what && row.version === version && row.path === path)) continue;
+      const selected = rules.some(
+        (rule) => "from" in rule && selectsIn(version === from ? rule.from : rule.to, field.path),
+      );
+      rows.push({ what, version, path, ...(selected && { detail: "apart from what is moved" }) });
     }
   }
   const hooks = new Set(links.flatMap((link) => (link?.crdshift === "external-link" ? link.name : [])));

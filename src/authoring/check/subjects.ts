@@ -4,7 +4,6 @@ import type { Conversion } from "../../core/convert/types.ts";
 import { compactCrd } from "../../core/crd/crd.ts";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { hasTag } from "../../core/errors.ts";
-import { exposeInternal } from "../laws/internal.ts";
 import { manifestOf } from "../objects/shape.ts";
 
 /** A function's folder or index file, or conversions that are loaded already. */
@@ -42,11 +41,12 @@ function manifestFor(conversion: Conversion, given: object | undefined): CrdMani
   throw new Error(`The generated module of ${name} is stale: the CRD's schemas differ. Run "crdshift generate" again.`);
 }
 
-async function readTarget(target: Target, { crds, manifest }: TargetOptions): Promise<OpenTarget> {
+/** Each conversion with its full CRD. */
+export async function openTarget(target: Target, { crds, manifest }: TargetOptions): Promise<OpenTarget> {
   if (typeof target === "string" || target instanceof URL) {
     const { loadFunction } = await import("../../build/load.ts");
     const path = target instanceof URL || target.startsWith("file:") ? fileURLToPath(target) : target;
-    return readTarget(await loadFunction(path, { crds }), {});
+    return openTarget(await loadFunction(path, { crds }), {});
   }
   if (typeof target === "object" && target !== null && "manifests" in target) {
     const manifests = target.manifests();
@@ -66,14 +66,5 @@ async function readTarget(target: Target, { crds, manifest }: TargetOptions): Pr
   const files = new CrdFiles(".", crds);
   return {
     subjects: conversions.map((conversion) => ({ conversion, manifest: files.manifestOf(conversion.crd, []) })),
-  };
-}
-
-/** Each conversion with its full CRD, in which internal versions count as versions. */
-export async function openTarget(target: Target, options: TargetOptions): Promise<OpenTarget> {
-  const opened = await readTarget(target, options);
-  return {
-    ...opened,
-    subjects: opened.subjects.map(({ conversion, manifest }) => exposeInternal(conversion, manifest)),
   };
 }

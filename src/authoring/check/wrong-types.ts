@@ -29,7 +29,7 @@ function mismatch(schema: Schema | undefined, value: unknown, path: Path): Misma
 
 /** What a call of an author's function has made, and where in its target version that goes. */
 function outputOf({ rule, args, to }: AuthorCall, result: unknown, right: string): [unknown, path: string] | undefined {
-  if (rule.rule === "custom") return [args[1], ""];
+  if (rule.rule === "custom") return [args[1], rule.prefix?.[to === right ? 1 : 0] ?? ""];
   if (rule.rule === "fill") return [result, rule.path];
   // A lookup such as `TABLE[text]` finds an inherited member for "constructor", which is left out like any other miss.
   if (!("from" in rule) || (typeof args[0] === "string" && args[0] in Object.prototype)) return undefined;

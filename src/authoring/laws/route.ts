@@ -1,5 +1,5 @@
 import type { Conversion } from "../../core/convert/types.ts";
-import type { Path } from "../../core/json/path.ts";
+import { matchesPrefix, type Path, parsePath } from "../../core/json/path.ts";
 import type { ExternalLink, FlatRule, Link } from "../../core/rules/types.ts";
 import { conversion as define, flattenRules } from "../../index.ts";
 
@@ -37,22 +37,28 @@ export function runsCode(conversion: Conversion, from: string, to: string): bool
 }
 
 /**
- * Tells whether the custom functions on the way name each field of a path, spec and status aside. Code may read a field
+ * Tells whether the custom functions on the way name each field of a path, below spec, status or their prefix.
+ * Code may read a field
  * only under a condition that no generated object meets, but it still has to name it.
  */
 export function namedByCode(conversion: Conversion, from: string, to: string): (path: Path) => boolean {
-  const sources = hopsOf(conversion.route(from, to) ?? []).flatMap(([left, right]) => {
-    const link = linkBetween(conversion, left, right);
+  const functions = hopsOf(conversion.route(from, to) ?? []).flatMap(([version, next]) => {
+    const link = linkBetween(conversion, version, next);
+    const forward = link?.from === version;
     return rulesOf(link).flatMap((rule) => {
-      const run = rule.rule === "custom" ? (link?.from === left ? rule.up : rule.down) : undefined;
-      return run ? String(run) : [];
+      const run = rule.rule === "custom" ? (forward ? rule.up : rule.down) : undefined;
+      if (rule.rule !== "custom" || run === undefined) return [];
+      const prefix = parsePath(rule.prefix?.[forward ? 0 : 1] ?? "");
+      return { version, prefix, words: new Set(String(run).match(/[\w-]+/g)) };
     });
   });
-  const words = sources.map((source) => new Set(source.match(/[\w-]+/g)));
-  return (path) => {
-    const names = path.slice(path.length > 1 ? 1 : 0).filter((step) => typeof step === "string");
-    return names.length > 0 && words.some((own) => names.every((name) => own.has(name)));
-  };
+  return (path) =>
+    functions.some(({ version, prefix, words }) => {
+      const [own] = version === from ? [path] : conversion.translate(from, version, path).map((one) => one.path);
+      if (own === undefined || !matchesPrefix(own, prefix)) return false;
+      const names = own.slice(prefix.length || Math.min(1, own.length - 1)).filter((step) => typeof step === "string");
+      return names.length > 0 && names.every((name) => words.has(name));
+    });
 }
 
 export function hopsOf(versions: readonly string[]): [from: string, to: string][] {

@@ -1,4 +1,5 @@
 import type { Conversion } from "../../core/convert/types.ts";
+import type { CrdManifest } from "../../core/crd/manifest.ts";
 import type { Shape } from "../../core/crd/openapi.ts";
 import type { Path } from "../../core/json/path.ts";
 import { stringifyJson } from "../../core/json/text.ts";
@@ -11,6 +12,7 @@ import { versionShape } from "../objects/shape.ts";
 import { runAll, type Steps } from "./driver.ts";
 import { type Example, smallerExamples } from "./examples.ts";
 import { ruleFocus } from "./focus.ts";
+import { exposeInternal } from "./internal.ts";
 import { minimise } from "./minimise.ts";
 import { dropsAnything, hopsOf, isReversible, partlyDiscarded, routedPairs, rulesOf, runsCode } from "./route.ts";
 import { type Failure, type Pair, runTrial, type Trial } from "./trial.ts";
@@ -125,18 +127,19 @@ function toViolation({ from, to }: Pair, seed: number, { law, message, edits, tr
 
 /** Tries the seven laws on generated objects, for every pair of versions in both directions. */
 export async function tryLaws(
-  conversion: Conversion,
-  manifest: JsonObject,
+  given: Conversion,
+  crd: CrdManifest,
   options: LawOptions,
   onPair?: (from: string, to: string) => void,
 ): Promise<LawReport> {
+  const { conversion, manifest } = exposeInternal(given, crd);
   const { runs = defaultRuns(conversion), seed = DEFAULT_SEED } = options;
   if (!Number.isSafeInteger(runs) || runs < 1) throw new RangeError("runs must be a whole number of at least 1.");
   const [violations, refusals]: [Violation[], Violation[]] = [[], []];
   const report = { kind: conversion.kind, runs, seed, objects: 0, edited: 0, violations, refusals };
   const drops = conversion.links.flatMap(rulesOf).some(dropsAnything);
   const generators = new Map<string, ObjectGenerator>();
-  for (const [from, to] of routedPairs(conversion)) {
+  for (const [from, to] of routedPairs(given)) {
     onPair?.(from, to);
     const generator =
       generators.get(from) ?? new ObjectGenerator(manifest, from, ruleFocus(conversion, manifest, from));

@@ -51,6 +51,10 @@ function wrapFunctions(rule: FlatRule, link: Link, wrap: Wrap): FlatRule {
     const name = `the function that fills ${rule.path}`;
     return { ...rule, value: wrap(rule.value, { name, ...(rule.version === link.to ? up : down) }) };
   }
+  if (rule.rule === "hide" && rule.when) {
+    const name = `the test that hides ${rule.path}`;
+    return { ...rule, when: wrap(rule.when, { name, ...(rule.version === link.from ? up : down) }) };
+  }
   if (!("codec" in rule) || !rule.codec || structureOf(rule.codec).kind !== "code") return rule;
   const { codec } = rule;
   return {

@@ -2,6 +2,7 @@ import type { Codec } from "../../core/rules/types.ts";
 import {
   apiGroup,
   codec,
+  coerce,
   durationToSeconds,
   enumMap,
   invert,
@@ -23,18 +24,16 @@ function builtIn(name: string, value: Codec, ...args: Parameters<typeof literal>
   return { codec: value, source: `${name}(${args.map(literal).join(", ")})`, imports: [name] };
 }
 
-/** Defining a conversion never runs an author's functions, so any pair stands for those in the source. */
-function handWritten(up: string, down: string): CodecCall {
+/** Defining a conversion never runs an author's functions, so any pair stands for those that are yet to be written. */
+function unfinished(): CodecCall {
   const nothing = (): undefined => undefined;
-  return {
-    codec: codec({ up: nothing, down: nothing }),
-    source: `codec({ up: ${up}, down: ${down} })`,
-    imports: ["codec"],
-  };
+  const source = "codec({ up: (_old) => undefined, down: (_new) => undefined })";
+  return { codec: codec({ up: nothing, down: nothing }), source, imports: ["codec"] };
 }
 
 export const calls = {
   apiGroup: (): CodecCall => builtIn("apiGroup", apiGroup()),
+  coerce: (): CodecCall => builtIn("coerce", coerce()),
   duration: (): CodecCall => builtIn("durationToSeconds", durationToSeconds()),
   enumMap: (map: Record<string, string>): CodecCall => builtIn("enumMap", enumMap(map), map),
   mapToList: (fields: { key: string; value?: string }): CodecCall => builtIn("mapToList", mapToList(fields), fields),
@@ -45,13 +44,11 @@ export const calls = {
   cron: (names: string[]): CodecCall =>
     builtIn("split", split(" ", names, { absent: "*" }), " ", names, { absent: "*" }),
   yamlText: (): CodecCall => builtIn("yamlText", yamlText()),
-  textToNumber: (): CodecCall =>
-    handWritten("(text: string) => (/^-?\\d{1,15}(\\.\\d+)?$/.test(text) ? Number(text) : undefined)", "String"),
-  textToBoolean: (): CodecCall =>
-    handWritten("(text: string) => (/^(true|false)$/i.test(text) ? /^t/i.test(text) : undefined)", "String"),
-  unfinished: (): CodecCall => handWritten("(_old) => undefined", "(_new) => undefined"),
+  unfinished,
 };
 
 export function inverted(call: CodecCall): CodecCall {
+  // It takes its direction from the two schemas.
+  if (call.source === "coerce()") return call;
   return { codec: invert(call.codec), source: `invert(${call.source})`, imports: ["invert", ...call.imports] };
 }

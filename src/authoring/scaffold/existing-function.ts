@@ -2,9 +2,12 @@ import type { Plugin } from "esbuild";
 import { loadFunction } from "../../build/load.ts";
 import { entryPoints, PACKAGE_ROOT } from "../../build/package.ts";
 import type { Conversion } from "../../core/convert/types.ts";
+import type { ConversionOptions } from "../../define-crd/conversion.ts";
 
 /** The arguments of one call of `conversion` in an author's function. */
-export type ExistingConversion = Pick<Conversion, "kind" | "group" | "links">;
+export type ExistingConversion = Pick<Conversion, "kind" | "group" | "links"> & {
+  readonly options?: ConversionOptions;
+};
 
 /**
  * Gives the function a `conversion` that only records its arguments. The real one would refuse the very function that

@@ -58,11 +58,12 @@ export function readExistingRules(
     if (rule.rule === "fold") gone.left.add(spelled(rule.from));
     if (rule.rule === "copy") gone.right.add(spelled(rule.to));
     if (rule.rule === "listKey") keyed.add(spelled(rule.path));
-    if (rule.rule === "discard" || rule.rule === "consume") {
+    if (rule.rule === "union") {
+      gone[rule.version === from ? "left" : "right"].add(formatPath([...parsePath(rule.path), rule.discriminator]));
+    }
+    if (rule.rule === "discard" || rule.rule === "consume" || (rule.rule === "hide" && !rule.when)) {
       // Where both versions have the field, it goes from both.
-      const [own, other] = rule.version === from ? [gone.left, gone.right] : [gone.right, gone.left];
-      own.add(spelled(rule.path));
-      other.add(spelled(rule.path));
+      for (const side of [gone.left, gone.right]) side.add(spelled(rule.path));
     }
     if (rule.rule !== "move") continue;
     written.add(spelled(rule.from));

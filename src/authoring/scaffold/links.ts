@@ -1,12 +1,14 @@
 import type { Conversion } from "../../core/convert/types.ts";
 import { type Crd, compactCrd } from "../../core/crd/crd.ts";
-import { storageVersion } from "../../core/crd/manifest.ts";
+import { storageVersion, versionNames } from "../../core/crd/manifest.ts";
+import { parsePath } from "../../core/json/path.ts";
 import type { JsonObject } from "../../core/json/value.ts";
 import { conversion, link } from "../../index.ts";
-import { rulesOf } from "../laws/route.ts";
+import { exposeInternal } from "../laws/internal.ts";
+import { namedByCode, rulesOf } from "../laws/route.ts";
 import { type DraftLink, draftLink, type LinkStart } from "./draft-link.ts";
 import type { ExistingConversion } from "./existing-function.ts";
-import { readVersions } from "./field.ts";
+import { type Field, readVersions } from "./field.ts";
 import { proposeFills } from "./fills.ts";
 import { orderVersions } from "./version-order.ts";
 
@@ -61,30 +63,45 @@ function withoutRepeatedKeys(links: readonly DraftLink[]): DraftLink[] {
   }));
 }
 
+/** What an existing custom function names is no longer open. */
+function withoutCoded(whole: Conversion, draft: DraftLink): DraftLink {
+  const [inFrom, inTo] = [namedByCode(whole, draft.from, draft.to), namedByCode(whole, draft.to, draft.from)];
+  return {
+    ...draft,
+    proposals: draft.proposals.filter(
+      ({ paths: { left, right } }) => !(left && right && (inFrom(left) || inTo(right))),
+    ),
+    onlyInFrom: draft.onlyInFrom.filter((path) => !inFrom(parsePath(path))),
+    onlyInTo: draft.onlyInTo.filter((path) => !inTo(parsePath(path))),
+  };
+}
+
 /** Proposes rules for the links of an existing conversion, and links each other version of the CRD to its neighbour. */
-export function draftLinks(manifest: JsonObject, existing?: ExistingConversion): Draft {
-  const crd = compactCrd(manifest);
-  const roots = readVersions(crd.manifest);
-  const linked = existing?.links.flatMap(({ from, to }) => [from, to].map((end) => end.replace(/.*\//, ""))) ?? [];
-  const missing = missingLinks(orderVersions([...roots.keys()]), linked);
+export function draftLinks(source: JsonObject, existing?: ExistingConversion): Draft {
+  const own = compactCrd(source);
   const kept = existing?.links ?? [];
-  const start = conversion(crd, [...kept, ...missing.map(({ from, to }) => link(from, to, []))]);
+  const linked = kept.flatMap(({ from, to }) => [from, to].map((end) => end.replace(/.*\//, "")));
+  const missing = missingLinks(orderVersions(versionNames(own.manifest)), linked).map(({ from, to }) =>
+    link(from, to, []),
+  );
+  const { conversion: start, manifest } = exposeInternal(
+    conversion(own, [...kept, ...missing], existing?.options ?? {}),
+    own.manifest,
+  );
+  const { crd } = start;
+  const roots = readVersions(manifest);
   const drafts = start.links.flatMap((one, index) => {
     if (one.crdshift !== "link") return [];
-    return draftLink(crd, roots, {
-      from: one.from,
-      to: one.to,
-      existing: index < kept.length ? rulesOf(one) : undefined,
-    });
+    const rules = index < kept.length ? rulesOf(one) : undefined;
+    return withoutCoded(start, draftLink(crd, roots, { from: one.from, to: one.to, existing: rules }));
   });
   const links = withoutRepeatedKeys(drafts);
-  const storage = storageVersion(crd.manifest);
+  const storage = storageVersion(manifest);
   if (storage === "" || start.external) return { crd, links };
   const implied = define(crd, impliedOnly(links));
   const withFills = (one: DraftLink): DraftLink => {
     const far = implied.route(one.from, storage)?.[1] === one.to ? one.from : one.to;
-    const root = roots.get(far);
-    return root ? { ...one, proposals: [...one.proposals, ...proposeFills(implied, root, far, storage)] } : one;
+    return { ...one, proposals: [...one.proposals, ...proposeFills(implied, roots.get(far) as Field, far, storage)] };
   };
   return { crd, links: links.map(withFills) };
 }

@@ -169,10 +169,19 @@ const switchAgainstEnum: Reading = (flag, choice) => {
   return { call, evidence: `a switch against the value ${literal(on)}`, certain: false };
 };
 
+const widerType: Reading = (wide, narrow) => {
+  const wider = wide.type === "int-or-string" || (wide.type === "number" && narrow.type === "integer");
+  if (!wider || wide.type === narrow.type || !isScalar(narrow) || !copies(wide, narrow)) return undefined;
+  const evidence = `${wide.type} against ${narrow.type}, which hides some values unless they are converted`;
+  return { call: calls.coerce(), evidence, certain: false };
+};
+
 /** The codec that the schemas of two fields point to, if any. */
 export const translate: Reading = firstOf(
   differingEnums,
-  ...[singletonList, mapAgainstList, durationAgainstSeconds, groupOfApiVersion, switchAgainstEnum].map(eitherWay),
+  ...[singletonList, mapAgainstList, durationAgainstSeconds, groupOfApiVersion, switchAgainstEnum, widerType].map(
+    eitherWay,
+  ),
 );
 
 const CRON_FIELDS = ["second", "minute", "hour", "dayOfMonth", "month", "dayOfWeek"];
@@ -180,8 +189,8 @@ const CRON_FIELDS = ["second", "minute", "hour", "dayOfMonth", "month", "dayOfWe
 const guessFromText: Reading = (text, other) => {
   if (text.type !== "string" || (text.schema.enum && isScalar(other))) return undefined;
   const guess = (call: CodecCall, evidence: string): Translation => ({ call, evidence, certain: false });
-  if (other.type === "integer" || other.type === "number") return guess(calls.textToNumber(), "a number as text");
-  if (other.type === "boolean") return guess(calls.textToBoolean(), "a boolean as text");
+  if (other.type === "integer" || other.type === "number") return guess(calls.coerce(), "a number as text");
+  if (other.type === "boolean") return guess(calls.coerce(), "a boolean as text");
   const commas =
     /\bcomma\b/i.test(`${text.description} ${other.description}`) ||
     String(text.schema.example ?? text.schema.default).includes(",");

@@ -2,19 +2,10 @@ import type { LoadedFunction } from "../../build/load.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { lazy } from "../../core/lazy.ts";
-import { suggestion } from "../../core/nearest.ts";
 import type { ConvertedFile } from "../../manifests/convert-files.ts";
 import { command, UsageError } from "../command.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
-
-function requireVersion(conversions: readonly Conversion[], to: string): void {
-  const known = conversions.flatMap(({ group, versions }) =>
-    versions.map((version) => (to.includes("/") ? `${group}/${version}` : version)),
-  );
-  if (known.includes(to)) return;
-  const listed = [...new Set(known)].join(", ");
-  throw new UsageError(`--to ${to}: the function has no such version, only ${listed}.${suggestion(to, known)}`);
-}
+import { requireVersion } from "../shared/version.ts";
 
 /** Reads the full CRDs when the first object needs them. A function converts without them, so their lack is a note. */
 function manifestFinder(loaded: LoadedFunction): (conversion: Conversion) => CrdManifest | undefined {

@@ -9,19 +9,19 @@ import { object, short, specs } from "./schemas.ts";
 
 function functionWith(crd, rules) {
   return tempFolder({
-    "index.ts": `import { conversion, custom, link } from "crdshift";
+    "index.ts": `import { conversion, custom, link, move } from "crdshift";
       export default [conversion(${JSON.stringify(crd)}, [link("v1", "v2", [${rules}])])];`,
   });
 }
 
 test("the commands in the docs pass, and print the report that the docs show", async () => {
   const page = readFileSync(join(ROOT, "docs/checking.md"), "utf8");
-  const lines = [...page.matchAll(/^npx crdshift (check .*)$/gm)].map(([, line]) => line.split(" "));
+  const lines = [...page.matchAll(/^npx crdshift (check .*--strict)$/gm)].map(([, line]) => line.split(" "));
   expect(lines.length).toBeGreaterThan(0);
   for (const line of lines) {
     const { status, stdout } = await crdshift(line);
     expect(status).toBe(0);
-    expect(stdout).toContain(/```text\n([^`]*?)CustomUser: the laws hold/.exec(page)[1]);
+    expect(stdout).toContain(/```text\n([^`]*?)```/.exec(page)[1]);
   }
 });
 
@@ -52,6 +52,38 @@ test("a broken law prints the smallest object and the seed, and what custom code
     /law 3 \(Total\) is broken from v1 to v2: .*\n +smallest object: .*"spec":\{"p":\{\}\}\}\n +seed: 7\n/,
   );
   expect(stdout).not.toContain("noise");
+});
+
+test("--accept writes the file that a strict check then passes, and a rule that goes fails it", async () => {
+  const folder = functionWith(specs({ password: short, a: short }, { b: short }), 'move("spec.a", "spec.b")');
+  const run = (...flags) => crdshift(["check", folder, "--runs", "2", ...flags]);
+  expect(await run("--accept")).toMatchObject({ status: 0, stderr: expect.stringContaining("accepted.yaml") });
+  expect((await run("--strict")).status).toBe(0);
+  const index = join(folder, "index.ts");
+  writeFileSync(index, readFileSync(index, "utf8").replace('move("spec.a", "spec.b")', ""));
+  expect(await run()).toMatchObject({ status: 1, stdout: expect.stringContaining("- moved: v1 spec.a -> spec.b") });
+});
+
+test("many kinds get a summary without tables, and the same findings as each gets alone", async () => {
+  const kinds = [..."ABCDEFG"].map((letter, index) => {
+    const crd = specs({ a: short, ...(index % 2 === 1 && { [`${letter}Token`]: short }) }, { a: short });
+    const names = { kind: `Kind${letter}`, plural: `kind${letter.toLowerCase()}s` };
+    return { ...crd, metadata: { name: `${names.plural}.example.com` }, spec: { ...crd.spec, names } };
+  });
+  const folder = tempFolder({
+    "index.ts": `import { conversion, link } from "crdshift";
+      export default ${JSON.stringify(kinds)}.map((crd) => conversion(crd, [link("v1", "v2", [])]));`,
+  });
+  const run = (...flags) => crdshift(["check", folder, ...flags]);
+  const { stdout } = await run("--runs", "2");
+  expect(stdout).toMatch(/^Passed: 0 errors, 3 warnings.\n7 kinds: the laws hold on 56 /);
+  expect(stdout).not.toContain("v1 <-> v2");
+  // Enough work that a second thread, where there is a processor for it, starts in time to get some.
+  const [all, last] = [await run("--json"), await run("--json", "--kind", "KindF")].map((one) =>
+    JSON.parse(one.stdout),
+  );
+  expect(all.kinds.map(({ kind }) => kind)).toEqual(kinds.map(({ spec }) => spec.names.kind));
+  expect([all.kinds[5], all.warnings[2]]).toEqual([last.kinds[0], last.warnings[0]]);
 });
 
 test("a stale module is an error of the report", async () => {

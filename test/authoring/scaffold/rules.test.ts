@@ -204,6 +204,14 @@ describe("it suggests", () => {
     expect(rules({ a: flag() }, { a: text({ enum: ["Enabled", "Disabled"] }) })).toEqual([
       '? move("a", "a", enumMap({ true: "Enabled", false: "Disabled" }))',
     ]);
+    for (const [v1, v2] of [
+      [text(), integer()],
+      [flag(), text()],
+      [integer(), { type: "number" }],
+      [{ "x-kubernetes-int-or-string": true }, text()],
+    ]) {
+      expect(rules({ a: v1 }, { a: v2 })).toEqual(['? move("a", "a", coerce())']);
+    }
     expect(rules({ a: flag() }, { a: integer() })).toEqual([expect.stringMatching(/^\? move\("a", "a", codec\(/)]);
   });
 });
