@@ -56,7 +56,7 @@ export class Groups {
 }
 
 export function describeGroup({ what, count, examples }: Group): string {
-  return `${what}: ${counted(count, "object")}${count > 3 ? ", such as" : ":"} ${examples.slice(0, 3).join(", ")}`;
+  return `${what}: ${counted(count, "object")}, such as ${examples.slice(0, 3).join(", ")}`;
 }
 
 export function indented(lines: readonly string[]): string {

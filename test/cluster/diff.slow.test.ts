@@ -107,7 +107,7 @@ test("an object that only one side converts is a difference, whose reason may ho
   ];
   const { status, stdout } = await diff(...args);
   expect(status).toBe(1);
-  expect(stdout).toMatch(/fails only in the other: 2 objects: refused, panic\n +both sides fail on 1 object/);
+  expect(stdout).toMatch(/fails only in the other: 2 objects, such as refused, panic\n +both sides fail on 1 object/);
   expect(stdout).not.toContain("s3cret");
   expect((await diff(...args, "--show-values")).stdout).toContain("cannot read s3cret");
 });

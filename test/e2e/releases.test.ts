@@ -85,7 +85,7 @@ describe.concurrent("releases with URLs of their own", () => {
     const refused = await both("wire", ...bad.args);
     expect(refused).toMatchObject(
       refusal(
-        /"canary".*v2 -> v1 spec.size is missing: 1 object: default\/one.*--allow-changes.*Not tried: production/s,
+        /"canary".*v2 -> v1 spec.size is missing: 1 object, such as default\/one.*--allow-changes.*Not tried: production/s,
       ),
     );
     expect(refused.stderr).not.toContain("31337");
@@ -126,7 +126,7 @@ describe.concurrent("releases with URLs of their own", () => {
       await canary.installCrd(site.crd({ fields }), second);
       await site.create(version, "golden", spec);
       const before = await site.live();
-      const named = `pruned from 1 object:\n +${place}: 1 object: default/golden`;
+      const named = `pruned from 1 object:\n +${place}: 1 object, such as default/golden`;
       expect(await canary.run("diff", first.folder)).toMatchObject(printing(1, named));
       expect(await canary.run("wire", ...first.args, "--allow-changes")).toMatchObject(
         refusal(`${named}\n.*--allow-loss`),
@@ -214,7 +214,7 @@ describe.concurrent("releases with URLs of their own", () => {
     Object.assign(spec, { required: ["replicas"], "x-kubernetes-validations": rules });
     const { args, folder } = await site.release(crd);
     const named =
-      /v2 spec breaks the rule .*: default\/huge\n +v2 spec.replicas is required: 1 object: default\/lacking/;
+      /v2 spec breaks the rule .*such as default\/huge\n +v2 spec.replicas is required: 1 object, such as default\/lacking/;
 
     const diff = await canary.run("diff", folder);
     expect(diff).toMatchObject(printing(1, named));
@@ -245,9 +245,11 @@ describe.concurrent("releases behind one URL", () => {
     await until("the cache to catch up", cachedSize);
     await site.deploy(good.folder);
 
-    const stale = /error: .*caches hold.*\n +v1 spec.size: 1 object: default\/cached\n.*wire --refresh/;
+    const stale = /error: .*caches hold.*\n +v1 spec.size: 1 object, such as default\/cached\n.*wire --refresh/;
     const found = await canary.run("doctor", good.folder);
-    expect(found).toMatchObject(printing(1, /stranded.*\n +spec.replicas: 1 object: default\/stranded\n.*migrate/));
+    expect(found).toMatchObject(
+      printing(1, /stranded.*\n +spec.replicas: 1 object, such as default\/stranded\n.*migrate/),
+    );
     expect(found.stdout).toMatch(stale);
     expect(await canary.run("doctor", bad.folder)).toMatchObject(printing(1, stale));
 
