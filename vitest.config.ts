@@ -16,10 +16,10 @@ delete process.env.NODE_EXTRA_CA_CERTS;
 
 const SLOW = "test/**/*.slow.test.ts";
 
-function suite(name: string, include: string[], timeout: number, exclude: string[] = []) {
+function suite(name: string, include: string[], timeout: number, more: object = {}) {
   return {
     resolve: { alias },
-    test: { name, include, exclude, testTimeout: timeout, hookTimeout: timeout },
+    test: { name, include, testTimeout: timeout, hookTimeout: timeout, ...more },
   };
 }
 
@@ -28,7 +28,10 @@ export default defineConfig({
     maxWorkers: 2,
     reporters: ["default", "./test/support/tally-reporter.ts"],
     projects: [
-      suite("quick", ["test/**/*.test.ts", "functions/**/*.test.ts"], 120_000, [SLOW, "test/{e2e,emulators}/**"]),
+      suite("quick", ["test/**/*.test.ts", "functions/**/*.test.ts"], 120_000, {
+        exclude: [SLOW, "test/{e2e,emulators}/**"],
+        setupFiles: ["test/support/no-processes.ts"],
+      }),
       suite("slow", [SLOW], 400_000),
       suite("e2e", ["test/e2e/**/*.test.ts"], 400_000),
       suite("deploy", ["test/emulators/**/*.test.ts"], 600_000),

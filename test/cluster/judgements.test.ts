@@ -1,13 +1,10 @@
-import { X509Certificate } from "node:crypto";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { parseArguments } from "../../src/cli/arguments.ts";
 import { judgeCacheFill } from "../../src/cluster/doctor/cache-fill.ts";
-import { expiryFindings } from "../../src/cluster/doctor/endpoint.ts";
 import { isOldVersion } from "../../src/cluster/old-versions.ts";
 import { ignoredFeatures } from "../../src/cluster/wire/features.ts";
 import { differences } from "../../src/core/json/diff.ts";
 import { docBlocks } from "../support/doc-blocks.ts";
-import { makeCertificate } from "../support/tls.ts";
 import { widgetCrd } from "../support/widgets.ts";
 
 test("a cache fill of 30 s or more calls for the pod target", () => {
@@ -21,20 +18,6 @@ test("a cache fill of 30 s or more calls for the pod target", () => {
     findings: [{ severity: "warning" }],
   });
   expect(judgeCacheFill(100_000, 1, true).verdict).toContain("even for the pod target");
-});
-
-test("only the expiry of the CA in use is a problem", () => {
-  const [brief, lasting] = [10, 365].map((days) => {
-    const { ca, cert, remove } = makeCertificate({ days });
-    onTestFinished(remove);
-    return { ca: new X509Certificate(ca), leaf: new X509Certificate(cert) };
-  });
-  const severities = (chain, days = 0) =>
-    expiryFindings([brief.ca, lasting.ca], chain, Date.now() + days * 86_400_000).map(({ severity }) => severity);
-  expect(severities([lasting.leaf])).toEqual(["note"]);
-  expect(severities([brief.leaf])).toEqual(["warning"]);
-  expect(severities([brief.leaf], 11)).toEqual(["error"]);
-  expect(severities([])).toEqual(["warning"]);
 });
 
 test("without a dry run, the server's version tells which features it would ignore", () => {

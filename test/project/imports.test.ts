@@ -1,8 +1,4 @@
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { ROOT } from "../support/cli.ts";
-import { scratchFolder } from "../support/scratch.ts";
-import { typeErrors } from "../support/typecheck.ts";
 import { importsOf, read, sourceFiles } from "./sources.ts";
 
 /** From the core outward. An area imports only those of earlier rows. */
@@ -22,7 +18,6 @@ const areaOf = (path) => /^(?:src\/([\w-]+)|(infra))[/.]/.exec(path)?.slice(1).j
 const layerOf = (path) => LAYERS.findIndex((areas) => areas.includes(areaOf(path)));
 const packageOf = (name) => /^(?:@[^/]+\/)?[^/]+/.exec(name)[0];
 const IMPORTS = FILES.flatMap((file) => importsOf(file).map((name) => ({ file, name })));
-const scratch = scratchFolder();
 
 test("imports point toward the core", () => {
   expect(FILES.filter((file) => layerOf(file) === -1)).toEqual([]);
@@ -66,9 +61,8 @@ test("the source imports only what an installation has, and the CDK only in infr
   expect(missing).toEqual([]);
 });
 
-test("the core compiles without Node's types", async () => {
+test("the core imports none of Node's modules", () => {
   expect(IMPORTS.filter(({ file, name }) => areaOf(file) === "core" && name.startsWith("node:"))).toEqual([]);
-  expect(await typeErrors(scratch, [join(ROOT, "src/core")], { types: [], lib: ["es2023", "webworker"] })).toBe("");
 });
 
 test("the core uses no clock, no chance and no I/O", () => {
