@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Conversion } from "../core/convert/types.ts";
+import { withClaims } from "../core/crd/crd.ts";
 import { DefinitionError, hasTag, isDefinitionError } from "../core/errors.ts";
 import type { Compiled, FunctionSource } from "./compile.ts";
 import { shown } from "./locate.ts";
@@ -37,7 +38,7 @@ function conversionsOf(exported: unknown, where: string): Conversion[] {
     }
     kinds.add(kind);
   }
-  return values as Conversion[];
+  return withClaims(values as Conversion[]);
 }
 
 /** Runs a compiled function, whose entry exports the function's module as `index`, and gives its conversions. */

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Crd } from "../core/crd/crd.ts";
 import type { HookCalls } from "../hooks/calls.ts";
 import { noRoutes } from "../hooks/discover.ts";
 import type { CrdFiles } from "./manifests.ts";
@@ -22,7 +23,8 @@ export function implicitIndex(folder: string, crds: CrdFiles, hooks: HookCalls):
     if (Object.keys(crds.named(name)?.versions ?? {}).length > 1)
       hooks.warnings.add(`No hook converts ${name}, so it is left out.`);
   }
-  const compact = converted.map((name) => ({ ...crds.named(name), manifest: undefined }));
+  const bare = (crd: Crd): Crd => ({ ...crd, manifest: undefined, claim: crd.claim && bare(crd.claim) });
+  const compact = converted.map((name) => bare(crds.named(name) as Crd));
   return `import { conversion } from "crdshift";
     import { hooks } from "crdshift/hooks";
     export default ${JSON.stringify(compact)}.map((crd) => conversion(crd, hooks(crd, "hooks")));`;

@@ -1,22 +1,32 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { type Crd, compactCrd } from "../core/crd/crd.ts";
-import { type CrdManifest, crdName, readManifest } from "../core/crd/manifest.ts";
+import { type Crd, compactCrd, type WholeCrd, withClaims } from "../core/crd/crd.ts";
+import { type CrdManifest, crdName } from "../core/crd/manifest.ts";
+import { readManifest } from "../core/crd/read-manifest.ts";
 import { defining } from "../core/errors.ts";
-import { equal } from "../core/json/value.ts";
-import { type CrdFile, readCrds } from "../files/crds.ts";
+import { equal, getOwn } from "../core/json/value.ts";
+import { type CrdFile, type CrdSource, crdSources } from "../files/crds.ts";
 import { shown } from "./locate.ts";
 
-function compact({ manifest, file }: CrdFile): Crd & { readonly manifest: CrdManifest } {
+function compact({ manifest, file }: CrdFile): WholeCrd {
   return defining(file, () => compactCrd(manifest));
 }
 
-/** The full CRDs of one function. They are read once, and only when asked for, since a large one takes seconds. */
+function defines({ manifest }: CrdFile, name: string): boolean {
+  const claim = getOwn(getOwn(manifest.spec, "claimNames"), "plural");
+  return name === crdName(manifest) || name === `${claim}.${getOwn(manifest.spec, "group")}`;
+}
+
+function sameSchemas(a: Crd | undefined, b: Crd | undefined): boolean {
+  return a?.digest === b?.digest && a?.schemas === b?.schemas && a?.crossplane === b?.crossplane;
+}
+
+/** The full CRDs of one function. Each is parsed once, and only when it is asked for. */
 export class CrdFiles {
   readonly #folder: string;
   readonly #paths: readonly string[];
   readonly #given: boolean;
-  #found: readonly CrdFile[] | undefined;
+  #sources: readonly CrdSource[] | undefined;
 
   constructor(folder: string, paths: readonly string[] = []) {
     this.#folder = folder;
@@ -24,13 +34,15 @@ export class CrdFiles {
     this.#paths = this.#given ? paths : [shown(join(folder, "crds"))];
   }
 
-  #read(): readonly CrdFile[] {
-    this.#found ??= this.#given || this.#paths.every(existsSync) ? readCrds(this.#paths) : [];
-    return this.#found;
+  #read(): readonly CrdSource[] {
+    this.#sources ??= this.#given || this.#paths.every(existsSync) ? crdSources(this.#paths) : [];
+    return this.#sources;
   }
 
   #find(name: string): CrdFile | undefined {
-    const [first, ...others] = this.#read().filter((crd) => crdName(crd.manifest) === name);
+    const [plural = ""] = name.split(".");
+    const candidates = this.#read().flatMap((source) => (source.mayDefine(plural) ? source.crds() : []));
+    const [first, ...others] = candidates.filter((crd) => defines(crd, name));
     const rival = others.find((other) => !equal(other.manifest, first?.manifest));
     if (rival)
       throw new Error(`${name} is defined twice, differently: in ${first?.file} and in ${rival.file}. Keep one.`);
@@ -49,7 +61,13 @@ export class CrdFiles {
   }
 
   names(): string[] {
-    return [...new Set(this.#read().map(({ manifest }) => crdName(manifest)))];
+    return [
+      ...new Set(
+        this.#read()
+          .flatMap((source) => source.crds())
+          .map(({ manifest }) => crdName(manifest)),
+      ),
+    ];
   }
 
   /** The manifest that a conversion's CRD carries, or else the one that its module was generated from. */
@@ -58,9 +76,9 @@ export class CrdFiles {
     const found = this.#find(crd.name);
     if (!found)
       throw new Error(`The CRD ${crd.name} is not in ${this.place}. Put it there, or name its file with --crds.`);
-    const current = compact(found);
-    if (current.digest === crd.digest && current.schemas === crd.schemas) return current.manifest;
-    throw this.#stale(found, generatedModules(inputs).find(({ name }) => name === crd.name)?.file);
+    const current = withClaims([compact(found)]).find(({ name }) => name === crd.name);
+    if (current && sameSchemas(current, crd) && sameSchemas(current.claim, crd.claim)) return current.manifest;
+    throw this.#stale(found, generatedModules(inputs).find(({ name }) => name === crdName(found.manifest))?.file);
   }
 
   /** A stale module among the compiled files. It explains why a rule names a field that the function does not know. */

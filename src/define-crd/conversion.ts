@@ -17,7 +17,7 @@ export interface ConversionOptions {
 
 /**
  * Defines how the versions of a CRD correspond, and throws a `DefinitionError` if that is wrong. `source` is the export
- * of a generated module, a `defineCrd` value, or a parsed CustomResourceDefinition, which leaves the objects untyped.
+ * of a generated module, a `defineCrd` value, or a parsed CRD or Crossplane XRD, which leaves the objects untyped.
  *
  * @example
  * const users = conversion(customUser, [link("v1", "v2", [move("spec.username", "spec.user")])]);

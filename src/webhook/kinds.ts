@@ -1,4 +1,5 @@
 import type { Conversion } from "../core/convert/types.ts";
+import { withClaims } from "../core/crd/crd.ts";
 import { ConversionError, DefinitionError, type FailurePlace, hasTag } from "../core/errors.ts";
 import { hash } from "../core/json/hash.ts";
 import { getOwn, type Json, type JsonObject } from "../core/json/value.ts";
@@ -61,7 +62,7 @@ function describe({ group, kind, crd, versions, digest }: Conversion): KindInfo 
 
 /** Indexes a function's conversions by group and kind, and refuses a list that cannot be served. */
 export function indexKinds(conversions: Conversions): Kinds {
-  const list: readonly Conversion[] = Array.isArray(conversions) ? conversions : [conversions];
+  const list: readonly Conversion[] = withClaims(Array.isArray(conversions) ? conversions : [conversions]);
   const groups = new Map<string, Map<string, Conversion>>();
   for (const [index, conversion] of list.entries()) {
     if (!hasTag(conversion, "conversion")) {

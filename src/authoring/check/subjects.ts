@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import type { LoadedFunction } from "../../build/load.ts";
 import type { Conversion } from "../../core/convert/types.ts";
-import { compactCrd } from "../../core/crd/crd.ts";
+import { compactCrd, withClaims } from "../../core/crd/crd.ts";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { hasTag } from "../../core/errors.ts";
 import { manifestOf } from "../objects/shape.ts";
@@ -34,8 +34,8 @@ export function isStale(error: unknown): error is Error {
 
 /** The CRD that a conversion carries, or the given one if its module was generated from it. */
 function manifestFor(conversion: Conversion, given: object | undefined): CrdManifest {
-  const manifest = manifestOf(given ?? conversion);
-  const { name, digest } = compactCrd(manifest);
+  const source = compactCrd(manifestOf(given ?? conversion));
+  const { name, digest, manifest } = withClaims([source]).find(({ kind }) => kind === conversion.kind) ?? source;
   if (name !== conversion.crd.name) throw new Error(`The manifest is that of ${name}, not of ${conversion.crd.name}.`);
   if (digest === conversion.crd.digest) return manifest;
   throw new Error(`The generated module of ${name} is stale: the CRD's schemas differ. Run "crdshift generate" again.`);
@@ -56,7 +56,7 @@ export async function openTarget(target: Target, { crds, manifest }: TargetOptio
     }));
     return { subjects, loaded: target };
   }
-  const conversions = [target].flat() as Conversion[];
+  const conversions = withClaims([target].flat() as Conversion[]);
   if (conversions.length === 0 || !conversions.every((conversion) => hasTag(conversion, "conversion"))) {
     throw new TypeError("There is nothing to check. Pass a function's folder, a conversion, or a list of conversions.");
   }

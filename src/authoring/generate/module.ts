@@ -1,4 +1,4 @@
-import { type Crd, compactCrd } from "../../core/crd/crd.ts";
+import { type Crd, compactCrd, withClaims } from "../../core/crd/crd.ts";
 import { DefinitionError } from "../../core/errors.ts";
 import { isReserved, lowerCamel, propertyKey, stringLiteral, upperCamel } from "./names.ts";
 import { TypeWriter } from "./types.ts";
@@ -11,7 +11,7 @@ export interface GeneratedModule {
   readonly source: string;
 }
 
-function crdLiteral(crd: Crd): string {
+function crdLiteral(crd: Crd, margin: string = ""): string {
   const versions = Object.entries(crd.versions).map(([name, row]) => `${propertyKey(name)}: ${row}`);
   const members = [
     'crdshift: "crd"',
@@ -20,11 +20,13 @@ function crdLiteral(crd: Crd): string {
     `versions: { ${versions.join(", ")} }`,
     `schemas: ${stringLiteral(crd.schemas)}`,
     ...(crd.coercions ? [`coercions: JSON.parse(${stringLiteral(JSON.stringify(crd.coercions))})`] : []),
+    ...(crd.crossplane ? [`crossplane: ${stringLiteral(crd.crossplane)}`] : []),
+    ...(crd.claim ? [`claim: ${crdLiteral(crd.claim, "  ")}`] : []),
   ];
-  return `{\n${members.map((member) => `  ${member},\n`).join("")}}`;
+  return `{\n${members.map((member) => `${margin}  ${member},\n`).join("")}${margin}}`;
 }
 
-/** The typed module of a parsed CustomResourceDefinition. Equal schemas give equal bytes. */
+/** The typed module of a parsed CustomResourceDefinition, or of an XRD with both its kinds. Equal schemas give equal bytes. */
 export function generateModule(manifest: unknown): GeneratedModule {
   const crd = compactCrd(manifest);
   // The kind becomes a file name.
@@ -34,10 +36,12 @@ export function generateModule(manifest: unknown): GeneratedModule {
     );
   }
   const types = new TypeWriter();
-  const versions = crd.manifest.spec.versions.map(
-    ({ name, schema }) => `${propertyKey(name)}: ${types.resource(crd.kind, crd.group, name, schema.openAPIV3Schema)}`,
-  );
-  const versionsType = types.export(`${upperCamel(crd.kind)}Versions`, versions);
+  const [versionsType] = withClaims([crd]).map(({ kind, group, manifest }) => {
+    const versions = manifest.spec.versions.map(
+      ({ name, schema }) => `${propertyKey(name)}: ${types.resource(kind, group, name, schema.openAPIV3Schema)}`,
+    );
+    return types.export(`${upperCamel(kind)}Versions`, versions);
+  });
   const camel = lowerCamel(crd.kind);
   const exportName = isReserved(camel) ? `${camel}Crd` : camel;
   const parts = [

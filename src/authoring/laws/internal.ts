@@ -1,5 +1,6 @@
 import { conversion as define } from "../../core/convert/conversion.ts";
 import type { Conversion } from "../../core/convert/types.ts";
+import { compactCrd } from "../../core/crd/crd.ts";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 
 /**
@@ -21,5 +22,6 @@ export function exposeInternal(
     ...manifest,
     spec: { ...manifest.spec, versions: [...manifest.spec.versions, ...added] },
   } as CrdManifest;
-  return { conversion: define(whole, conversion.links), manifest: whole };
+  // An XRD's claim has no such versions yet, and is exposed in its own turn.
+  return { conversion: define({ ...compactCrd(whole), claim: undefined }, conversion.links), manifest: whole };
 }

@@ -1,5 +1,6 @@
-import { type CrdManifest, type CrdVersion, readManifest } from "../../core/crd/manifest.ts";
+import type { CrdManifest, CrdVersion } from "../../core/crd/manifest.ts";
 import { propertiesOf, readOpenApi, readRoot, type Shape, withProperties } from "../../core/crd/openapi.ts";
+import { readManifest } from "../../core/crd/read-manifest.ts";
 import { DefinitionError, hasTag } from "../../core/errors.ts";
 import { getOwn, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { suggestion } from "../../core/nearest.ts";

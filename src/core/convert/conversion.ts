@@ -26,11 +26,22 @@ export function conversion<Versions = Untyped>(
   const linkable = { group: crd.group, versions: { ...crd.versions, ...internal } };
   const links = defining(crd.kind, () => readLinks(linkable, given));
   const model = defining(crd.kind, () => buildModel(crd, links, internal));
+  const claim = crd.claim && conversion(crd.claim, links, internalVersions);
+  const isClaim = (object: object): boolean => claim !== undefined && getOwn(object, "kind") === claim.kind;
   const digest = lazy(() => digestOf(crd, links, internal));
   const named = (version: string): string =>
     Object.hasOwn(internal, version) ? version : versionOf(model, version, crd.kind);
 
   const convertAll: Conversion["convertAll"] = async (objects, version, options = {}) => {
+    if (claim && objects.some(isClaim)) {
+      const claims = await claim.convertAll(objects.filter(isClaim), version, options);
+      const composites = await convertAll(
+        objects.filter((object) => !isClaim(object)),
+        version,
+        options,
+      );
+      return objects.map((object) => (isClaim(object) ? claims : composites).shift());
+    }
     const steps = objects.map((object) => convertObject(model, object, version, options));
     const request = options.request ?? {};
     return driveAll(steps, (link) => {
@@ -47,10 +58,14 @@ export function conversion<Versions = Untyped>(
     internal,
     links,
     external: links.some((link) => link.crdshift === "external-link"),
+    claim,
     get digest() {
       return digest();
     },
-    convert: (object, version, options = {}) => driveSync(convertObject(model, object, version, options)),
+    convert: (object, version, options = {}) =>
+      claim && isClaim(object)
+        ? claim.convert(object, version, options)
+        : driveSync(convertObject(model, object, version, options)),
     convertAsync: async (object, version, options) => (await convertAll([object], version, options))[0],
     convertAll,
     schema: (version) => model.schema(named(version)),

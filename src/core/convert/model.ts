@@ -1,8 +1,11 @@
 import type { Crd } from "../crd/crd.ts";
+import { crossplanePaths } from "../crd/crossplane-fields.ts";
 import type { Schema } from "../crd/schema.ts";
 import { packSchemas, unpackSchemas } from "../crd/schema-table.ts";
 import { defining } from "../errors.ts";
+import type { Path } from "../json/path.ts";
 import { lazy, memoized } from "../lazy.ts";
+import { refuseRulesOn } from "../mapping/copied-fields.ts";
 import { compileMapping } from "../mapping/mapper.ts";
 import { readTables } from "../mapping/read-tables.ts";
 import { compileStorable } from "../mapping/storable.ts";
@@ -30,13 +33,17 @@ export interface Model {
   hints(version: string): VersionHints;
 }
 
-function tablesOf(link: Link | ExternalLink, schema: (version: string) => Schema): Table[] {
+function tablesOf(link: Link | ExternalLink, schema: (version: string) => Schema, copied: readonly Path[]): Table[] {
   const [from, to] = [
     { name: link.from, schema: schema(link.from) },
     { name: link.to, schema: schema(link.to) },
   ];
-  if (link.crdshift === "external-link") return [{ ...readTables([], from, to)[0], opaque: true }];
-  return defining(`link ${link.from} -> ${link.to}`, () => readTables(flattenRules(link), from, to));
+  if (link.crdshift === "external-link") return [{ ...readTables([], from, to)[0], opaque: true, copied }];
+  return defining(`link ${link.from} -> ${link.to}`, () => {
+    const rules = flattenRules(link);
+    refuseRulesOn(copied, rules);
+    return readTables(rules, from, to).map((table) => ({ ...table, copied }));
+  });
 }
 
 function makeDirection(model: Model, table: Table, external: ExternalLink | undefined): Direction {
@@ -105,7 +112,8 @@ export function buildModel(crd: Crd, links: readonly (Link | ExternalLink)[], in
   const versions = [...schemas.keys()];
   checkGraph(versions, links);
   const schema = (version: string): Schema => schemas.get(version) as Schema;
-  const tables = links.flatMap((link) => tablesOf(link, schema).map((table) => ({ table, link })));
+  const copied = crossplanePaths(crd.crossplane);
+  const tables = links.flatMap((link) => tablesOf(link, schema, copied).map((table) => ({ table, link })));
   const directions: Direction[] = [];
   const routes = memoized((from) => routesFrom(from, directions));
   const discards = memoized((from) => memoized((to) => traceDiscards(routes(from).get(to) ?? [])));

@@ -1,4 +1,3 @@
-import { canonicalJson } from "../json/text.ts";
 import type { JsonObject } from "../json/value.ts";
 import { lazy } from "../lazy.ts";
 import type { Applied } from "../preserve/apply-edits.ts";
@@ -7,12 +6,6 @@ import { changesObject, describePath, type Edit, type EditGroup, restoredPaths }
 import { labelOf } from "../preserve/run-direction.ts";
 import type { DroppedAnnotation } from "../preserve/stored/store.ts";
 import type { ConvertOptions, RestoredField } from "./types.ts";
-
-/** The fields of a keyed item are stored one by one. Where the whole item is hidden, they are no losses of their own. */
-function outsideLostItems(edits: readonly Edit[]): Edit[] {
-  const items = new Set(edits.filter(({ kind }) => kind === "insertItem").map(({ path }) => canonicalJson(path)));
-  return edits.filter(({ path }) => !path.some((_, length) => items.has(canonicalJson(path.slice(0, length)))));
-}
 
 type Outcome = RestoredField["outcome"];
 
@@ -38,7 +31,7 @@ export class Reporter {
   hidden(direction: Direction, groups: readonly EditGroup[]): void {
     const { onHidden } = this.#options;
     if (!onHidden) return;
-    for (const path of restoredPaths(outsideLostItems(groups.flatMap(({ edits }) => edits)))) {
+    for (const path of restoredPaths(groups.flatMap(({ edits }) => edits))) {
       onHidden({ link: labelOf(direction), version: direction.from, path }, this.#object);
     }
   }

@@ -53,6 +53,8 @@ export interface Conversion<Versions = Untyped> {
   readonly digest: string;
   /** Whether any link is external, so that `convert` cannot serve every route. */
   readonly external: boolean;
+  /** Of an XRD with `claimNames`: the same rules for the claim. `convert` takes objects of both kinds. */
+  readonly claim?: Conversion;
 
   /** The result shares unchanged parts with the input, which is never changed. */
   convert<To extends VersionName<Versions>>(

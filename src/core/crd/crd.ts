@@ -2,8 +2,11 @@ import { DefinitionError, hasTag } from "../errors.ts";
 import { hash } from "../json/hash.ts";
 import type { JsonObject } from "../json/value.ts";
 import { type Coercion, findCoercions } from "./coercions.ts";
-import { type CrdManifest, crdName, readManifest } from "./manifest.ts";
+import type { CrossplaneRole } from "./crossplane-fields.ts";
+import { type CrdManifest, crdName, type Xrd } from "./manifest.ts";
+import { readManifest } from "./read-manifest.ts";
 import { packSchemas } from "./schema-table.ts";
+import { deriveCrds, roleOf } from "./xrd.ts";
 
 /** The format of generated modules. Every later release reads each earlier one. */
 export const MODULE_FORMAT = 1;
@@ -28,14 +31,30 @@ export interface Crd<Versions = Untyped> {
   readonly schemas: string;
   /** Absent if there are none. They are no part of `digest`, so that a module written without them stays valid. */
   readonly coercions?: readonly Coercion[];
+  /** Of a kind that an XRD defines: which of Crossplane's own fields it has. Every link copies them. */
+  readonly crossplane?: CrossplaneRole;
+  /** Of an XRD's composite: its claim, if it has one. */
+  readonly claim?: Crd;
   /** The whole CustomResourceDefinition. A generated module lacks it. */
   readonly manifest?: JsonObject;
   /** Never present: it only carries the types. */
   readonly types?: Versions;
 }
 
-/** Reduces a parsed CustomResourceDefinition to what conversion needs, and keeps it as `manifest`. */
-export function compactCrd(source: unknown): Crd & { readonly manifest: CrdManifest } {
+/** A CRD that was reduced from its manifest, and still has it. */
+export interface WholeCrd extends Crd {
+  readonly manifest: CrdManifest;
+  readonly claim?: WholeCrd;
+}
+
+function crossplaneMembers(xrd: Xrd, kind: string): Pick<WholeCrd, "crossplane" | "claim"> {
+  const crossplane = roleOf(xrd, kind);
+  const claim = crossplane === "Claim" ? undefined : deriveCrds(xrd)[1];
+  return { crossplane, claim: claim && compactCrd(claim) };
+}
+
+/** Reduces a parsed CustomResourceDefinition or XRD to what conversion needs, and keeps the CRD as `manifest`. */
+export function compactCrd(source: unknown): WholeCrd {
   const manifest = readManifest(source);
   const {
     group,
@@ -48,7 +67,25 @@ export function compactCrd(source: unknown): Crd & { readonly manifest: CrdManif
   const digest = hash([name, kind, versions, schemas], 16);
   const found = findCoercions(manifest);
   const coercions = found.length > 0 ? found : undefined;
-  return { crdshift: "crd", format: MODULE_FORMAT, name, group, kind, digest, versions, schemas, coercions, manifest };
+  const crossplane = manifest.xrd && crossplaneMembers(manifest.xrd, kind);
+  return {
+    crdshift: "crd",
+    format: MODULE_FORMAT,
+    name,
+    group,
+    kind,
+    digest,
+    versions,
+    schemas,
+    coercions,
+    ...crossplane,
+    manifest,
+  };
+}
+
+/** These CRDs or conversions, each composite followed by its claim. A claim that is listed already stays where it is. */
+export function withClaims<T extends { readonly claim?: T }>(kinds: readonly T[]): T[] {
+  return kinds.flatMap((kind) => (kind?.claim && !kinds.includes(kind.claim) ? [kind, kind.claim] : [kind]));
 }
 
 /** Takes either form in which an author may give a CRD. */

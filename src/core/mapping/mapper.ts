@@ -3,6 +3,7 @@ import { removeAt, removeWhere, updateAt } from "../json/tree.ts";
 import { clone, getOwn, isObject, isZero, type Json, type JsonObject, withField } from "../json/value.ts";
 import { reportingAuthorCode, runAuthorCode } from "./author-code.ts";
 import { conform } from "./conform.ts";
+import { withCopiedFields } from "./copied-fields.ts";
 import { applyCustoms, workingCopy } from "./custom.ts";
 import { scopeMapper } from "./scope.ts";
 import type { Fill, Hide, SuppliedUnion, Table } from "./table.ts";
@@ -56,19 +57,20 @@ export function compileMapping(
   table: Table,
   apiVersion: string,
 ): (object: JsonObject, unfilled?: boolean) => JsonObject {
-  const { source: from, target: to, suppliedUnions } = table;
+  const { source: from, target: to, suppliedUnions, copied = [] } = table;
+  const neverRead = [...from.consumed, ...copied];
   const mapRoot = scopeMapper({ source: from.schema, target: to.schema, pairs: table.pairs, at: [] });
   const neverWritten = [...to.discarded, ...to.consumed];
   return (object, unfilled) =>
     reportingAuthorCode(object, () => {
       const source = from.hidden.reduce(applyHide, removeAt(object, from.discarded));
-      let mapped = removeAt(mapRoot(removeAt(source, from.consumed)) as JsonObject, neverWritten);
+      let mapped = removeAt(mapRoot(removeAt(source, neverRead)) as JsonObject, neverWritten);
       const withDiscriminators = (target: JsonObject): JsonObject =>
         suppliedUnions.reduce((result, union) => supplyDiscriminator(result, union, unfilled), target);
-      mapped = withDiscriminators({ ...mapped, apiVersion });
+      mapped = withDiscriminators(withCopiedFields(copied, object, { ...mapped, apiVersion }));
       for (const fill of unfilled ? [] : to.fills) mapped = applyFill(mapped, fill, () => workingCopy(source));
       if (table.customs.length === 0) return mapped;
       // A custom function may be what sets a member.
-      return withDiscriminators(applyCustoms(table, source, mapped));
+      return withDiscriminators(withCopiedFields(copied, object, applyCustoms(table, source, mapped)));
     });
 }

@@ -41,6 +41,8 @@ export interface Side extends Version, VersionHints {
 
 /** One direction of a link: its rules with parsed paths, checked against the schemas. */
 export interface Table {
+  /** The fields that are copied as they are, whatever the rules and the code do. */
+  readonly copied?: readonly Path[];
   readonly source: Side;
   readonly target: Side;
   readonly pairs: readonly Pair[];

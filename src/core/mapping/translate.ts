@@ -124,7 +124,8 @@ function withCarriedSelectors(table: Table, path: Path, found: Counterpart): Cou
 
 /** Where the declarative rules of one direction put a place. The item of a singleton comes out as index 0. */
 export function translate(table: Table, path: Path): Counterpart[] {
-  const { source } = table;
+  const { source, copied = [] } = table;
+  if (copied.some((field) => matchesPrefix(path, field))) return [follow(BY_PATH, path)];
   if (isDropped(source, path) || isHidden(source, path)) return [];
   const shifts = (step: Step, depth: number): boolean =>
     typeof step === "number" &&

@@ -1,4 +1,5 @@
 import type { Crd } from "../crd/crd.ts";
+import { withCrossplaneFields } from "../crd/crossplane-fields.ts";
 import { PRESERVE_UNKNOWN } from "../crd/openapi.ts";
 import { DefinitionError } from "../errors.ts";
 import { isObject, type Json, type JsonObject, mapFields } from "../json/value.ts";
@@ -32,7 +33,8 @@ export function readInternalVersions(crd: Crd, given: unknown = {}): InternalVer
       );
     }
     if (isObject(schema) && (isObject(schema.properties) || schema[PRESERVE_UNKNOWN] === true)) {
-      return withoutDefaultKeywords(schema);
+      const root = withoutDefaultKeywords(schema) as JsonObject;
+      return crd.crossplane ? withCrossplaneFields(root, crd.crossplane) : root;
     }
     throw new DefinitionError(
       `internal version ${name} needs the schema of a whole object: z.object({ spec }), or { type: "object", properties: { spec } }.`,

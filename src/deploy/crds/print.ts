@@ -4,7 +4,7 @@ import { stringifyYaml } from "../../files/write.ts";
 import { guardObjects } from "./guard.ts";
 import { helmTemplate } from "./helm.ts";
 import { kustomizePatch } from "./kustomize.ts";
-import { hasInjector, rivalInjectors, type Wiring, wiredCrd } from "./wired-crd.ts";
+import { hasInjector, oneForEachXrd, rivalInjectors, type Wiring, wiredCrd } from "./wired-crd.ts";
 
 export type CrdFormat = "yaml" | "json" | "kustomize" | "helm";
 
@@ -18,10 +18,10 @@ const DOCUMENT: Record<Exclude<CrdFormat, "json">, (manifest: CrdManifest, wirin
 export function printCrds(manifests: readonly CrdManifest[], wiring: Wiring, format: CrdFormat): string {
   const guards = wiring.guard ? manifests.flatMap(guardObjects) : [];
   if (format !== "json") {
-    const crds = manifests.map((manifest) => DOCUMENT[format](manifest, wiring));
+    const crds = oneForEachXrd(manifests).map((manifest) => DOCUMENT[format](manifest, wiring));
     return [...crds, ...guards.map((object) => stringifyYaml(object))].join("---\n");
   }
-  const items = [...manifests.map((manifest) => wiredCrd(manifest, wiring)), ...guards];
+  const items = [...oneForEachXrd(manifests).map((manifest) => wiredCrd(manifest, wiring)), ...guards];
   return `${stringifyJson(items.length === 1 ? items[0] : { apiVersion: "v1", kind: "List", items }, 2)}\n`;
 }
 

@@ -1,4 +1,6 @@
 import type { CrdManifest } from "../../core/crd/manifest.ts";
+import { crdName, type DefinitionManifest } from "../../core/crd/manifest.ts";
+import { XRD_KIND, xrdApiVersion } from "../../core/crd/xrd.ts";
 import { isEmptyObject, type JsonObject, mapFields, withField } from "../../core/json/value.ts";
 import { conversionBlock, type Endpoint } from "../conversion-block.ts";
 
@@ -20,7 +22,7 @@ export interface Wiring {
   readonly guard?: boolean;
 }
 
-function annotationsOf(manifest: CrdManifest): JsonObject {
+function annotationsOf(manifest: DefinitionManifest): JsonObject {
   return manifest.metadata?.annotations ?? {};
 }
 
@@ -36,9 +38,22 @@ export function hasInjector(manifest: CrdManifest): boolean {
   return rivalInjectors(manifest, {}).length > 0;
 }
 
-/** A CRD ready to apply: without what a server once wrote into it, and with `spec.conversion` as its very last field. */
-export function wiredCrd(manifest: CrdManifest, wiring: Wiring, moreAnnotations: JsonObject = {}): CrdManifest {
-  const dropped = [LAST_APPLIED, ...rivalInjectors(manifest, wiring)];
+/** These CRDs, less a claim's that comes with its composite's: one XRD stands for both. */
+export function oneForEachXrd(manifests: readonly CrdManifest[]): CrdManifest[] {
+  const names = manifests.map((manifest) => crdName(manifest.xrd ?? manifest));
+  return manifests.filter((_, index) => names.indexOf(names[index] as string) === index);
+}
+
+/** A CRD, or the XRD that it comes from, ready to apply: without what a server once wrote into it, and with `spec.conversion` as its very last field. */
+export function wiredCrd(crd: CrdManifest, wiring: Wiring, moreAnnotations: JsonObject = {}): DefinitionManifest {
+  const { xrd } = crd;
+  const manifest = xrd ?? crd;
+  if (xrd && wiring.injectCaFrom) {
+    throw new Error(
+      `${crdName(xrd)} is an XRD. cert-manager injects no CA into those, and Crossplane would undo one in its CRDs. Give the CA with --ca-file.`,
+    );
+  }
+  const dropped = [LAST_APPLIED, ...rivalInjectors(crd, wiring)];
   const annotations = {
     ...moreAnnotations,
     ...mapFields(annotationsOf(manifest), (value, name) => (dropped.includes(name) ? undefined : value)),
@@ -55,10 +70,10 @@ export function wiredCrd(manifest: CrdManifest, wiring: Wiring, moreAnnotations:
     );
   }
   const wired: JsonObject = {
-    apiVersion: "apiextensions.k8s.io/v1",
-    kind: "CustomResourceDefinition",
+    apiVersion: xrd ? xrdApiVersion(xrd) : "apiextensions.k8s.io/v1",
+    kind: xrd ? XRD_KIND : "CustomResourceDefinition",
     metadata: withField(metadata, "annotations", isEmptyObject(annotations) ? undefined : annotations),
     spec: wiring.endpoint ? { ...spec, conversion: conversionBlock(wiring.endpoint) } : spec,
   };
-  return wired as CrdManifest;
+  return wired as DefinitionManifest;
 }
