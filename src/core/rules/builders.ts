@@ -1,9 +1,28 @@
 import type { Untyped } from "../crd/crd.ts";
-import type { Json } from "../json/value.ts";
 import { type AnyCodec, toCodec } from "./codecs/codec.ts";
-import type { CustomFunctions, Link, Prefix, Rule, Source, VersionName } from "./types.ts";
+import type {
+  CodecIn,
+  FieldsIn,
+  FillCheck,
+  Filler,
+  IfNested,
+  KeysIn,
+  LeftOf,
+  LinkScope,
+  MembersIn,
+  ObjectOf,
+  PlaceOf,
+  PrefixesIn,
+  RightOf,
+  ScopeUnder,
+  SideOf,
+  Tested,
+  VersionIn,
+} from "./typed-arguments.ts";
+import type { Any, FieldIn, ItemOf, PathIn, TypeAt } from "./typed-paths.ts";
+import type { CustomFunctions, Link, Prefix, Rule, VersionName } from "./types.ts";
 
-type Any = Untyped[string];
+// The type parameters let the compiler check each argument against the CRD: see typed-arguments.ts.
 
 /**
  * Relates two versions. Left paths are spelled as in `from`, right paths as in `to`; all rules apply at once.
@@ -18,7 +37,11 @@ export function link<
 >(
   from: From | `${string}/${From}`,
   to: To | `${string}/${To}`,
-  rules: readonly Rule<NoInfer<Versions[From]>, NoInfer<Versions[To]>>[] = [],
+  rules: readonly Rule<
+    NoInfer<ObjectOf<Versions, From>>,
+    NoInfer<ObjectOf<Versions, To>>,
+    LinkScope<Versions, From, To>
+  >[] = [],
 ): Link<Versions> {
   return { crdshift: "link", from, to, rules };
 }
@@ -29,8 +52,12 @@ export function link<
  * @example
  * move("spec.schedule", "spec.policy.schedule");
  */
-export function move(from: string, to: string, codec?: AnyCodec): Rule {
-  return { crdshift: "rule", rule: "move", from, to, codec: codec && toCodec(codec) };
+export function move<S = Any, From extends string = string, To extends string = string, C extends AnyCodec = AnyCodec>(
+  from: PathIn<LeftOf<S>, From>,
+  to: PathIn<RightOf<S>, To>,
+  codec?: CodecIn<S, From, To, C>,
+): Rule<Any, Any, S> {
+  return { crdshift: "rule", rule: "move", from, to, codec: codec && toCodec(codec as AnyCodec) };
 }
 
 /**
@@ -39,8 +66,12 @@ export function move(from: string, to: string, codec?: AnyCodec): Rule {
  * @example
  * copy("spec.timeout", "spec.join.timeout");
  */
-export function copy(from: string, to: string, codec?: AnyCodec): Rule {
-  return { crdshift: "rule", rule: "copy", from, to, codec: codec && toCodec(codec) };
+export function copy<S = Any, From extends string = string, To extends string = string, C extends AnyCodec = AnyCodec>(
+  from: PathIn<LeftOf<S>, From>,
+  to: PathIn<RightOf<S>, To>,
+  codec?: CodecIn<S, From, To, C>,
+): Rule<Any, Any, S> {
+  return { crdshift: "rule", rule: "copy", from, to, codec: codec && toCodec(codec as AnyCodec) };
 }
 
 /**
@@ -49,14 +80,18 @@ export function copy(from: string, to: string, codec?: AnyCodec): Rule {
  * @example
  * fold("spec.minReplicas", "spec.autoscaler.minReplicas", { prefer: "new" });
  */
-export function fold(from: string, to: string, options: { prefer: "old" | "new"; codec?: AnyCodec }): Rule {
+export function fold<S = Any, From extends string = string, To extends string = string, C extends AnyCodec = AnyCodec>(
+  from: PathIn<LeftOf<S>, From>,
+  to: PathIn<RightOf<S>, To>,
+  options: { prefer: "old" | "new"; codec?: CodecIn<S, From, To, C> },
+): Rule<Any, Any, S> {
   return {
     crdshift: "rule",
     rule: "fold",
     from,
     to,
     prefer: options?.prefer,
-    codec: options?.codec && toCodec(options.codec),
+    codec: options?.codec && toCodec(options.codec as AnyCodec),
   };
 }
 
@@ -66,11 +101,18 @@ export function fold(from: string, to: string, options: { prefer: "old" | "new";
  * @example
  * fill("v2", "spec.target.namespace", (source) => source.metadata?.namespace);
  */
-export function fill<Left = Any, Right = Any>(
-  version: string,
-  path: string,
-  value: Json | ((source: Source<Left> & Source<Right>) => unknown),
-): Rule<Left, Right> {
+export function fill<
+  Left = Any,
+  Right = Any,
+  S = Any,
+  V extends string = string,
+  P extends string = string,
+  const Value extends Filler<Left, Right> = Filler<Left, Right>,
+>(
+  version: VersionIn<S, V>,
+  path: PathIn<SideOf<S, V>, P>,
+  value: Value & FillCheck<PlaceOf<S, V, P>, Value>,
+): Rule<Left, Right, S> {
   return { crdshift: "rule", rule: "fill", version, path, value };
 }
 
@@ -80,7 +122,10 @@ export function fill<Left = Any, Right = Any>(
  * @example
  * discard("v1", "spec.password");
  */
-export function discard(version: string, path: string): Rule {
+export function discard<S = Any, V extends string = string, P extends string = string>(
+  version: VersionIn<S, V>,
+  path: PathIn<SideOf<S, V>, P>,
+): Rule<Any, Any, S> {
   return { crdshift: "rule", rule: "discard", version, path };
 }
 
@@ -90,7 +135,10 @@ export function discard(version: string, path: string): Rule {
  * @example
  * consume("v1", 'metadata.annotations["example.com/conversion-data"]');
  */
-export function consume(version: string, path: string): Rule {
+export function consume<S = Any, V extends string = string, P extends string = string>(
+  version: VersionIn<S, V>,
+  path: PathIn<SideOf<S, V>, P>,
+): Rule<Any, Any, S> {
   return { crdshift: "rule", rule: "consume", version, path };
 }
 
@@ -100,7 +148,16 @@ export function consume(version: string, path: string): Rule {
  * @example
  * listKey("v2", "spec.volumes", ["name"]);
  */
-export function listKey(version: string, path: string, fields: readonly string[]): Rule {
+export function listKey<
+  S = Any,
+  V extends string = string,
+  P extends string = string,
+  const Fields extends readonly string[] = readonly string[],
+>(
+  version: VersionIn<S, V>,
+  path: PathIn<SideOf<S, V>, P>,
+  fields: KeysIn<ItemOf<PlaceOf<S, V, P>>, Fields>,
+): Rule<Any, Any, S> {
   return { crdshift: "rule", rule: "listKey", version, path, fields };
 }
 
@@ -110,7 +167,16 @@ export function listKey(version: string, path: string, fields: readonly string[]
  * @example
  * exclusive("v2", "spec", ["password", "passwordSecret"]);
  */
-export function exclusive(version: string, path: string, fields: readonly string[]): Rule {
+export function exclusive<
+  S = Any,
+  V extends string = string,
+  P extends string = string,
+  const Fields extends readonly string[] = readonly string[],
+>(
+  version: VersionIn<S, V>,
+  path: PathIn<SideOf<S, V>, P>,
+  fields: FieldsIn<PlaceOf<S, V, P>, Fields>,
+): Rule<Any, Any, S> {
   return { crdshift: "rule", rule: "exclusive", version, path, fields };
 }
 
@@ -120,7 +186,10 @@ export function exclusive(version: string, path: string, fields: readonly string
  * @example
  * keep("v2", "spec.policy");
  */
-export function keep(version: string, path: string): Rule {
+export function keep<S = Any, V extends string = string, P extends string = string>(
+  version: VersionIn<S, V>,
+  path: PathIn<SideOf<S, V>, P>,
+): Rule<Any, Any, S> {
   return { crdshift: "rule", rule: "keep", version, path };
 }
 
@@ -131,12 +200,18 @@ export function keep(version: string, path: string): Rule {
  * @example
  * union("v2", "spec.source", "type", { Git: "git", Oci: "oci" });
  */
-export function union(
-  version: string,
-  path: string,
-  discriminator: string,
-  members: Readonly<Record<string, string>>,
-): Rule {
+export function union<
+  S = Any,
+  V extends string = string,
+  P extends string = string,
+  D extends string = string,
+  const Members extends Readonly<Record<string, string>> = Record<string, string>,
+>(
+  version: VersionIn<S, V>,
+  path: PathIn<SideOf<S, V>, P>,
+  discriminator: FieldIn<PlaceOf<S, V, P>, D>,
+  members: MembersIn<PlaceOf<S, V, P>, TypeAt<NonNullable<PlaceOf<S, V, P>>, D>, Members>,
+): Rule<Any, Any, S> {
   return { crdshift: "rule", rule: "union", version, path, discriminator, members };
 }
 
@@ -147,7 +222,11 @@ export function union(
  * @example
  * hide("v2", "spec.triggers", (trigger) => trigger.type === "Image");
  */
-export function hide(version: string, path: string, when?: (value: Any) => unknown): Rule {
+export function hide<S = Any, V extends string = string, P extends string = string>(
+  version: VersionIn<S, V>,
+  path: PathIn<SideOf<S, V>, P>,
+  when?: (value: Tested<PlaceOf<S, V, P>, P>) => unknown,
+): Rule<Any, Any, S> {
   return { crdshift: "rule", rule: "hide", version, path, when };
 }
 
@@ -157,8 +236,12 @@ export function hide(version: string, path: string, when?: (value: Any) => unkno
  * @example
  * under(["spec.steps[]", "spec.sidecars[]"], [move("resources", "computeResources")]);
  */
-export function under(prefixes: string | readonly Prefix[], rules: readonly Rule[]): Rule {
-  return { crdshift: "rule", rule: "under", prefixes: typeof prefixes === "string" ? [prefixes] : prefixes, rules };
+export function under<S = Any, const Prefixes extends string | readonly Prefix[] = string | readonly Prefix[]>(
+  prefixes: PrefixesIn<S, Prefixes>,
+  rules: readonly Rule<Any, Any, ScopeUnder<S, Prefixes>>[],
+): Rule<Any, Any, S> {
+  const list = (typeof prefixes === "string" ? [prefixes] : prefixes) as readonly Prefix[];
+  return { crdshift: "rule", rule: "under", prefixes: list, rules };
 }
 
 /**
@@ -172,6 +255,9 @@ export function under(prefixes: string | readonly Prefix[], rules: readonly Rule
  *   },
  * });
  */
-export function custom<Left = Any, Right = Any>(functions: CustomFunctions<Left, Right>): Rule<Left, Right> {
-  return { crdshift: "rule", rule: "custom", up: functions?.up, down: functions?.down };
+export function custom<Left = Any, Right = Any, S = Any>(
+  functions: CustomFunctions<IfNested<S, LeftOf<S>, Left>, IfNested<S, RightOf<S>, Right>>,
+): Rule<Left, Right, S> {
+  const { up, down } = (functions ?? {}) as CustomFunctions<Any, Any>;
+  return { crdshift: "rule", rule: "custom", up, down };
 }

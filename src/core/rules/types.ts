@@ -2,6 +2,7 @@ import type { Untyped } from "../crd/crd.ts";
 import type { Schema, SchemaType } from "../crd/schema.ts";
 import type { Json, JsonObject } from "../json/value.ts";
 import type { ResolvedPath } from "./resolve-path.ts";
+import type { Any, Phantom } from "./typed-paths.ts";
 
 /** What a codec's `up` does to the shape of a value, for those who must follow a part of it. */
 export type CodecStructure =
@@ -15,7 +16,7 @@ export type CodecStructure =
   | { readonly kind: "textToFields" | "fieldsToText"; readonly fields: readonly string[] };
 
 /** Translates one value. Each side gives undefined for a value that it cannot express, which is then preserved. */
-export interface Codec {
+export interface Codec<Left = Any, Right = Any> {
   readonly crdshift: "codec";
   /** The function that made it, such as `durationToSeconds`; `codec` for an author's own. */
   readonly name: string;
@@ -33,6 +34,8 @@ export interface Codec {
   sameValue?(a: Json, b: Json): boolean;
   /** Throws a `DefinitionError` if its arguments do not suit the two places, in the ways that it is used. */
   check?(left: ResolvedPath, right: ResolvedPath, ways: { up: boolean; down: boolean }): void;
+  /** Never present: it only carries the types. */
+  readonly values?: Phantom<[Left, Right]>;
   up(value: Json, target: Schema): Json | undefined;
   down(value: Json, target: Schema): Json | undefined;
 }
@@ -43,11 +46,26 @@ export type DeepPartial<T> = T extends readonly (infer Item)[]
     ? { -readonly [Key in keyof T]?: DeepPartial<T[Key]> }
     : T;
 
+type ReadOnly = "The source is read-only: change the draft";
+
+/** A list of the source. It cannot be changed, and unlike `readonly Item[]` it can be assigned to a list of the draft. */
+interface SourceList<Item> extends Array<Item> {
+  readonly [index: number]: Item;
+  readonly length: number;
+  push(this: ReadOnly, ...items: Item[]): number;
+  pop(this: ReadOnly): Item | undefined;
+  shift(this: ReadOnly): Item | undefined;
+  unshift(this: ReadOnly, ...items: Item[]): number;
+  splice(this: ReadOnly, start: number, count?: number, ...items: Item[]): Item[];
+  reverse(this: ReadOnly): Item[];
+  sort(this: ReadOnly, compare?: (a: Item, b: Item) => number): this;
+}
+
 /** What an author's function may read: any part may be missing, as in a server-side apply. */
 export type Source<T> = 0 extends 1 & T
   ? T
   : T extends readonly (infer Item)[]
-    ? readonly Source<Item>[]
+    ? SourceList<Source<Item>>
     : T extends object
       ? { readonly [Key in keyof T]?: Source<T[Key]> }
       : T;
@@ -62,10 +80,14 @@ export interface CustomFunctions<Left, Right> {
 /** A prefix of `under`: one path for both versions, or the left and the right one. */
 export type Prefix = string | readonly [left: string, right: string];
 
-type Any = Untyped[string];
-
-/** Rules are plain data, which converting, checking and explaining each read in their own way. */
-export type Rule<Left = Any, Right = Any> = { readonly crdshift: "rule" } & (
+/**
+ * Rules are plain data, which converting, checking and explaining each read in their own way. `Left` and
+ * `Right` are the types of custom code, and `Scope` tells the compiler where the rule stands.
+ */
+export type Rule<Left = Any, Right = Any, Scope = Any> = {
+  readonly crdshift: "rule";
+  readonly scope?: Phantom<Scope>;
+} & (
   | { readonly rule: "move"; readonly from: string; readonly to: string; readonly codec?: Codec }
   | { readonly rule: "copy"; readonly from: string; readonly to: string; readonly codec?: Codec }
   | {
@@ -114,8 +136,8 @@ export interface Link<Versions = Untyped> {
   readonly from: string;
   readonly to: string;
   readonly rules: readonly Rule[];
-  /** Never present: it only carries the types. */
-  readonly types?: Versions;
+  /** Never present: it only carries the types. They are partial, so that an untyped link suits every CRD. */
+  readonly types?: Partial<Versions>;
 }
 
 export interface ExternalCall {

@@ -8,7 +8,7 @@ import { defineCodec } from "./codec.ts";
  * @example
  * move("spec.target.apiVersion", "spec.target.group", apiGroup()); // "apps/v1" and "apps"
  */
-export function apiGroup(version?: string): Codec {
+export function apiGroup(version?: string): Codec<string, string> {
   return defineCodec("apiGroup", version === undefined ? [] : [version], {
     types: ["string", "string"],
     up(apiVersion) {

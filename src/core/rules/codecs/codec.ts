@@ -1,12 +1,11 @@
 import { type $ZodType, safeDecode, safeEncode } from "zod/v4/core";
-import type { Untyped } from "../../crd/crd.ts";
 import { DefinitionError, hasTag } from "../../errors.ts";
 import { clone, type Json } from "../../json/value.ts";
 import { quote, type ResolvedPath } from "../resolve-path.ts";
+import type { EndsOf } from "../typed-arguments.ts";
+import type { Any } from "../typed-paths.ts";
 import type { Codec } from "../types.ts";
 import { invertStructure, structureOf } from "./structure.ts";
-
-type Any = Untyped[string];
 
 /** One of ours, or any `z.codec` of zod, whose input is the left side. */
 export type AnyCodec = Codec | $ZodType;
@@ -36,7 +35,7 @@ export function checkSingleValues(name: string, ...places: ResolvedPath[]): void
 export function codec<Left = Any, Right = Any>(functions: {
   up: (value: Left) => Right | undefined;
   down: (value: Right) => Left | undefined;
-}): Codec {
+}): Codec<Left, Right> {
   if (typeof functions?.up !== "function" || typeof functions.down !== "function") {
     throw new DefinitionError("A codec needs both functions: codec({ up, down }).");
   }
@@ -65,7 +64,7 @@ export function toCodec(given: AnyCodec): Codec {
  * @example
  * move("spec.args", "spec.command", invert(split(" "))); // ["a", "b"] and "a b"
  */
-export function invert(given: AnyCodec): Codec {
+export function invert<Given extends AnyCodec>(given: Given): Codec<EndsOf<Given>[1], EndsOf<Given>[0]> {
   const original = toCodec(given);
   const { up, down, types, inverted, check } = original;
   return {

@@ -4,6 +4,8 @@ import type { Codec } from "../types.ts";
 import { checkSingleValues, defineCodec } from "./codec.ts";
 import { equalFractions, toFraction, toNumber } from "./fraction.ts";
 
+type Scalar = string | number | boolean;
+
 /** What Go's `strconv.ParseBool` reads. */
 const TRUE = /^(?:1|t|T|true|TRUE|True)$/;
 const FALSE = /^(?:0|f|F|false|FALSE|False)$/;
@@ -44,7 +46,7 @@ function coerceTo(value: Json, target: Schema): Json | undefined {
  * @example
  * move("spec.port", "spec.port", coerce()); // "8080" and 8080
  */
-export function coerce(): Codec {
+export function coerce(): Codec<Scalar, Scalar> {
   return defineCodec("coerce", [], {
     types: ["any", "any"],
     check: (left, right) => checkSingleValues("coerce", left, right),

@@ -14,7 +14,7 @@ import { defineCodec } from "./codec.ts";
  * @example
  * move("spec.destinations", "spec.destination", singleton()); // [{ bucket: "a" }] and { bucket: "a" }
  */
-export function singleton(): Codec {
+export function singleton(): Codec<unknown[], unknown> {
   return defineCodec("singleton", [], {
     types: ["array", "any"],
     structure: { kind: "listToItem" },
@@ -85,7 +85,7 @@ function checkEntryFields(map: ResolvedPath, list: ResolvedPath, { key, value }:
  * // { v: "2" } and [{ name: "v", value: "2" }]
  * move("spec.args", "spec.args", mapToList({ key: "name", value: "value" }));
  */
-export function mapToList(fields: MapToListFields): Codec {
+export function mapToList(fields: MapToListFields): Codec<object, unknown[]> {
   const { key, value } = fields ?? {};
   if (typeof key !== "string" || key === value) {
     throw new DefinitionError(

@@ -61,7 +61,7 @@ function formatSeconds(value: Json): string | undefined {
  * @example
  * move("spec.timeout", "spec.timeoutSeconds", durationToSeconds()); // "90m" and 5400
  */
-export function durationToSeconds(): Codec {
+export function durationToSeconds(): Codec<string, number> {
   return defineCodec("durationToSeconds", [], {
     types: ["string", "integer"],
     sameValue: (a, b) => parseDuration(a) === parseDuration(b),

@@ -5,6 +5,8 @@ import { checkEnum, quote, type ResolvedPath } from "../resolve-path.ts";
 import type { Codec } from "../types.ts";
 import { checkSingleValues, defineCodec } from "./codec.ts";
 
+type Scalar = string | number | boolean;
+
 function passOn(value: Json, target: Schema): Json | undefined {
   return acceptsType(target, value) && (target.enum?.includes(value) ?? true) ? value : undefined;
 }
@@ -33,7 +35,7 @@ function checkResult(value: Json, source: ResolvedPath, result: Json, target: Re
  * @example
  * move("spec.algorithm", "spec.algorithm", enumMap({ rsa: "RSA", ecdsa: "ECDSA" }));
  */
-export function enumMap(table: Readonly<Record<string, string | number | boolean>>): Codec {
+export function enumMap(table: Readonly<Record<string, Scalar>>): Codec<Scalar, Scalar> {
   if (!isObject(table)) throw new DefinitionError('enumMap needs a table, as in enumMap({ rsa: "RSA" }).');
   const forward = new Map<string, Json>(Object.entries(table));
   const backward = new Map<Json, string>([...forward].reverse().map(([key, value]) => [value, key]));

@@ -1,4 +1,5 @@
 import { DefinitionError } from "../../errors.ts";
+import type { EndsOf } from "../typed-arguments.ts";
 import type { Codec } from "../types.ts";
 import { type AnyCodec, toCodec } from "./codec.ts";
 import { structureOf } from "./structure.ts";
@@ -10,7 +11,7 @@ import { structureOf } from "./structure.ts";
  * @example
  * move("spec.timeout", "spec.timeoutSeconds", normalize(durationToSeconds())); // "90m" comes back as "1h30m0s"
  */
-export function normalize(given: AnyCodec): Codec {
+export function normalize<Given extends AnyCodec>(given: Given): Codec<EndsOf<Given>[0], EndsOf<Given>[1]> {
   const codec = toCodec(given);
   const { kind } = structureOf(codec);
   if (kind === "listToItem" || kind === "itemToList") {

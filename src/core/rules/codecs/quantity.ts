@@ -48,7 +48,7 @@ function formatQuantity(billionths: bigint, binary: boolean): string {
  * @example
  * move("spec.memory", "spec.memoryMiB", quantity("Mi")); // "1.5Gi" and 1536
  */
-export function quantity(unit: QuantityUnit = ""): Codec {
+export function quantity(unit: QuantityUnit = ""): Codec<string, number> {
   const size = UNITS.get(unit);
   if (size === undefined) {
     const known = [...UNITS.keys()].filter(Boolean).join(", ");

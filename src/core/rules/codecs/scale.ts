@@ -25,7 +25,7 @@ function multiplyBy(factor: Fraction): (value: Json, target: Schema) => Json | u
  * @example
  * move("spec.timeoutSeconds", "spec.timeoutMillis", scale(1000)); // 2 and 2000
  */
-export function scale(factor: number): Codec {
+export function scale(factor: number): Codec<number, number> {
   const exact = Number.isFinite(factor) && factor !== 0 ? exactFactor(factor) : undefined;
   if (exact === undefined) throw new DefinitionError("scale needs a finite number other than 0, as in scale(1000).");
   return defineCodec("scale", [factor], {

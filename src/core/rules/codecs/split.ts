@@ -19,7 +19,11 @@ function typed(part: string, target: Schema, step: Step): Json {
  * @example
  * move("spec.address", "spec.server", split(":", ["host", "port"])); // "db:80" and { host: "db", port: 80 }
  */
-export function split(separator: string, names?: readonly string[], options: { absent?: string } = {}): Codec {
+export function split<Names extends readonly string[] | undefined = undefined>(
+  separator: string,
+  names?: Names,
+  options: { absent?: string } = {},
+): Codec<string, Names extends undefined ? unknown[] : object> {
   if (typeof separator !== "string" || separator === "") {
     throw new DefinitionError('split needs a separator, as in split(",").');
   }

@@ -114,6 +114,6 @@ function print(value: Json): string | undefined {
  * @example
  * move("spec.config", "spec.config", yamlText()); // "a: 1" and { a: 1 }
  */
-export function yamlText(): Codec {
+export function yamlText(): Codec<string, unknown> {
   return defineCodec("yamlText", [], { types: ["string", "any"], up: parse, down: print });
 }
