@@ -111,7 +111,6 @@ describe("a value that the target's enum lacks is refused", () => {
     ["of enumMap", move("spec.mode", "spec.mode", enumMap({ Old: "Turbo" })), "b"],
     ["of an inverted enumMap", move("spec.mode", "spec.mode", invert(enumMap({ Fast: "Turbo" }))), "a"],
     ["that enumMap gives on the way back", move("spec.mode", "spec.mode", enumMap({ Turbo: "Fast" })), "a"],
-    ["that neither version has", move("spec.mode", "spec.mode", enumMap({ Turbo: "Turbo" })), "b"],
     ["of fill", fill("b", "spec.mode", "Turbo"), "b"],
     ["of a discriminator", union("b", "spec", "mode", { Turbo: "modes" }), "b"],
     ["of a selector", hide("a", "spec.modes[mode=Turbo]"), "a"],
@@ -120,7 +119,7 @@ describe("a value that the target's enum lacks is refused", () => {
   });
 
   test("unless an entry maps it to itself, or it is only a second key", () => {
-    expect(define(move("spec.mode", "spec.mode", enumMap({ Fast: "Fast" })))).not.toThrow();
+    expect(define(move("spec.mode", "spec.mode", enumMap({ Turbo: "Turbo" })))).not.toThrow();
     expect(define(move("spec.mode", "spec.mode", enumMap({ Old: "Fast", Legacy: "Fast" })))).not.toThrow();
   });
 });

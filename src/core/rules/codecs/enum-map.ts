@@ -17,14 +17,14 @@ export function keyAs(key: string, field: Schema): Json {
   return key === "true" || key === "false" ? key === "true" : Number(key);
 }
 
-/** An entry that maps a value to itself shows it on purpose to a version whose enum lacks it, if the other has it. */
-function checkResult(value: Json, source: ResolvedPath, result: Json, target: ResolvedPath): void {
+/** An entry that maps a value to itself shows it on purpose to a version whose enum lacks it. */
+function checkResult(value: Json, result: Json, target: ResolvedPath): void {
   if (!acceptsType(target.schema, result)) {
     throw new DefinitionError(
       `enumMap() gives ${JSON.stringify(result)}, but ${quote(target.path)} is ${target.schema.type} in ${target.version.name}.`,
     );
   }
-  if (value !== result || passOn(value, source.schema) === undefined) checkEnum(target, result);
+  if (value !== result) checkEnum(target, result);
 }
 
 /**
@@ -52,8 +52,8 @@ export function enumMap(table: Readonly<Record<string, Scalar>>): Codec<Scalar, 
     check(left, right, ways) {
       checkSingleValues("enumMap", right);
       for (const [key, value] of forward) {
-        if (ways.up) checkResult(keyAs(key, left.schema), left, value, right);
-        if (ways.down) checkResult(value, right, down(value, left.schema) as Json, left);
+        if (ways.up) checkResult(keyAs(key, left.schema), value, right);
+        if (ways.down) checkResult(value, down(value, left.schema) as Json, left);
       }
     },
     up: (value, right) => (isKey(value) ? forward.get(String(value)) : passOn(value, right)),
