@@ -4,6 +4,7 @@ import { formatPath, ITEM, type Path, parsePath } from "../core/json/path.ts";
 import { getOwn, type JsonObject } from "../core/json/value.ts";
 import type { Counterpart } from "../core/mapping/types.ts";
 import { type Finding, firstMatch, inspect } from "./findings.ts";
+import { followRules } from "./follow.ts";
 import type { Follow } from "./pairing.ts";
 import { refusals } from "./refusals.ts";
 
@@ -117,11 +118,6 @@ export async function convertObject(
   return {
     object,
     findings,
-    follow: (path) =>
-      conversion
-        .translate(from, target, path)
-        .filter(({ exact }) => exact)
-        .sort((a, b) => Number(a.oneWay) - Number(b.oneWay))
-        .map((counterpart) => counterpart.path),
+    follow: followRules(conversion, from, target, source, object),
   };
 }

@@ -1,5 +1,6 @@
 import { ANY, acceptsType, childSchema, type Schema } from "../core/crd/schema.ts";
 import { formatPath, ITEM, matchesPrefix, type Path } from "../core/json/path.ts";
+import { selectedIndex, selectorOf } from "../core/json/selector.ts";
 import { getOwn, isObject, type Json } from "../core/json/value.ts";
 import { suggestion } from "../core/nearest.ts";
 
@@ -15,7 +16,8 @@ export interface Finding {
 export function firstMatch(value: Json | undefined, [step, ...rest]: Path): Path | undefined {
   if (value === undefined || step === undefined) return value === undefined ? undefined : [];
   const items = Array.isArray(value) ? value : [];
-  for (const at of step === ITEM ? items.keys() : [step]) {
+  const selector = Array.isArray(value) ? selectorOf(step) : undefined;
+  for (const at of step === ITEM ? items.keys() : [selector ? selectedIndex(items, selector) : step]) {
     const found = firstMatch(typeof at === "string" ? getOwn(value, at) : items[at], rest);
     if (found) return [at, ...found];
   }

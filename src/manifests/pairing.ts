@@ -160,7 +160,11 @@ function sortFields(place: Place): number {
   if (metadata && kind?.source) metadata.offset = kind.source.offset + 1;
   const offsets = new Map(place.children.map((child) => [child, sortFields(child)]));
   const offsetOf = (child: Place): number => offsets.get(child) as number;
-  if (isObject(place.value)) place.children.sort((a, b) => offsetOf(a) - offsetOf(b));
+  // A new item starts with its key, as the rules wrote it.
+  const key =
+    typeof place.name === "number" && !place.source && !place.children[0]?.source ? place.children[0] : undefined;
+  if (isObject(place.value))
+    place.children.sort((a, b) => Number(b === key) - Number(a === key) || offsetOf(a) - offsetOf(b));
   return (
     place.source?.offset ??
     place.offset ??

@@ -4,12 +4,16 @@ import {
   discard,
   fill,
   fold,
+  hide,
   invert,
   link,
   move,
+  normalize,
+  quantity,
   readPreserved,
   singleton,
   split,
+  union,
   yamlText,
 } from "crdshift";
 import { describe, expect, test } from "vitest";
@@ -214,4 +218,60 @@ test("retiring a version in the middle of a chain keeps what an older served ver
   expect(await removed()).toEqual(["spec.second"]);
   crd.spec.versions[0].served = false;
   expect(await removed()).toEqual(["spec.both", "spec.second"]);
+});
+
+describe("where rules change the indexes of a list", () => {
+  const params = keyed({ name: text, value: text });
+  const item = (name) => ({ [`k:{"name":"${name}"}`]: { ".": {}, "f:name": {}, "f:value": {} } });
+  const [theme, other] = ["theme", "other"].map((name) => ({ name, value: "same" }));
+
+  test("a field's manager gets the selected item, and each other manager its own", async () => {
+    const entries = [entry("a", { "f:theme": {} }), entry("b", { "f:params": item("other") })];
+    const rules = [move("spec.theme", "spec.params[name=theme].value")];
+    const result = await specs(
+      [{ theme: text, params }, { params }],
+      rules,
+      thing("v2", { params: [theme, other] }),
+      entries,
+    );
+    expect(result).toEqual({ a: { "f:params": item("theme") }, b: { "f:params": item("other") } });
+  });
+
+  test("the manager of a selected item gets the field", async () => {
+    const entries = [entry("a", { "f:params": item("theme") }), entry("b", { "f:params": item("other") })];
+    const rules = [move("spec.params[name=theme].value", "spec.theme")];
+    const result = await specs([{ params }, { theme: text, params }], rules, { params: [theme, other] }, entries);
+    expect(result).toEqual({ a: { "f:theme": {} }, b: { "f:params": item("other") } });
+  });
+
+  test("nobody gets an item that was hidden from them", async () => {
+    const rules = [hide("v2", "spec.params", ({ name }) => name === "theme")];
+    const entries = [entry("b", { "f:params": item("other") })];
+    const result = await specs([{ params }, { params }], rules, thing("v2", { params: [theme, other] }), entries);
+    expect(result).toEqual({ b: { "f:params": item("other") } });
+  });
+});
+
+test("the manager of a union's member gets the discriminator too, by way of an internal version and a codec", async () => {
+  const newer = { source: object({ type: text, git: text }), size: { type: "integer" } };
+  const crd = crdOf({ source: object({ git: text }), size: text }, newer);
+  const rules = [
+    union("hub", "spec.source", "type", { Git: "git" }),
+    move("spec.size", "spec.size", normalize(quantity("Mi"))),
+  ];
+  const converter = conversion(crd, [link("v1", "hub", rules), link("hub", "v2")], {
+    internal: { hub: object({ spec: object(newer) }) },
+  });
+  const stored = converter.convert(thing("v1", { source: { git: "u" }, size: "0.5Gi" }), "v2");
+  const entries = [entry("a", { "f:source": { "f:git": {} } }), entry("b", { "f:size": {} })];
+  const result = await moveManagers(
+    { conversion: converter, schemas: liveSchemas(crd) },
+    stored,
+    entries,
+    (version) => version === "v1",
+  );
+  expect(result.map(({ fieldsV1 }) => fieldsV1["f:spec"])).toEqual([
+    { "f:source": { "f:git": {}, "f:type": {} } },
+    { "f:size": {} },
+  ]);
 });

@@ -158,3 +158,13 @@ test("an object that does not convert is explained with the failure, and an unkn
   expect(text).toMatch(/lacks these fields.*\n {2}spec.b\n/);
   expect(text).toMatch(/In v2: it does not convert\n.*custom threw: no/);
 });
+
+test("it follows a field into a selected item and out of it", async () => {
+  const params = list(object({ name: string, value: string }));
+  const checked = pair({ theme: string }, { params }, [move("spec.theme", "spec.params[name=theme].value")]);
+  expect(await explained(checked, widget("v1", { theme: "x" }))).toMatch(
+    /moved +spec.theme -> spec.params\[name=theme].value\n/,
+  );
+  const listed = widget("v2", { params: [{ name: "theme", value: "x" }] });
+  expect(await explained(checked, listed)).toMatch(/moved +spec.params\[name=theme].value -> spec.theme\n/);
+});
