@@ -1,4 +1,5 @@
 import {
+  coerce,
   copy,
   custom,
   durationToSeconds,
@@ -6,16 +7,29 @@ import {
   exclusive,
   fill,
   fold,
+  hide,
   invert,
   keep,
   listKey,
   mapToList,
   move,
+  normalize,
+  quantity,
+  scale,
   singleton,
   split,
+  under,
+  union,
 } from "crdshift";
 import { randomSource } from "../e2e/twin/values.ts";
 import { anything, boolean, integer, list, listMap, map, object, string, widgetCrd } from "./widget.ts";
+
+const number = { type: "number" };
+const intOrString = { "x-kubernetes-int-or-string": true };
+
+const negate = (read, written) => (source, draft) => {
+  if (typeof source[read] === "boolean") draft[written] = !source[read];
+};
 
 /** Two random schemas, `a` and `b`, and the rules between them: every kind of change, nested in every other. */
 export function randomLink(seed: number) {
@@ -34,8 +48,11 @@ export function randomLink(seed: number) {
       map(string),
       { ...string, nullable: true },
       { ...string, default: "d" },
-      { type: "number" },
+      number,
     ]);
+
+  const scalars = [string, integer, number, boolean, intOrString];
+  const sometimesNormalized = (codec) => (random(3) === 0 ? normalize(codec) : codec);
 
   function fields(left: string, right: string, depth: number) {
     const [a, b] = [{}, {}];
@@ -93,6 +110,57 @@ export function randomLink(seed: number) {
           ];
           rules.push(move(`${from}.x`, `${right}.in${name}.deep.x`));
         },
+        () => both(pick(scalars), pick(scalars), sometimesNormalized(coerce())),
+        () =>
+          both(
+            pick([string, intOrString]),
+            pick([integer, number]),
+            sometimesNormalized(quantity(pick(["", "m", "Mi"]))),
+          ),
+        () => both(pick([integer, number]), pick([integer, number]), scale(pick([1000, 0.01, 1 / 60]))),
+        () => both(string, integer, normalize(durationToSeconds())),
+        () => {
+          both(string, string);
+          rules.push(
+            hide(
+              ...pick([
+                ["a", from],
+                ["b", to],
+              ]),
+              pick([undefined, (text) => text < "b"]),
+            ),
+          );
+        },
+        () => {
+          // A field of one version is an item of the other's list, which the first may have too.
+          const items = (more) => {
+            const item = { name: { ...string, enum: ["x", "y", "z"] }, value: string, ...more };
+            return pick([list(object(item)), listMap(["name"], item)]);
+          };
+          const listOnLeft = random(2) === 0;
+          const [withList, withField] = listOnLeft ? [a, b] : [b, a];
+          withList[`list${name}`] = items({ h: string });
+          if (random(3) > 0) withField[`list${name}`] = items({});
+          const whole = random(3) === 0;
+          withField[name] = whole ? object({ value: string }) : string;
+          const ends = [name, `list${name}[name=x]${whole ? "" : ".value"}`];
+          if (listOnLeft) ends.reverse();
+          rules.push(move(`${left}.${ends[0]}`, `${right}.${ends[1]}`));
+        },
+        () => {
+          const members = { git: object({ url: string }), oci: object({ image: string }), text: string, other: string };
+          const type = { ...string, enum: ["Git", "Oci", "Text"] };
+          const fewer = Object.entries({ type, ...members }).filter(() => random(3) > 0);
+          const sides = [object({ type, ...members }), object({ always: string, ...Object.fromEntries(fewer) })];
+          const onLeft = random(2) === 0;
+          both(...(onLeft ? sides : sides.reverse()));
+          rules.push(union(onLeft ? "a" : "b", onLeft ? from : to, "type", { Git: "git", Oci: "oci", Text: "text" }));
+        },
+        () => {
+          a[name] = object({ addr: string, x: string });
+          b[name] = object({ host: string, port: integer, x: string, h: string });
+          rules.push(move(`${from}.addr`, `${right}.${name}`, split(" ", ["host", "port"])));
+        },
       ];
       const nestedChanges = [
         () => both(...inner("", "").map((part) => object(part))),
@@ -114,6 +182,29 @@ export function randomLink(seed: number) {
         () => {
           const [one, other] = inner(".*", "[]");
           both(map(object(one)), listMap(["id"], { ...other, id: string }), mapToList({ key: "id" }));
+        },
+        () => {
+          both(...inner("[]", "[]").map((part) => list(object({ ...part, ref: object({ key: string }) }))));
+          rules.push(listKey("a", from, ["ref.key"]));
+        },
+        () => {
+          both(...inner("[]", "[]").map((part) => list(object({ ...part, hidden: boolean }))));
+          rules.push(
+            hide(
+              ...pick([
+                ["a", from],
+                ["b", to],
+              ]),
+              (item) => item.hidden,
+            ),
+          );
+        },
+        () => {
+          const [one, other] = inner("[]", "[]");
+          both(list(object({ ...one, on: boolean })), list(object({ ...other, off: boolean })));
+          rules.push(
+            under([[`${from}[]`, `${to}[]`]], [custom({ up: negate("on", "off"), down: negate("off", "on") })]),
+          );
         },
       ];
       pick(depth < 3 && random(2) ? nestedChanges : scalarChanges)();

@@ -2,6 +2,7 @@ import type { Conversion } from "../../core/convert/types.ts";
 import { ANY, schemaAt } from "../../core/crd/schema.ts";
 import { type Difference, differences } from "../../core/json/diff.ts";
 import { asPattern, formatPath, ITEM, matchesPrefix, type Path, parsePath, type Step } from "../../core/json/path.ts";
+import { isSelector } from "../../core/json/selector.ts";
 import { canonicalJson } from "../../core/json/text.ts";
 import { eachLeaf, getAt, keysOf, removeAt, stepInto } from "../../core/json/tree.ts";
 import { equal, isEmptyObject, isObject, isZero, type Json, type JsonObject } from "../../core/json/value.ts";
@@ -121,6 +122,15 @@ class Judge {
     );
   }
 
+  private selectsFrom(list: Path): boolean {
+    const { conversion, from, to } = this.link;
+    const link = linkBetween(conversion, from, to);
+    return rulesOf(link).some((rule) => {
+      const path = "from" in rule ? parsePath(link?.from === from ? rule.from : rule.to) : [];
+      return isSelector(path[list.length]) && matchesPrefix(list, path.slice(0, list.length));
+    });
+  }
+
   /** A filled value comes and goes with its parent, and that is no edit of the field. */
   private onlyFilled(at: Position): boolean {
     return this.filledPaths().some((path) => matchesPrefix(at.path, path)) && this.unchangedForClient(at);
@@ -190,11 +200,36 @@ class Judge {
       // A Go client writes zero values unasked. An empty object may be one of those, or a choice.
       const set = others.find((one) => !isZero(stepInto(after, one)) && isZero(stepInto(before, one)));
       const mayBeSet = (one: string): boolean => !isZero(stepInto(after, one)) || isObject(stepInto(after, one));
-      const inner = enter(at, key, key, owed && !others.some(mayBeSet));
+      const union = this.inUnion(views, at, key);
+      if (union === "either way") continue;
+      const inner = enter(at, key, key, owed && !others.some(mayBeSet) && union !== "deselected");
+      if (union === "deselected" && !isZero(stepInto(result, key))) {
+        this.fault(inner, "is restored, although the discriminator of its union no longer names it");
+        continue;
+      }
       if (set !== undefined && stepInto(result, key) !== undefined && stepInto(sent, key) === undefined) {
         this.fault(inner, `is restored beside ${set}, which the client set and which excludes it`);
       } else this.place(below(views, key, key), inner);
     }
+  }
+
+  /** What an edit of a union's discriminator means for one field of that object. */
+  private inUnion({ before, after }: Views, at: Position, key: string): "deselected" | "either way" | undefined {
+    for (const { path, discriminator, members } of this.hints.unions ?? []) {
+      if (!named(at.path, path)) continue;
+      const [old, tag] = [stepInto(before, discriminator), stepInto(after, discriminator)];
+      const names = members.filter(({ field }) => field === key).map(({ value }) => value);
+      const isHiddenMember = names.length > 0 && isZero(stepInto(after, key));
+      if (equal(old, tag) || !(isHiddenMember || key === discriminator)) continue;
+      // A discriminator that is supplied from an empty member may be a choice, or what a Go client writes unasked.
+      const supplied = this.seen(this.link.edited, [...at.path, discriminator]).length === 0;
+      const vague = (value: Maybe, object: Maybe): boolean =>
+        isZero(value) ||
+        (supplied && members.some((one) => one.value === value && isZero(stepInto(object, one.field))));
+      if (vague(old, before) && vague(tag, after) && (supplied || isHiddenMember)) return "either way";
+      if (isHiddenMember && !names.some((name) => equal(name, tag))) return "deselected";
+    }
+    return undefined;
   }
 
   private list(views: Views, at: Position): void {
@@ -207,7 +242,9 @@ class Judge {
       const kept = this.hints.keep.some(
         (path) => matchesPrefix(at.path, path) && this.gone(at.path.slice(0, path.length)),
       );
-      if (!kept && this.gone(at.path)) {
+      // A list that only gives up a selected item has no counterpart that a client could delete.
+      const selected = this.selectsFrom(at.path) && this.seen(this.link.read, at.old).length === 0;
+      if (!kept && !selected && this.gone(at.path)) {
         this.fault(at, `was deleted, and is back as ${show(result)}`);
         return;
       }
