@@ -7,8 +7,8 @@ const listOf = <T>(value: T[] | unknown): T[] =>
   Array.isArray(value) ? value.filter((item) => item instanceof Object) : [];
 
 /** Child routes nest to any depth and have no schema, so no path can name their matchers. */
-function upgradeChildren(route: Route | undefined): void {
-  for (const child of listOf<Route>(route?.routes)) {
+function upgradeChildren(route: Route): void {
+  for (const child of listOf<Route>(route.routes)) {
     for (const matcher of listOf<NonNullable<Route["matchers"]>[number]>(child.matchers)) {
       matcher.matchType ??= matcher.regex ? "=~" : "=";
       delete matcher.regex;
@@ -30,7 +30,7 @@ export default [
         ],
       ),
       listKey("v1alpha1", "spec.receivers", ["name"]),
-      custom({ up: (_source, draft) => upgradeChildren(draft.spec?.route) }),
+      under("spec.route", [custom({ up: (_source, draft) => upgradeChildren(draft) })]),
     ]),
   ]),
 ];
