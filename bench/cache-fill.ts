@@ -71,7 +71,7 @@ export async function cacheFill(options: BenchOptions): Promise<Section> {
     });
     const [mine, theirs] = [blank("ours", ours), blank("peer", peer)];
     const lists: unknown[] = [];
-    const rounds = Math.max(options.scaled(5), 2);
+    const rounds = Math.max(options.scaled(3), 2);
     for (let round = -1; round < rounds; round++) {
       progress(round < 0 ? "fill: warming up" : `fill: round ${round + 1} of ${rounds}`);
       for (const { name, server, seconds, cpu } of rotated([mine, theirs], round + 1)) {

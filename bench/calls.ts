@@ -10,24 +10,25 @@ import {
   startPeer,
 } from "./contestants.ts";
 import { geometricMean, median, progress, ratios, rotated, type Section, spread, table } from "./report.ts";
-import { asStored, essence, reviewOf, sample, withHiddenFields } from "./samples.ts";
+import { asStored, essence, reviewOf, sample, upstreamInputs, withHiddenFields } from "./samples.ts";
 
 type Name = "ours" | "floor" | "peer";
 type Each<T> = Record<Name, T>;
 
 interface Case {
   readonly label: string;
-  readonly bodies: Each<string>;
+  /** They are sent in turn. */
+  readonly bodies: Each<readonly string[]>;
   /** Microseconds for one call, in each round. */
   readonly times: Each<number[]>;
 }
 
-function makeCase(label: string, ours: string, peer: string = ours): Case {
+function makeCase(label: string, ours: readonly string[], peer: readonly string[] = ours): Case {
   return { label, bodies: { ours, floor: ours, peer }, times: { ours: [], floor: [], peer: [] } };
 }
 
 /** Builds the cases, and checks on the way that both converters agree and that ours loses nothing. */
-async function makeCases(ours: Client, peer: Client | undefined): Promise<Case[]> {
+async function sampleCases(ours: Client, peer: Client | undefined): Promise<Case[]> {
   const cases: Case[] = [];
   for (const size of ["small", "large"] as const) {
     const old = sample(size);
@@ -41,50 +42,59 @@ async function makeCases(ours: Client, peer: Client | undefined): Promise<Case[]
         if (theirs) deepStrictEqual(essence(mine), essence(theirs));
         deepStrictEqual(await ours.convert(reviewOf(mine)), input);
         deepStrictEqual(mine.metadata.annotations !== undefined, hidden);
-        cases.push(makeCase(`${kb} ${direction}, ${hidden ? "hides two fields" : "nothing hidden"}`, body));
+        cases.push(makeCase(`${kb} ${direction}, ${hidden ? "hides two fields" : "nothing hidden"}`, [body]));
         // Each converter gets back what it wrote itself. The peer preserves nothing on its way up.
         const back = `${kb} ${direction === "up" ? "down" : "up"}, restores two fields`;
-        if (hidden) cases.push(makeCase(back, reviewOf(mine), theirs && reviewOf(theirs)));
+        if (hidden) cases.push(makeCase(back, [reviewOf(mine)], theirs && [reviewOf(theirs)]));
       }
     }
   }
   return cases;
 }
 
-async function repeat(client: Client, body: string, calls: number): Promise<void> {
-  const first = await client.post(body);
-  if (!first.includes('"status":"Success"')) throw new Error(`A call failed: ${first.slice(0, 500)}`);
-  for (let call = 1; call < calls; call++) {
-    if ((await client.post(body)) !== first) throw new Error("Equal reviews got different answers.");
+/** One case for each direction of the objects with many moved fields, which are checked in the same way. */
+async function upstreamCases(ours: Client, peer: Client | undefined): Promise<Case[]> {
+  const bodies = { up: [] as string[], down: [] as string[] };
+  for (const input of upstreamInputs()) {
+    const body = reviewOf(input);
+    const [mine, theirs] = [await ours.convert(body), await peer?.convert(body)];
+    if (theirs) deepStrictEqual(essence(mine), essence(theirs));
+    deepStrictEqual(await ours.convert(reviewOf(mine)), input);
+    bodies[input.apiVersion.endsWith("/v1beta1") ? "up" : "down"].push(body);
+  }
+  return Object.entries(bodies).map(([direction, list]) => makeCase(`many moved fields, ${direction}`, list));
+}
+
+async function repeat(client: Client, bodies: readonly string[], calls: number): Promise<void> {
+  for (let call = 0; call < calls; call++) {
+    const answer = await client.post(bodies[call % bodies.length] as string);
+    if (!answer.includes('"status":"Success"')) throw new Error(`A call failed: ${answer.slice(0, 500)}`);
   }
 }
 
-function report(cases: readonly Case[], clock: string, hasPeer: boolean): Section {
-  const overPeer = cases.map(({ times }) => ratios(times.peer, times.ours));
-  const overFloor = cases.map(({ times }) => ratios(times.ours, times.floor));
-  const means = (all: number[][]): number[] =>
-    (all[0] ?? []).map((_, round) => geometricMean(all.map((each) => each[round] as number)));
-  const orNone = (figure: () => string): string => (hasPeer ? figure() : "not measured");
-  const least = Math.min(...overPeer.map(median));
-  const most = Math.max(...overFloor.map(median));
-  const rows = cases.map(({ label, times }, index) => [
-    label,
-    median(times.ours).toFixed(0),
-    orNone(() => median(times.peer).toFixed(0)),
-    median(times.floor).toFixed(0),
-    orNone(() => spread(overPeer[index] as number[])),
-    spread(overFloor[index] as number[]),
+/** One contestant over another: the geometric mean over the cases in each round, and the medians of the extreme cases. */
+function compare(cases: readonly Case[], over: Name, under: Name): string {
+  const all = cases.map(({ times }) => ratios(times[over], times[under]));
+  if (all.some((rounds) => rounds.length === 0)) return "not measured";
+  const means = (all[0] ?? []).map((_, round) => geometricMean(all.map((rounds) => rounds[round] as number)));
+  const [lowest, highest] = [Math.min, Math.max].map((pick) => pick(...all.map(median)).toFixed(2));
+  return cases.length === 1 ? spread(means) : `${spread(means)}; cases from ${lowest} to ${highest}`;
+}
+
+function report(samples: readonly Case[], upstream: readonly Case[], clock: string): Section {
+  const rows = [...samples, ...upstream].map((each) => [
+    each.label,
+    ...[each.times.ours, each.times.peer, each.times.floor].map((times) =>
+      times.length > 0 ? median(times).toFixed(0) : "not measured",
+    ),
+    compare([each], "peer", "ours"),
+    compare([each], "ours", "floor"),
   ]);
   return {
     results: [
-      {
-        measure: `${clock} for each call, peer over ours`,
-        figure: orNone(() => `${spread(means(overPeer))}; lowest case ${least.toFixed(2)}`),
-      },
-      {
-        measure: `${clock} for each call, ours over the floor`,
-        figure: `${spread(means(overFloor))}; highest case ${most.toFixed(2)}`,
-      },
+      { measure: `${clock} of a call, peer over ours: real samples`, figure: compare(samples, "peer", "ours") },
+      { measure: "The same with many moved fields", figure: compare(upstream, "peer", "ours") },
+      { measure: `${clock} of a call, ours over the floor: real samples`, figure: compare(samples, "ours", "floor") },
     ],
     details: table(["Case", "Ours, µs", "Peer, µs", "Floor, µs", "Peer over ours", "Ours over the floor"], rows),
   };
@@ -102,13 +112,14 @@ export async function calls(options: BenchOptions): Promise<Section> {
   const hasCpu = running.every(({ server }) => cpuMicroseconds(server.pid) !== undefined);
   const now = ({ pid }: Contestant): number => (hasCpu ? (cpuMicroseconds(pid) as number) : performance.now() * 1000);
   try {
-    const cases = await makeCases(clientOf("ours") as Client, clientOf("peer"));
+    const samples = await sampleCases(clientOf("ours") as Client, clientOf("peer"));
+    const upstream = await upstreamCases(clientOf("ours") as Client, clientOf("peer"));
     const count = options.scaled(400);
     const rounds = Math.max(options.scaled(7), 2);
     // The rounds below zero let the compilers settle.
     for (let round = -2; round < rounds; round++) {
       progress(round < 0 ? "calls: warming up" : `calls: round ${round + 1} of ${rounds}`);
-      for (const { bodies, times } of cases) {
+      for (const { bodies, times } of [...samples, ...upstream]) {
         for (const { name, server, client } of rotated(running, round + 2)) {
           const before = now(server);
           await repeat(client, bodies[name], count);
@@ -116,7 +127,7 @@ export async function calls(options: BenchOptions): Promise<Section> {
         }
       }
     }
-    return report(cases, hasCpu ? "CPU time" : "Round-trip time", all.peer !== undefined);
+    return report(samples, upstream, hasCpu ? "CPU time" : "Round-trip time");
   } finally {
     for (const { client } of running) client.close();
     await Promise.all(running.map(({ server }) => server.stop()));

@@ -1,19 +1,15 @@
 import { deepStrictEqual } from "node:assert";
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { App, Stack } from "aws-cdk-lib";
+import { ConversionFunction } from "crdshift/cdk";
 import { generateModule } from "../src/authoring/generate/module.ts";
 import type { Untyped } from "../src/core/crd/crd.ts";
 import { corpusFunction, corpusManifest } from "../test/support/corpus.ts";
-import { type BenchOptions, bundle, ENTRY, WORK } from "./contestants.ts";
+import { type BenchOptions, bundleScript, ENTRY, WORK } from "./contestants.ts";
 import { progress, ratios, rotated, type Section, spread, table } from "./report.ts";
 import { asStored, GROUP, reviewOf, sample, withHiddenFields } from "./samples.ts";
-
-const BARE_HANDLER = `export async function handler(event) {
-  const { apiVersion, kind, request } = JSON.parse(event.body);
-  const response = { uid: request.uid, convertedObjects: request.objects, result: { status: "Success" } };
-  return { statusCode: 200, body: JSON.stringify({ apiVersion, kind, response }) };
-}`;
 
 /** Stands for Lambda's runtime client. `performance.now()` counts from the start of the process. */
 const INVOKE = `const { handler } = await import(process.argv[2]);
@@ -53,14 +49,38 @@ function manyKinds(count: number): string {
   return folder;
 }
 
+interface Deployed {
+  readonly file: string;
+  readonly env: NodeJS.ProcessEnv;
+}
+
+/** What `cdk deploy` would give Lambda for a function: its code, and its variables, such as `NODE_OPTIONS`. */
+function synthesize(path: string, name: string): Deployed {
+  const outdir = join(WORK, `${name}.cdk.out`);
+  rmSync(outdir, { recursive: true, force: true });
+  const app = new App({ outdir, context: { "aws:cdk:enable-asset-metadata": true } });
+  new ConversionFunction(new Stack(app, "Bench"), "Function", { function: path });
+  const { Resources }: Untyped = JSON.parse(readFileSync(join(app.synth().directory, "Bench.template.json"), "utf8"));
+  const lambda = Object.values<Untyped>(Resources).find(({ Type }) => Type === "AWS::Lambda::Function") as Untyped;
+  return {
+    file: join(outdir, lambda.Metadata["aws:asset:path"], "index.mjs"),
+    env: lambda.Properties.Environment.Variables,
+  };
+}
+
 /** The time from the start of a process to its first answer. */
 export async function coldStart(options: BenchOptions): Promise<Section> {
   const kinds = options.scaled(100);
   progress(`cold: bundling one kind and ${kinds} kinds`);
-  const blank = (name: string, file: string) => ({ name, file, ms: [] as number[], cpuMs: [] as number[] });
-  const bare = blank("a bare handler", write("bare.mjs", BARE_HANDLER));
-  const one = blank("KubeadmConfig", bundle(corpusFunction(ENTRY), "lambda", "kubeadm"));
-  const many = blank(`${kinds} such kinds`, bundle(manyKinds(kinds), "lambda", "many"));
+  const blank = (name: string, deployed: Deployed) => ({
+    name,
+    ...deployed,
+    ms: [] as number[],
+    cpuMs: [] as number[],
+  });
+  const bare = blank("a bare Hono app", { file: await bundleScript("floor-lambda"), env: {} });
+  const one = blank("KubeadmConfig", synthesize(corpusFunction(ENTRY), "kubeadm"));
+  const many = blank(`${kinds} such kinds`, synthesize(manyKinds(kinds), "many"));
 
   const invoke = write("invoke.mjs", INVOKE);
   const body = reviewOf(asStored(withHiddenFields(sample("small"))));
@@ -72,9 +92,8 @@ export async function coldStart(options: BenchOptions): Promise<Section> {
   });
   progress("cold: starting processes");
   for (let round = -1; round < Math.max(options.scaled(25), 2); round++) {
-    for (const { file, ms, cpuMs } of rotated([bare, one, many], round + 1)) {
-      // Lambda sets no extra certificates, whose loading would slow every contestant alike and flatter the ratio.
-      const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: undefined };
+    for (const { file, env, ms, cpuMs } of rotated([bare, one, many], round + 1)) {
+      // This process's own variables stay out: extra certificates would slow every contestant, and flatter the ratio.
       const run = JSON.parse(execFileSync(process.execPath, [invoke, file, event], { encoding: "utf8", env }));
       const [{ apiVersion }] = JSON.parse(run.body).response.convertedObjects;
       deepStrictEqual(apiVersion, `${GROUP}/${file === bare.file ? "v1beta1" : "v1beta2"}`);
@@ -85,7 +104,7 @@ export async function coldStart(options: BenchOptions): Promise<Section> {
   }
 
   const result = ({ name, ms }: typeof one) => ({
-    measure: `Lambda bundle of ${name}, start to first answer, over a bare handler`,
+    measure: `Cold start of ${name}, over a bare Hono app`,
     figure: spread(ratios(ms, bare.ms)),
   });
   const rows = [bare, one, many].map(({ name, file, ms, cpuMs }) => [

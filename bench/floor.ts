@@ -1,14 +1,8 @@
-// The floor of the benchmark: a Hono server that parses a review and prints its objects unchanged.
+// The floor as a server.
 import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { serve } from "@hono/node-server";
-import { Hono } from "hono";
-
-const app = new Hono().post("/convert", async (context) => {
-  const { apiVersion, kind, request } = await context.req.json();
-  const response = { uid: request.uid, convertedObjects: request.objects, result: { status: "Success" } };
-  return context.json({ apiVersion, kind, response });
-});
+import { app } from "./floor-app.ts";
 
 const { CRDSHIFT_TLS_CERT: cert, CRDSHIFT_TLS_KEY: key } = process.env;
 const keepAlive = { keepAliveTimeout: 120_000 };

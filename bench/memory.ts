@@ -13,7 +13,7 @@ function residentMb(pid: number | undefined): number {
   return (Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)], { encoding: "utf8" })) * 1024) / 1e6;
 }
 
-/** Sends requests back to back on one connection, which halves the time of a million, and counts the successes. */
+/** Sends requests back to back on one connection, which halves their time, and counts the successes. */
 function pipeline(url: string): { send(requests: string[]): Promise<void>; close(): void } {
   const socket = connectSocket(Number(new URL(url).port), "127.0.0.1").setEncoding("latin1");
   let batch = { missing: 0, resolve: (): void => {}, reject: (_: Error): void => {} };
@@ -36,13 +36,11 @@ function pipeline(url: string): { send(requests: string[]): Promise<void>; close
   };
 }
 
-/** The Node bundle's resident memory over a million calls, each for an object of another name and content. */
+/** The Node bundle's resident memory over 300,000 calls, each for an object of another name and content. */
 export async function memory(options: BenchOptions): Promise<Section> {
   const ours = await startOurs();
   const [client, line] = [connect(ours), pipeline(ours.url)];
   try {
-    // A deployed server is probed, which loads the Hono app.
-    await fetch(new URL("/healthz", ours.url));
     const old = sample("small", `bench-${SERIAL}`);
     old.spec.joinConfiguration.nodeRegistration.kubeletExtraArgs["node-labels"] = `serial=${SERIAL}`;
     const current = await client.convert(reviewOf(old));
@@ -57,7 +55,7 @@ export async function memory(options: BenchOptions): Promise<Section> {
       "POST /convert?timeout=30s HTTP/1.1\r\nHost: bench\r\nContent-Type: application/json\r\nContent-Length:";
     const templates = bodies.map((body) => `${head} ${Buffer.byteLength(body)}\r\n\r\n${body}`.split(SERIAL));
 
-    const batchesInStep = options.scaled(10_000 / BATCH);
+    const batchesInStep = options.scaled(3000 / BATCH);
     const resident: number[] = [];
     let calls = 0;
     const next = (): string =>

@@ -6,12 +6,14 @@ import { cacheFill } from "./cache-fill.ts";
 import { calls } from "./calls.ts";
 import { coldStart } from "./cold-start.ts";
 import { type BenchOptions, WORK } from "./contestants.ts";
+import { core } from "./core.ts";
 import { hostileObjects } from "./hostile.ts";
 import { memory } from "./memory.ts";
 import { progress, type Result, type Section, table } from "./report.ts";
 import { scaling } from "./scaling.ts";
 
 const SECTIONS: Record<string, { title: string; run(options: BenchOptions): Promise<Section> }> = {
+  core: { title: "Converting alone", run: core },
   calls: { title: "One call", run: calls },
   fill: { title: "Cache fill", run: cacheFill },
   cold: { title: "Cold start", run: coldStart },

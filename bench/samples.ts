@@ -1,6 +1,8 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Untyped } from "../src/core/crd/crd.ts";
 import { isObject, type Json } from "../src/core/json/value.ts";
-import { corpusSamples } from "../test/support/corpus.ts";
+import { CORPUS_DIR, corpusSamples } from "../test/support/corpus.ts";
 import { ENTRY } from "./contestants.ts";
 
 export const GROUP = "bootstrap.cluster.x-k8s.io";
@@ -22,6 +24,18 @@ export function sample(size: keyof typeof SAMPLES, name: string = "bench"): Unty
   const found = corpusSamples(ENTRY).find((each) => each.name === SAMPLES[size] && each.version === "v1beta1");
   if (!found) throw new Error(`The corpus lacks the sample ${SAMPLES[size]}.`);
   return { ...found.object, metadata: { name, namespace: "default" } };
+}
+
+/** Generated objects of both versions that set many of the fields which move. */
+export function upstreamInputs(): Untyped[] {
+  const lines = readFileSync(join(CORPUS_DIR, ENTRY, "upstream.jsonl"), "utf8")
+    .trim()
+    .split("\n");
+  return lines.map((line) => JSON.parse(line).input);
+}
+
+export function otherVersion({ apiVersion }: Untyped): string {
+  return `${GROUP}/${apiVersion.endsWith("/v1beta1") ? "v1beta2" : "v1beta1"}`;
 }
 
 /** The object with the metadata that the API server sends along, managedFields included. */
@@ -47,7 +61,7 @@ export function withHiddenFields(object: Untyped): Untyped {
 
 /** A review of one object that asks for its other version, as the API server writes it. */
 export function reviewOf(object: Untyped): string {
-  const desiredAPIVersion = `${GROUP}/${object.apiVersion.endsWith("/v1beta1") ? "v1beta2" : "v1beta1"}`;
+  const desiredAPIVersion = otherVersion(object);
   const request = { uid: "7d4b1c1e-98f3-4c0b-8a57-5e2f6f0f6b11", desiredAPIVersion, objects: [object] };
   const response = { uid: "", convertedObjects: null, result: { metadata: {} } };
   return JSON.stringify({ kind: "ConversionReview", apiVersion: "apiextensions.k8s.io/v1", request, response });
