@@ -1,5 +1,5 @@
 import type { BundleFiles } from "./companions.ts";
-import { compileForBundle, FUNCTION_MODULE } from "./compile.ts";
+import { compileForBundle, FUNCTION_MODULE, LAMBDA_PRELUDE } from "./compile.ts";
 import { importWarnings } from "./hook-imports.ts";
 import type { LoadedFunction } from "./load.ts";
 import { writeBundle } from "./output.ts";
@@ -29,25 +29,22 @@ export interface FunctionBundle extends Bundle {
   readonly release: string;
 }
 
-function entryModule({ runtime, options }: BundleOptions, release: string): string {
-  const [name, start] =
-    runtime === "lambda"
-      ? ["createHandler", "export const handler = createHandler(conversions, options);"]
-      : ["serve", 'await serve(conversions, { host: process.env.HOST || "0.0.0.0", ...options });'];
-  return [
-    `import { ${name} } from "crdshift/${runtime}";`,
-    `import exported from "${FUNCTION_MODULE}";`,
-    "const conversions = [exported].flat(Infinity);",
-    `const options = ${JSON.stringify({ ...options, release })};`,
-    start,
-  ].join("\n");
-}
+const ENTRIES = {
+  lambda: (options: string): string => `import "${LAMBDA_PRELUDE}";
+    import { createHandler } from "crdshift/lambda";
+    import exported from "${FUNCTION_MODULE}";
+    export const handler = createHandler([exported].flat(Infinity), ${options});`,
+  node: (options: string): string => `import { serve } from "crdshift/node";
+    import exported from "${FUNCTION_MODULE}";
+    await serve([exported].flat(Infinity), { host: process.env.HOST || "0.0.0.0", ...${options} });`,
+};
 
 /** Writes a function's deployable `index.mjs` and what it needs beside it. The bytes depend on neither the time nor any folder's place. */
 export async function bundleFunction(loaded: LoadedFunction, options: BundleOptions): Promise<FunctionBundle> {
   const release = await buildRelease(loaded);
   tryStart(loaded, release);
-  const { code, map } = await compileForBundle(loaded, entryModule(options, release.id));
+  const entry = ENTRIES[options.runtime](JSON.stringify({ ...options.options, release: release.id }));
+  const { code, map } = await compileForBundle(loaded, entry);
   const files: BundleFiles = new Map([
     ["index.mjs", { content: `${code}//# sourceMappingURL=index.mjs.map\n` }],
     ["index.mjs.map", { content: portableMap(map, loaded.folder) }],

@@ -6,7 +6,7 @@ import { allowList, callerAddress, requireSecret, secretPrefix } from "./access.
 import { answerFailure, answerReview, type Observer, type Webhook } from "./answer.ts";
 import { plainText, retryAfter, type WebhookEnv } from "./context.ts";
 import { type Conversions, clip, indexKinds } from "./kinds.ts";
-import { limitBody } from "./limits.ts";
+import { readBody } from "./limits.ts";
 import { errorClass, type Log, safeLog } from "./log.ts";
 
 export interface WebhookOptions {
@@ -40,11 +40,6 @@ export interface Runtime {
 
 /** The end of a path at which a cluster calls, with the name that `wire --cluster-name` gave it. */
 const CONVERT_PATH = /\/convert(?:\/([^/]+))?\/?$/;
-
-const readBody: MiddlewareHandler<WebhookEnv> = async (context, next) => {
-  context.set("body", await context.req.arrayBuffer());
-  await next();
-};
 
 function wrongMethod(route: string, method: "GET" | "POST"): Handler {
   const headers = { Allow: method === "GET" ? "GET, HEAD" : method };
@@ -104,7 +99,7 @@ export function buildApp(conversions: Conversions, options: WebhookOptions, runt
   app.get("/healthz", (context) => plainText(context, 200, "ok")).all(wrongMethod("/healthz", "GET"));
   for (const route of ["/convert", "/convert/:cluster"]) {
     const answer: Handler = (context) => answerReview(webhook, context);
-    guardedRoute("POST", route, ...beforeBody, limitBody, readBody, ...afterBody, answer);
+    guardedRoute("POST", route, ...beforeBody, readBody, ...afterBody, answer);
   }
   guardedRoute("GET", "/info", (context) => context.json({ ...webhook.kinds.info(), release }));
   if (metrics) guardedRoute("GET", "/metrics", metrics);

@@ -3,6 +3,7 @@ import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
 import { ConversionError } from "../core/errors.ts";
 import { type Json, type JsonObject, MAX_DEPTH } from "../core/json/value.ts";
+import type { WebhookEnv } from "./context.ts";
 import { placeOf } from "./kinds.ts";
 
 const MIB = 1024 * 1024;
@@ -21,8 +22,8 @@ const TOO_MANY_VALUES = `it holds over ${MAX_OBJECT_VALUES} JSON values. Shrink 
 
 /** The length of a request's body, if that is known before it is read. */
 export function declaredLength({ req }: Context): number | undefined {
-  const length = req.header("content-length");
-  return length === undefined || req.header("transfer-encoding") ? undefined : Number(length);
+  const length = Number(req.header("content-length"));
+  return Number.isNaN(length) || req.header("transfer-encoding") ? undefined : length;
 }
 
 const countBody = bodyLimit({
@@ -32,9 +33,13 @@ const countBody = bodyLimit({
   },
 });
 
-/** Hono's `bodyLimit` opens the body as a web stream, which costs more than a conversion. A short body does not need it. */
-export const limitBody: MiddlewareHandler = (context, next) =>
-  (declaredLength(context) ?? Infinity) <= MAX_BODY_BYTES ? next() : countBody(context, next);
+/** Reads the body, unless it is over its limit. */
+export const readBody: MiddlewareHandler<WebhookEnv> = async (context, next) => {
+  // Hono's `bodyLimit` opens the body as a web stream, which costs more than a conversion. A short body does not need it.
+  if ((declaredLength(context) ?? Infinity) > MAX_BODY_BYTES) await countBody(context, async () => {});
+  context.set("body", await context.req.arrayBuffer());
+  await next();
+};
 
 /** Counts a value and all those inside it. Gives Infinity if objects and lists nest more than `levels` deep. */
 export function countValues(value: Json | undefined, levels: number = MAX_DEPTH): number {

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { bundleFunction } from "../../src/build/bundle.ts";
 import { bundleFunctionSync } from "../../src/build/bundle-sync.ts";
 import { loadFunction } from "../../src/build/load.ts";
@@ -74,14 +74,21 @@ test.each([
   expect(readdirSync(outDir)).toEqual([]);
 });
 
-test("a rule whose path differs between the build and the run is checked when the bundle starts", async () => {
+test("a rule whose path differs between the build and the run is checked: on Lambda at its first use, in a server at the start", async () => {
   const index = `import { conversion, discard, link } from "crdshift"; import { widget } from "./widget.gen.ts";
     export default conversion(widget, [link("v1", "v2", [discard("v1", process.env.SECRET_FIELD ?? "spec.old")])]);`;
-  const { dir } = await movedBundle(tempFolder(functionFiles({ "index.ts": index })));
+  const [folder, outDir] = [tempFolder(functionFiles({ "index.ts": index })), tempFolder()];
+  const { dir } = await movedBundle(folder);
+  await bundleFunction(await loadFunction(folder), { runtime: "node", outDir });
   const convert = () => invoke(dir, [widget("v1", { old: "hunter2" })], "v2");
   expect(JSON.stringify(await convert())).toMatch(/^(?!.*hunter2).*Success/);
+
   vi.stubEnv("SECRET_FIELD", "spec.olt");
-  await expect(convert().finally(vi.unstubAllEnvs)).rejects.toThrow('Did you mean "spec.old"');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const message = expect.stringMatching(/^Widget shop\/one: .*Did you mean "spec.old"/);
+  expect(await convert()).toEqual({ uid: "1", result: { status: "Failure", message } });
+  const server = await run(process.execPath, [join(outDir, "index.mjs")], { env: { HOST: "127.0.0.1", PORT: "0" } });
+  expect([server.status, server.stderr.includes('Did you mean "spec.old"')]).toEqual([1, true]);
 });
 
 test("the release is the same for every runtime, option and place, and changes with custom code or a data file", async () => {

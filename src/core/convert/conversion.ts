@@ -15,6 +15,16 @@ import type { Conversion } from "./types.ts";
 
 export type Links<Versions> = readonly (Link<Versions> | ExternalLink | readonly (Link<Versions> | ExternalLink)[])[];
 
+let checkWhenDefined = true;
+
+/**
+ * Has each conversion that is defined from now on check its rules when it is first used, and throw from that call. The
+ * checks are the same, but a process that serves a hundred kinds no longer makes them all before its first answer.
+ */
+export function checkOnFirstUse(): void {
+  checkWhenDefined = false;
+}
+
 /** The public `conversion`, for internal versions that are OpenAPI already: the core knows nothing of zod's schemas. */
 export function conversion<Versions = Untyped>(
   source: Crd<Versions> | object,
@@ -25,12 +35,13 @@ export function conversion<Versions = Untyped>(
   const internal = defining(crd.kind, () => readInternalVersions(crd, internalVersions));
   const linkable = { group: crd.group, versions: { ...crd.versions, ...internal } };
   const links = defining(crd.kind, () => readLinks(linkable, given));
-  const model = defining(crd.kind, () => buildModel(crd, links, internal));
+  const model = lazy(() => defining(crd.kind, () => buildModel(crd, links, internal)));
+  if (checkWhenDefined) model();
   const claim = crd.claim && conversion(crd.claim, links, internalVersions);
   const isClaim = (object: object): boolean => claim !== undefined && getOwn(object, "kind") === claim.kind;
   const digest = lazy(() => digestOf(crd, links, internal));
   const named = (version: string): string =>
-    Object.hasOwn(internal, version) ? version : versionOf(model, version, crd.kind);
+    Object.hasOwn(internal, version) ? version : versionOf(model(), version, crd.kind);
 
   const convertAll: Conversion["convertAll"] = async (objects, version, options = {}) => {
     if (claim && objects.some(isClaim)) {
@@ -42,10 +53,10 @@ export function conversion<Versions = Untyped>(
       );
       return objects.map((object) => (isClaim(object) ? claims : composites).shift());
     }
-    const steps = objects.map((object) => convertObject(model, object, version, options));
+    const steps = objects.map((object) => convertObject(model(), object, version, options));
     const request = options.request ?? {};
     return driveAll(steps, (link) => {
-      const onTheWay = model.route(link.from, named(version))?.[0]?.external === link;
+      const onTheWay = model().route(link.from, named(version))?.[0]?.external === link;
       return { desiredAPIVersion: `${crd.group}/${onTheWay ? named(version) : link.to}`, request };
     });
   };
@@ -65,27 +76,27 @@ export function conversion<Versions = Untyped>(
     convert: (object, version, options = {}) =>
       claim && isClaim(object)
         ? claim.convert(object, version, options)
-        : driveSync(convertObject(model, object, version, options)),
+        : driveSync(convertObject(model(), object, version, options)),
     convertAsync: async (object, version, options) => (await convertAll([object], version, options))[0],
     convertAll,
-    schema: (version) => model.schema(named(version)),
+    schema: (version) => model().schema(named(version)),
     route(from, to) {
-      const route = model.route(named(from), named(to));
+      const route = model().route(named(from), named(to));
       return route && [named(from), ...route.map((direction) => direction.to)];
     },
     translate(from, to, path) {
-      const route = model.route(named(from), named(to));
+      const route = model().route(named(from), named(to));
       return route ? translateAlong(route, path) : [];
     },
-    discards: (from, to) => model.discards(named(from), named(to)).paths,
+    discards: (from, to) => model().discards(named(from), named(to)).paths,
     respell: (object, version) =>
       respellAlong(
-        model,
+        model(),
         object as JsonObject,
         named(String(getOwn(object, "apiVersion"))),
         named(version),
       ) as typeof object,
-    hints: (version) => model.hints(named(version)),
+    hints: (version) => model().hints(named(version)),
   };
   return result as Conversion<Versions>;
 }
