@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { Readable } from "node:stream";
+import { PassThrough } from "node:stream";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { tempFolder } from "../support/cli.ts";
 import { crdshiftInProcess } from "../support/cli-in-process.ts";
@@ -25,9 +25,12 @@ const ACCOUNT = {
 };
 const ALL_OF_10 = ["users/url?Qualifier=release-10", "users/aliases/release-10", "users?Qualifier=10"];
 
-async function releases(flags: string[], typed = "") {
+async function releases(flags: string[], typed?: string) {
   const deleted = await useLambdaApi(ACCOUNT);
-  const stdin = vi.spyOn(process, "stdin", "get").mockReturnValue(Readable.from([typed]));
+  const terminal = Object.assign(new PassThrough(), { isTTY: typed !== undefined });
+  if (typed) terminal.write(typed);
+  else terminal.end();
+  const stdin = vi.spyOn(process, "stdin", "get").mockReturnValue(terminal);
   onTestFinished(() => stdin.mockRestore());
   return { ...(await crdshiftInProcess(["releases", "--lambda", "users", ...flags])), deleted };
 }
@@ -72,8 +75,9 @@ test.each([
   ["y\n", 0, ALL_OF_10],
   ["no\n", 1, []],
   ["", 1, []],
+  [undefined, 1, []],
 ])("deleting asks first, and the answer %j gives status %i", async (typed, status, deleted) => {
-  const stderr = expect.stringMatching(/No cluster was checked.*Delete release 10 of users\?/s);
+  const stderr = expect.stringContaining("No cluster was checked");
   expect(await releases(["--delete", "10"], typed)).toMatchObject({ status, deleted, stderr });
 });
 

@@ -243,7 +243,7 @@ test("a release is deleted with its version once live has moved on, and live's U
   await client.send(new UpdateFunctionConfigurationCommand({ FunctionName, Description: "next" }));
   const { Version } = await client.send(new PublishVersionCommand({ FunctionName }));
   await client.send(new UpdateAliasCommand({ FunctionName, Name: "live", FunctionVersion: Version }));
-  expect(await work.sh(`echo y | crdshift releases --lambda ${STACK} --delete 1`)).toBe("Release 1 is deleted.\n");
+  expect(await work.sh(`crdshift releases --lambda ${STACK} --delete 1 --yes`)).toBe("Release 1 is deleted.\n");
   expect(await work.sh(`crdshift releases --lambda ${STACK}`)).toBe("");
   await expect(client.send(new GetFunctionCommand({ FunctionName, Qualifier: "1" }))).rejects.toThrow("not found");
   const { FunctionUrl } = await client.send(new GetFunctionUrlConfigCommand({ FunctionName, Qualifier: "live" }));

@@ -1,9 +1,9 @@
-import { createInterface } from "node:readline";
 import { hideSecretPaths } from "../../cluster/api/errors.ts";
 import { RELEASE_PREFIX } from "../../deploy/names.ts";
 import type { Release } from "../../deploy/releases.ts";
 import { command, type Flags, type FlagValues, UsageError } from "../command.ts";
 import { clusterFlags, openCluster, printJson } from "../shared/cluster.ts";
+import { confirm } from "../shared/confirm.ts";
 import { awsFlags } from "../shared/endpoint.ts";
 
 const releasesFlags = {
@@ -53,16 +53,6 @@ async function checkUnused({ id, url, aliases }: Release, { context, kubeconfig,
   return checked;
 }
 
-/** The end of the input counts as a no. */
-async function confirmed(question: string): Promise<boolean> {
-  console.error(`${question} [y/N]`);
-  for await (const line of createInterface({ input: process.stdin })) {
-    process.stdin.pause();
-    return /^y(es)?$/i.test(line.trim());
-  }
-  return false;
-}
-
 async function remove(id: string, releases: readonly Release[], flags: Values): Promise<void> {
   const release = releases.find((each) => id === each.id || id === RELEASE_PREFIX + each.id);
   if (!release) {
@@ -75,8 +65,9 @@ async function remove(id: string, releases: readonly Release[], flags: Values): 
       ? `No CRD of ${checked.join(", ")} calls it. Other clusters were not checked.`
       : "No cluster was checked. Name each with --context.",
   );
-  const question = `Delete release ${release.id} of ${flags.lambda}? A cluster that calls it stops converting.`;
-  if (!flags.yes && !(await confirmed(question))) throw new Error('Nothing was deleted. Answer "y", or pass --yes.');
+  const question = `Delete release ${release.id} of ${flags.lambda}? A cluster that calls it stops converting. [y/N] `;
+  if (!flags.yes && !(await confirm(question)))
+    throw new Error("Nothing was deleted. Confirm it at a terminal, or pass --yes.");
   const { deleteRelease } = await import("../../deploy/releases.ts");
   await deleteRelease(flags, release);
   if (flags.json) printJson({ deleted: release.id, checked });
