@@ -46,6 +46,9 @@ export default command({
     },
     "dry-run": { help: "print the difference and write nothing; it skips the proof from the API server" },
     "conversion-only": { help: "change only spec.conversion, for CRDs that Helm or OLM owns" },
+    guard: {
+      help: "add admission policies that refuse to store an object that would not convert; later runs keep them",
+    },
     refresh: { help: "have the API server rebuild its caches, which keep an earlier release's answers" },
     "allow-loss": { help: "go on although the new CRD prunes stored values" },
     "allow-changes": { help: "go on although objects would read otherwise than today" },
@@ -79,6 +82,7 @@ export default command({
       if (contexts.length > 1) reporter.print(`== ${context}`);
       const results = wire(client, kindsOf(loaded), endpoint, {
         ...{ ...reporter, ...direct, dryRun, refresh: flags.refresh, localRelease: release },
+        guard: flags.guard,
         conversionOnly: flags["conversion-only"],
         allowLoss: flags["allow-loss"],
         allowChanges: flags["allow-changes"],

@@ -41,10 +41,10 @@ export class Reporter {
   };
 
   /** A result. With `--json`, standard output is kept for the JSON. */
-  print(text: string): void {
+  readonly print = (text: string): void => {
     this.#line.clear();
     (this.#json ? console.error : console.log)(text);
-  }
+  };
 
   /** Runs work that shows progress, and takes the live line away whatever happens. */
   during<T>(work: Promise<T>): Promise<T> {

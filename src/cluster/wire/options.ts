@@ -1,5 +1,6 @@
 import type { StepProgress } from "../concurrently.ts";
 import type { ChangeOptions } from "../diff/changes.ts";
+import type { GuardOptions } from "../guard.ts";
 import type { LocalRelease } from "../proof/deployment.ts";
 import type { DirectOptions } from "../proof/direct-client.ts";
 import type { ObjectProgress } from "../survey.ts";
@@ -11,7 +12,7 @@ export interface Evidence {
   unproved(claim: string): void;
 }
 
-export interface WireOptions extends PlanOptions, DirectOptions, ChangeOptions {
+export interface WireOptions extends PlanOptions, DirectOptions, ChangeOptions, GuardOptions {
   readonly allowDrift?: boolean;
   readonly allowLoss?: boolean;
   readonly allowChanges?: boolean;

@@ -6,6 +6,7 @@ import type { KubeClient } from "../api/client.ts";
 import { poll, untilEstablished } from "../api/crds.ts";
 import { ApiError, hideSecretPaths } from "../api/errors.ts";
 import { concurrently } from "../concurrently.ts";
+import { type GuardPlan, planGuards } from "../guard.ts";
 import { EndpointError } from "../proof/direct-client.ts";
 import { probeFromCluster } from "../proof/probe.ts";
 import { proveObjects } from "./existing-objects.ts";
@@ -42,7 +43,7 @@ async function prepare(
   kinds: readonly (readonly [Conversion, CrdManifest])[],
   endpoint: Endpoint,
   options: WireOptions,
-): Promise<Plan[]> {
+): Promise<{ plans: Plan[]; guards: GuardPlan }> {
   if (minorOf(client.version) < OLDEST_MINOR) {
     throw new Error(`Kubernetes ${client.version} is too old: apiextensions.k8s.io/v1 needs 1.${OLDEST_MINOR}.`);
   }
@@ -51,13 +52,18 @@ async function prepare(
     ([conversion, manifest]) => planCrd(client, conversion, manifest, endpoint, options),
     options.step("checking CRDs"),
   );
+  const guards = await planGuards(
+    client,
+    plans.map(({ result }) => result),
+    options,
+  );
   await proveObjects(client, plans, await proveEndpoint(plans, endpoint, options), options);
   if (options.dryRun) options.evidence.unproved("the way from the API server, which a dry run skips");
   else {
     await probeFromCluster(client, conversionBlock(endpoint));
     options.evidence.proved("the API server reaches the endpoint, trusts it and converts through it");
   }
-  return plans;
+  return { plans, guards };
 }
 
 function masked(value: Json | undefined): Json | undefined {
@@ -86,10 +92,11 @@ export async function* wire(
   endpoint: Endpoint,
   options: WireOptions,
 ): AsyncGenerator<Wired> {
-  const plans = await prepare(client, kinds, endpoint, options).catch((error) => {
+  const { plans, guards } = await prepare(client, kinds, endpoint, options).catch((error) => {
     error.message += `${error instanceof EndpointError ? `\n${error.remedy}` : ""}\nNo CRD of the function was changed.`;
     throw error;
   });
+  await guards.install();
   const done = new Map<Plan, Wired>();
   try {
     const write = async (plan: Plan) => done.set(plan, await carryOut(client, plan, options));
@@ -99,4 +106,5 @@ export async function* wire(
   } finally {
     yield* plans.flatMap((plan) => done.get(plan) ?? []);
   }
+  await guards.removeOutdated();
 }
