@@ -100,6 +100,15 @@ describe.for(setups)("with $storage stored", ({ crd }) => {
     expect((await read("deleted")).spec).toEqual({ items: [{ name: "a" }, { name: "b", p }] });
   });
 
+  test("a parent or an item that is deleted and added again starts without hidden fields", async () => {
+    const p = { v: "v", h: "h" };
+    await apply("old", "v1", "again", { other: "o", p, items: [{ name: "a", p }] });
+    const { spec } = await read("again", "v3");
+    await update("again", (edited) => Object.assign(edited, { q: undefined, entries: undefined }));
+    await update("again", (edited) => Object.assign(edited, spec));
+    expect((await read("again")).spec).toEqual({ other: "o", p: { v: "v" }, items: [{ name: "a", p: { v: "v" } }] });
+  });
+
   test("an edited item of a list without keys keeps its hidden field", async () => {
     await apply("old", "v1", "edited", { ports: [{ name: "web", port: 80, h: "h2" }] });
     await update("edited", (spec) => Object.assign(spec.ports[0], { port: 8080 }));

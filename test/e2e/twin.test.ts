@@ -2,10 +2,11 @@ import { type RunningServer, serve } from "crdshift/node";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Cluster, startCluster } from "../support/cluster.ts";
 import { makeCertificate } from "../support/tls.ts";
+import { explain } from "./twin/explain.ts";
 import { converted, twinCrd } from "./twin/schemas.ts";
 import { Sequence } from "./twin/sequence.ts";
 
-const SEQUENCES = Number(process.env.TWIN_SEQUENCES ?? 50);
+const SEQUENCES = Number(process.env.TWIN_SEQUENCES ?? 100);
 const FIRST_SEED = Number(process.env.TWIN_SEED ?? 0);
 const STEPS = 10;
 
@@ -31,11 +32,9 @@ afterAll(async () => {
 });
 
 async function divergences(setup) {
-  const first = FIRST_SEED + setups.indexOf(setup) * SEQUENCES;
-  const sequences = Array.from(
-    { length: SEQUENCES },
-    (_, index) => new Sequence(cluster, setup.crd, setup.kept, first + index),
-  );
+  const length = setup.kept ? SEQUENCES / 2 : SEQUENCES;
+  const first = FIRST_SEED + setups.indexOf(setup) * length;
+  const sequences = Array.from({ length }, (_, index) => new Sequence(cluster, setup.crd, setup.kept, first + index));
   for (let step = 0; step < STEPS; step++) {
     const running = sequences.filter(({ divergence }) => !divergence);
     const items = (await Promise.all(running.map((sequence) => sequence.step()))).flat();
@@ -60,15 +59,12 @@ test.for(setups.filter(({ kept }) => kept))(
 );
 
 test.for(setups.filter(({ kept }) => !kept))(
-  "without keep and $storage stored, only a parent's last visible field takes hidden ones along",
+  "without keep and $storage stored, at most 2 sequences in 100 diverge, each by a known limit",
   async (setup) => {
     const found = await divergences(setup);
-    console.log(`${setup.storage} stored: ${found.length} of ${SEQUENCES} sequences met that limit`);
-    for (const { ours, twin, history } of found) {
-      const withoutParent = ({ spec: { shared: _, ...spec } = {}, ...rest }) => ({ ...rest, spec });
-      expect(withoutParent(ours), history.join("\n")).toEqual(withoutParent(twin));
-      expect(twin.spec.shared, history.join("\n")).toMatchObject(ours.spec?.shared ?? {});
-      expect([twin.spec.shared.v, twin.spec.shared.w], history.join("\n")).toEqual([undefined, undefined]);
-    }
+    const reasons = found.map((divergence) => explain(setup.storage, divergence));
+    console.log(`${setup.storage} stored: ${found.length} of ${SEQUENCES} sequences diverge`, reasons);
+    expect(found.filter((_, index) => reasons[index] === undefined)).toEqual([]);
+    expect(found.length).toBeLessThanOrEqual(SEQUENCES / 50);
   },
 );

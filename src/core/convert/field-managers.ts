@@ -1,20 +1,24 @@
+import { hash } from "../json/hash.ts";
 import { ITEM, isWildcard, type Path } from "../json/path.ts";
 import { canonicalJson, parseJson } from "../json/text.ts";
-import { getAt } from "../json/tree.ts";
+import { getAt, keysOf } from "../json/tree.ts";
 import { getOwn, isObject, type Json, type JsonObject } from "../json/value.ts";
-import type { Location } from "../preserve/apply-edits.ts";
+import { lazy } from "../lazy.ts";
 import type { Direction } from "../preserve/direction.ts";
+import type { Location, Ownership } from "../preserve/ownership.ts";
 import type { SourceNode } from "../preserve/source-node.ts";
 import { readVersion } from "../rules/links.ts";
+import { PRESERVED_PREFIX } from "../rules/reserved.ts";
 import { sameField } from "./cross-version.ts";
 import type { Model } from "./model.ts";
 
-// When server-side apply prunes the last field that a version sees of a parent, it removes the parent too, which looks just
-// like a client's deletion. The field managers tell the two apart: while apply converts, they still claim the pruned field,
-// and after a real deletion nobody claims anything below the parent.
+// Reads `managedFields` for preservation. While server-side apply prunes, the managers still claim what it removes. A write
+// that deletes something takes all claims on it away, also in the storage version, where the webhook does not see the result.
 
 /** One entry of `managedFields`. Its field set is spelled as in its own version. */
 interface Manager {
+  /** A short hash of its name and version. */
+  readonly name: string;
   readonly version: string;
   readonly fields: JsonObject;
 }
@@ -42,22 +46,23 @@ function itemsOf(list: JsonObject): Map<string, Json> {
   return items;
 }
 
-/** What may identify each item and map value on the way to a place, by the length of its path. */
+/** Each item and map value on the way to a place, with the keys that may identify it. */
 function memberKeys(
   root: SourceNode,
   object: JsonObject,
-  { node: { path }, indexed }: Location,
-): Map<number, Json[][]> {
-  const keys = new Map<number, Json[][]>();
-  let node = root;
-  for (const [depth, step] of indexed.entries()) {
+  { indexed }: Location,
+): { node: SourceNode; keys: Json[][] }[] {
+  let parent = root;
+  return indexed.flatMap((step, depth) => {
+    const { keySets } = parent;
+    const node = parent.child(typeof step === "string" ? step : ITEM) as SourceNode;
+    parent = node;
+    if (!isWildcard(node.path.at(-1) ?? "")) return [];
     const item = getAt(object, indexed.slice(0, depth + 1));
-    const keyOf = (fields: readonly string[]): Json[] => fields.map((field) => getOwn(item, field) ?? null);
-    if (isWildcard(path[depth] ?? ""))
-      keys.set(depth + 1, typeof step === "string" ? [[step]] : node.keySets.map(keyOf));
-    node = node.child(typeof step === "string" ? step : ITEM) as SourceNode;
-  }
-  return keys;
+    const keys =
+      typeof step === "string" ? [[step]] : keySets.map((fields) => fields.map((field) => getOwn(item, field) ?? null));
+    return [{ node, keys }];
+  });
 }
 
 /** The field sets at a path. A member without keys is the item of a singleton, which may be any. */
@@ -75,27 +80,62 @@ function fieldSetsAt(fields: JsonObject, path: Path, keys: ReadonlyMap<number | 
   );
 }
 
-function managersOf(model: Model, object: JsonObject): Manager[] {
-  const entries = getOwn(object.metadata, "managedFields");
-  return (Array.isArray(entries) ? entries : []).flatMap((entry) => {
+function managersOf(model: Model, entries: readonly Json[]): Manager[] {
+  return entries.flatMap((entry) => {
     const [version, fields] = [readVersion(model.crd, getOwn(entry, "apiVersion")), getOwn(entry, "fieldsV1")];
-    return "name" in version && isObject(fields) ? [{ version: version.name, fields }] : [];
+    if (!("name" in version) || !isObject(fields)) return [];
+    return [{ name: hash([getOwn(entry, "manager") ?? "", version.name], 4), version: version.name, fields }];
   });
 }
 
-/** Whether a field manager of `object`, which is in the direction's source version, claims a field below a place of it. */
-export function isClaimedBelow(model: Model, direction: Direction, object: JsonObject, place: Location): boolean {
-  const managers = managersOf(model, object);
-  if (managers.length === 0) return false;
-  const keys = [...memberKeys(direction.root, object, place)];
-  return managers.some(({ version, fields }) => {
-    const route = model.route(direction.from, version);
-    const spell = (length?: number): Path | undefined =>
-      route && sameField(route, place.node.path.slice(0, length))?.path;
-    const path = spell();
-    const sets = path
-      ? fieldSetsAt(fields, path, new Map(keys.map(([length, key]) => [spell(length)?.length, key])))
-      : [];
-    return sets.some((set) => Object.keys(set).some((name) => name !== "."));
-  });
+function claimsOurAnnotations({ fields }: Manager): boolean {
+  return keysOf(getAt(fields, ["f:metadata", "f:annotations"])).some((name) =>
+    name.startsWith(`f:${PRESERVED_PREFIX}`),
+  );
+}
+
+const spellings = new WeakMap<SourceNode, Map<string, Path | undefined>>();
+
+/** A node's path in another version, if that has the same field. */
+function spellingOf(model: Model, from: string, node: SourceNode, version: string): Path | undefined {
+  const known = spellings.get(node) ?? new Map<string, Path | undefined>();
+  if (!known.has(version)) {
+    const route = model.route(from, version);
+    spellings.set(node, known.set(version, route && sameField(route, node.path)?.path));
+  }
+  return known.get(version);
+}
+
+/** What the `managedFields` of an object say of the source version of a direction; undefined if it has none. */
+export function ownershipOf(model: Model, direction: Direction, object: JsonObject): Ownership | undefined {
+  const entries = getOwn(object.metadata, "managedFields");
+  if (!Array.isArray(entries) || entries.length === 0) return undefined;
+  const managers = lazy(() => managersOf(model, entries));
+  // A manager that applies our annotations owns the hidden fields through them, and must read back the text that it wrote.
+  const ownedAsAnnotations = lazy(() => managers().some(claimsOurAnnotations));
+
+  function managersClaiming(place: Location, roundTrip: JsonObject, counts: (set: JsonObject) => boolean): Manager[] {
+    const members = memberKeys(direction.root, roundTrip, place);
+    return managers().filter(({ version, fields }) => {
+      const spell = (node: SourceNode): Path | undefined => spellingOf(model, direction.from, node, version);
+      const path = spell(place.node);
+      if (path === undefined) return false;
+      const keys = new Map(members.map(({ node, keys }) => [spell(node)?.length, keys]));
+      return fieldSetsAt(fields, path, keys).some(counts);
+    });
+  }
+
+  const ownersOf: Ownership["ownersOf"] = (place, roundTrip) =>
+    ownedAsAnnotations()
+      ? []
+      : [...new Set(managersClaiming(place, roundTrip, () => true).map(({ name }) => name))].sort();
+  return {
+    claimsBelow: (parent, roundTrip) =>
+      managersClaiming(parent, roundTrip, (set) => Object.keys(set).some((name) => name !== ".")).length > 0,
+    ownersOf,
+    isAbandoned: (place, roundTrip, owners) =>
+      !ownedAsAnnotations() &&
+      managers().some(({ name }) => owners.includes(name)) &&
+      ownersOf(place, roundTrip).length === 0,
+  };
 }

@@ -1,9 +1,8 @@
-import type { Path } from "../json/path.ts";
 import { getAt } from "../json/tree.ts";
 import type { JsonObject } from "../json/value.ts";
 import { withNormalSpellings } from "../mapping/normalize.ts";
 import { translate } from "../mapping/translate.ts";
-import type { Location } from "../preserve/apply-edits.ts";
+import type { ApplyOptions } from "../preserve/apply-edits.ts";
 import { capture, withEmptyAnnotations } from "../preserve/capture.ts";
 import type { Direction, Steps } from "../preserve/direction.ts";
 import { restore } from "../preserve/restore.ts";
@@ -11,7 +10,7 @@ import { runDirection } from "../preserve/run-direction.ts";
 import type { EditStore } from "../preserve/stored/store.ts";
 import { type Verified, verify } from "../preserve/verify.ts";
 import { discarderOf } from "./discard/discarder.ts";
-import { isClaimedBelow } from "./field-managers.ts";
+import { ownershipOf } from "./field-managers.ts";
 import type { Model } from "./model.ts";
 import { outcomesOf, type Reporter } from "./reporter.ts";
 
@@ -29,11 +28,7 @@ export interface Trip {
 /** An object between two hops. */
 export interface Stop {
   readonly object: JsonObject;
-  /**
-   * Whether a place had a counterpart in a version that the object has passed. If so, no client has deleted it: a version
-   * in between has merely lost a parent that held only what it cannot see.
-   */
-  readonly existedEarlier?: (path: Path) => boolean;
+  readonly existedEarlier?: ApplyOptions["existedEarlier"];
 }
 
 function lookBack(reverse: Direction, { object, existedEarlier }: Stop): Stop["existedEarlier"] {
@@ -55,11 +50,8 @@ function* restoreHidden(
   trip.report.dropped(dropped);
   trip.report.restored(reverse, ofOtherObjects, () => "otherObject");
   if (edits.length === 0) return undefined;
-  const survives = (parent: Location): boolean => {
-    const path = parent.node.counterpart(parent.indexed);
-    return (path && sent.existedEarlier?.(path)) || isClaimedBelow(trip.model, reverse, converted, parent);
-  };
-  const input = { target: sent.object, roundTrip: converted, edits, survives };
+  const ownership = ownershipOf(trip.model, reverse, sent.object);
+  const input = { target: sent.object, roundTrip: converted, edits, ownership, existedEarlier: sent.existedEarlier };
   const restored = yield* restore(reverse, input);
   const verified = yield* verify(reverse, input, restored, nowVisible);
   trip.report.restored(reverse, edits, outcomesOf(verified));
@@ -87,6 +79,7 @@ export function* hop(direction: Direction, stop: Stop, trip: Trip): Steps<Stop> 
       source: withNormalSpellings(direction.table, source),
       target,
       dropped,
+      ownership: ownershipOf(trip.model, direction, source),
       converted: source === sent.object ? converted : undefined,
       roundTrip: target === object ? verified?.reconverted : undefined,
     };

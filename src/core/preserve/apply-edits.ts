@@ -16,6 +16,7 @@ import type { EditNode } from "./edit-tree.ts";
 import { assembleList, type Insertion } from "./lists/assembly.ts";
 import { keyOf } from "./lists/keys.ts";
 import { ListIndex } from "./lists/list-index.ts";
+import type { Location, Ownership } from "./ownership.ts";
 import type { SourceNode } from "./source-node.ts";
 
 type Value = Json | undefined;
@@ -33,15 +34,13 @@ export type SkipReason =
   /** It would have changed what the client sent. */
   | "conflict";
 
-/** A place of the source version, with the round trip's indexes in its path. */
-export interface Location {
-  readonly node: SourceNode;
-  readonly indexed: Path;
-}
-
 export interface ApplyOptions {
-  /** Whether something beyond this link shows that no client has deleted a parent which the target lacks. */
-  readonly survives?: (parent: Location) => boolean;
+  readonly ownership?: Ownership;
+  /**
+   * Whether a place of the target had a counterpart in a version that the object has passed. If so, no client has deleted it:
+   * a version in between has merely lost a parent that held only what it cannot see.
+   */
+  readonly existedEarlier?: (path: Path) => boolean;
   /** Parents that no rule maps, and that are known to be deleted. */
   readonly deleted?: ReadonlySet<SourceNode>;
   readonly withheld?: ReadonlySet<Edit>;
@@ -121,7 +120,7 @@ class EditApplier {
     if ("precondition" in edit && this.#wasEdited(edit, cursor, explicit)) return "edited";
     if (this.#options.withheld?.has(edit)) return "conflict";
     if (!("value" in edit)) return undefined;
-    if (this.#revivesParent(edit, cursor)) return "parentDeleted";
+    if (this.#revivesParent(edit, cursor) || this.#wasAbandoned(edit, cursor)) return "parentDeleted";
     const tolerated = (fields: JsonObject): boolean => edit.toleratedSiblings.includes(fingerprint(fields) as string);
     return cursor.exclusiveSiblings.every(tolerated) ? undefined : "excluded";
   }
@@ -137,7 +136,16 @@ class EditApplier {
   #looksDeleted(parent: Location): boolean {
     const { node, indexed } = parent;
     if (node.permanent || !(node.deletable || node.opaque)) return false;
-    return !node.presentIn(this.#baseline.target, indexed) && !this.#options.survives?.(parent);
+    const [{ target, roundTrip }, { existedEarlier, ownership }] = [this.#baseline, this.#options];
+    const path = node.counterpart(indexed);
+    if (node.presentIn(target, indexed) || (path && existedEarlier?.(path))) return false;
+    return !ownership?.claimsBelow(parent, roundTrip);
+  }
+
+  /** Whether the field went with a parent that a client of the storage version has deleted and then added again. */
+  #wasAbandoned(edit: Edit, cursor: Cursor): boolean {
+    if (edit.kind !== "set" || edit.owners.length === 0) return false;
+    return this.#options.ownership?.isAbandoned(cursor, this.#baseline.roundTrip, edit.owners) === true;
   }
 
   visit(edits: EditNode, cursor: Cursor, value: Value, explicit: Value): Value | Removal {

@@ -6,6 +6,7 @@ import { findConflicts } from "./conflicts.ts";
 import type { Direction, Steps } from "./direction.ts";
 import type { Edit, EditGroup } from "./edit.ts";
 import { findEdits } from "./find-edits.ts";
+import type { Ownership } from "./ownership.ts";
 import { runDirection, tryDirection } from "./run-direction.ts";
 
 export interface CaptureInput {
@@ -17,6 +18,7 @@ export interface CaptureInput {
   readonly roundTrip?: JsonObject;
   /** The places that were removed from the source and must not be stored. */
   readonly dropped?: readonly Path[];
+  readonly ownership?: Ownership;
 }
 
 /** Once our annotations are in it, an empty map of annotations looks like none. So it is stored, and never deleted. */
@@ -32,6 +34,7 @@ export function withEmptyAnnotations(groups: EditGroup[], { source, target }: Ca
     precondition: { roundTrip: undefined, target: undefined },
     missingParents: 0,
     toleratedSiblings: [],
+    owners: [],
   };
   return [...others, { owner: edit.path, edits: [edit] }];
 }
@@ -43,7 +46,7 @@ export function* capture(direction: Direction, input: CaptureInput): Steps<EditG
   // A rule may have filled a dropped place.
   const roundTrip = removeAt(returned, dropped);
   if (equal(source, roundTrip)) return [];
-  const groups = findEdits(direction.root, source, yield* baselineOf(direction, target, roundTrip));
+  const groups = findEdits(direction.root, source, yield* baselineOf(direction, target, roundTrip), input.ownership);
   if (groups.length === 0) return groups;
 
   // Where the target holds restored fields of its own, verification could later take them for a client's edits.

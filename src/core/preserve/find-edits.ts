@@ -7,6 +7,7 @@ import type { Edit, EditGroup, EditPath, ItemRef } from "./edit.ts";
 import { alignItems } from "./lists/alignment.ts";
 import { referToHiddenItem, referToItem } from "./lists/item-refs.ts";
 import { ListIndex } from "./lists/list-index.ts";
+import type { Ownership } from "./ownership.ts";
 import type { SourceNode } from "./source-node.ts";
 import { MAX_SEPARATE_ENTRIES, outweigh } from "./stored/size-limit.ts";
 
@@ -66,8 +67,10 @@ function isRegrouped({ node }: Cursor, value: Json, found: readonly Found[]): bo
 class EditFinder {
   readonly found: Found[] = [];
   readonly #baseline: Baseline;
+  readonly #ownership: Ownership | undefined;
 
-  constructor(baseline: Baseline) {
+  constructor(baseline: Baseline, ownership: Ownership | undefined) {
+    this.#ownership = ownership;
     this.#baseline = baseline;
   }
 
@@ -100,6 +103,14 @@ class EditFinder {
     if (!equal(source, roundTrip)) this.#storeWhole(cursor, source, explicit);
   }
 
+  /** Status is left out, since a write to it may lack the uid, and then costs its hidden fields their owners. */
+  #ownersOf(cursor: Cursor): string[] {
+    const { node, indexed, ownerDepth } = cursor;
+    const watched =
+      node.inDeletableParent && ownerDepth === undefined && indexed[0] !== "status" && !indexed.includes(ITEM);
+    return (watched && this.#ownership?.ownersOf(cursor, this.#baseline.roundTrip)) || [];
+  }
+
   #storeWhole(cursor: Cursor, value: Value, explicit: Value): void {
     const { node, path, ownerDepth, missingParents, madeUpParents, exclusiveSiblings: toleratedSiblings } = cursor;
     const hadCounterpart = node.hasCounterpart;
@@ -107,7 +118,16 @@ class EditFinder {
     const edit: Edit =
       value === undefined
         ? { kind: "delete", path, hadCounterpart, precondition, madeUpParents }
-        : { kind: "set", path, hadCounterpart, value, precondition, missingParents, toleratedSiblings };
+        : {
+            kind: "set",
+            path,
+            hadCounterpart,
+            value,
+            precondition,
+            missingParents,
+            toleratedSiblings,
+            owners: this.#ownersOf(cursor),
+          };
     this.found.push({ edit, ownerDepth });
   }
 
@@ -234,8 +254,13 @@ function groupByOwner(found: readonly Found[]): EditGroup[] {
 }
 
 /** The edits that turn the baseline's round trip into the source. */
-export function findEdits(root: SourceNode, source: JsonObject, baseline: Baseline): EditGroup[] {
-  const finder = new EditFinder(baseline);
+export function findEdits(
+  root: SourceNode,
+  source: JsonObject,
+  baseline: Baseline,
+  ownership?: Ownership,
+): EditGroup[] {
+  const finder = new EditFinder(baseline, ownership);
   const start = {
     node: root,
     path: [],

@@ -7,7 +7,7 @@ import type { Direction, Steps } from "./direction.ts";
 import { changesObject, type Edit } from "./edit.ts";
 import { arrangeEdits } from "./edit-tree.ts";
 
-export interface RestoreInput extends Pick<ApplyOptions, "survives"> {
+export interface RestoreInput extends Pick<ApplyOptions, "ownership" | "existedEarlier"> {
   /** What the client sent, in the version that hides fields. */
   readonly target: JsonObject;
   /** That object, converted back by the rules alone. */
@@ -24,10 +24,13 @@ export interface Restored extends Applied {
  * Puts back the hidden fields that the client has not edited. `direction` is the one in which they were captured, so the
  * result is in its source version.
  */
-export function* restore(direction: Direction, { target, roundTrip, edits, survives }: RestoreInput): Steps<Restored> {
+export function* restore(
+  direction: Direction,
+  { target, roundTrip, edits, ...evidence }: RestoreInput,
+): Steps<Restored> {
   const tree = arrangeEdits(edits);
   const apply = (to: Baseline, options?: ApplyOptions): Applied =>
-    applyEdits(tree, direction.root, to, { survives, ...options });
+    applyEdits(tree, direction.root, to, { ...evidence, ...options });
   const current = yield* baselineOf(direction, target, roundTrip);
   let [baseline, result] = [current, apply(current)];
 

@@ -31,6 +31,7 @@ interface StoredEdit {
   readonly t?: string;
   readonly m?: number;
   readonly x?: readonly string[];
+  readonly n?: readonly string[];
   readonly i?: number;
   readonly b?: StoredRef;
   readonly o?: readonly StoredRef[];
@@ -99,7 +100,8 @@ function writeEdit(edit: Edit, depth: number): StoredEdit {
   switch (edit.kind) {
     case "set": {
       const { roundTrip: w, target: t } = edit.precondition;
-      return { c, m: edit.missingParents || undefined, p, t, v: edit.value, w, x };
+      const n = edit.owners.length > 0 ? edit.owners : undefined;
+      return { c, m: edit.missingParents || undefined, n, p, t, v: edit.value, w, x };
     }
     case "delete":
       return { c, m: edit.madeUpParents || undefined, p, t: edit.precondition.target, w: edit.precondition.roundTrip };
@@ -225,9 +227,10 @@ function readEdit(stored: StoredEdit, owner: EditPath): Edit {
     return { kind: "describeList", path, hadCounterpart, hashes: s === "" ? [] : readText(s).split(","), sketches };
   }
   if (u !== undefined) return { kind: "checksum", path, hadCounterpart, fingerprint: readText(u) };
+  const owners = stored.n === undefined ? [] : readList(stored.n, readText);
   return value === undefined
     ? { kind: "delete", path, hadCounterpart, precondition, madeUpParents: parents }
-    : { kind: "set", path, hadCounterpart, value, precondition, missingParents: parents, toleratedSiblings };
+    : { kind: "set", path, hadCounterpart, value, precondition, missingParents: parents, toleratedSiblings, owners };
 }
 
 /** The edits of an annotation, with whole paths, or the reason why it is unusable. */
