@@ -22,7 +22,8 @@ test("the users example holds only the core, the webhook and its runtime", async
     programs: [],
     warnings: [],
   });
-  const allowed = /^(?!node_modules)|^node_modules\/(crdshift\/src\/(core|webhook|runtimes)|hono|zod|fflate)\//;
+  const allowed =
+    /^(?!node_modules)|^node_modules\/(crdshift\/src\/(core|define-crd|webhook|runtimes)|hono|zod|fflate)\//;
   expect(JSON.parse(read(outDir, "index.mjs.map")).sources.filter((source) => !allowed.test(source))).toEqual([]);
 });
 

@@ -11,11 +11,14 @@ test.each([
   expect(await crdshift(["bundle", "functions/users", "--target", target, "--out", out])).toMatchObject({ status: 0 });
   const { sources } = JSON.parse(readFileSync(join(out, "index.mjs.map"), "utf8"));
   const found = (pattern) => [...new Set(sources.flatMap((source) => pattern.exec(source)?.[1] ?? []))].sort();
-  expect(found(/(?:^|\/)(?:src\/|(?=infra\/))(\w+)\//)).toEqual(["core", "runtimes", "webhook"]);
+  expect(found(/(?:^|\/)(?:src\/|(?=infra\/))(\w+)\//)).toEqual(["core", "define-crd", "runtimes", "webhook"]);
   const packages = found(/node_modules\/((?:@[^/]+\/)?[^/]+)/);
   expect(packages).toContain("zod");
   expect(packages.filter((name) => !["crdshift", "fflate", "hono", "@hono/node-server", "zod"].includes(name))).toEqual(
     [],
   );
-  expect(sources.filter((source) => source.includes(other) || source.includes("define-crd"))).toEqual([]);
+  // `conversion` reads the zod schema of an internal version, but needs nothing else of `defineCrd`.
+  expect(
+    sources.filter((source) => source.includes(other) || /define-crd\/(define-crd|version)\./.test(source)),
+  ).toEqual([]);
 });
