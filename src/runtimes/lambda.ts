@@ -44,15 +44,8 @@ export type Handler = (event: FunctionUrlEvent, context?: LambdaContext) => Prom
 /** Lambda's limit on a result as JSON, less room for the fields around the body. */
 const MAX_RESULT_BYTES = 6 * 1024 * 1024 - 512;
 
-type LambdaMiddleware = MiddlewareHandler<WebhookEnv & { Bindings: { lambdaContext?: LambdaContext } }>;
-
-const noteTimeLeft: LambdaMiddleware = (context, next) => {
-  context.set("timeLeftMs", context.env.lambdaContext?.getRemainingTimeInMillis?.());
-  return next();
-};
-
 /** Past its limit Lambda answers a bare 502, so a large answer is compressed or becomes a failure that says why. */
-const limitResult: LambdaMiddleware = async (context, next) => {
+const limitResult: MiddlewareHandler<WebhookEnv> = async (context, next) => {
   await next();
   const answer = context.get("answer") ?? "";
   // Quoted once more, a character of JSON text takes three bytes at most.
@@ -104,7 +97,7 @@ export function createHandler(conversions: Conversions, options: HandlerOptions 
   let functionName = textVariable("AWS_LAMBDA_FUNCTION_NAME");
   const log = metrics ? withEmbeddedMetrics(given, metrics.namespace, () => functionName ?? "crdshift") : given;
   const settings = { ...withGuardsFromEnvironment(options), log };
-  const adapter = handle(buildApp(conversions, settings, { afterBody: [noteTimeLeft, limitResult] }));
+  const adapter = handle(buildApp(conversions, settings, { afterBody: [limitResult] }));
   // Node loads its fetch classes when one is first used. Here that is part of initialising, and not of the first call.
   new Request("https://localhost");
 

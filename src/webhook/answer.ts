@@ -28,11 +28,11 @@ export interface Webhook {
 /** Anyone can send forged annotations, and must not be able to fill the log with one request. */
 const MAX_DROPPED_LINES = 500;
 
-/** The shorter of the caller's `?timeout=30s` and the time that the platform allows. */
-function timeoutOf(context: Context<WebhookEnv>): number | undefined {
-  const asked = Number(parseDuration(context.req.query("timeout") ?? "") ?? 0) / 1e6;
-  const timeoutMs = Math.min(asked > 0 ? Math.ceil(asked) : Infinity, context.get("timeLeftMs") ?? Infinity);
-  return timeoutMs === Infinity ? undefined : timeoutMs;
+/** The shorter of the caller's `?timeout=30s` and the time that is left of a Lambda invocation. */
+function timeoutOf({ req, env }: Context): number | undefined {
+  const asked = Number(parseDuration(req.query("timeout") ?? "") ?? 0) / 1e6;
+  const left = env?.lambdaContext?.getRemainingTimeInMillis?.();
+  return asked > 0 ? Math.min(Math.ceil(asked), left ?? Infinity) : left;
 }
 
 /** Names the culprit in any error, in text of a bounded length. */

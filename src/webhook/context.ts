@@ -7,8 +7,6 @@ export interface WebhookEnv {
   Variables: {
     /** The request's body, once it has been read. */
     body: ArrayBuffer;
-    /** How long the platform lets this call run, if it has a limit. */
-    timeLeftMs?: number;
     review: Review;
     /** The JSON text of a successful answer. */
     answer?: string;
