@@ -33,6 +33,8 @@ export interface LoadedFunction extends FunctionSource {
   readonly reads: readonly string[];
   /** The full CRD of each conversion, in order. Throws if one is missing, or if its module is stale. */
   manifests(): CrdManifest[];
+  /** The same for one conversion. It parses no other kind's CRD. */
+  manifestOf(conversion: Conversion): CrdManifest;
 }
 
 /** Compiles and runs the function at `path`, its folder or its index file. It needs no node_modules of its own. */
@@ -52,13 +54,14 @@ export async function loadFunction(path: string, options: LoadOptions = {}): Pro
       throw stale ? new Error(`${error.message}\n${stale.message}`) : error;
     });
   const conversions = options.select?.(exported) ?? exported;
+  const manifestOf = ({ crd }: Conversion): CrdManifest => crds.manifestOf(crd, compiled.inputs);
   let found: CrdManifest[] | undefined;
   const manifests = (): CrdManifest[] => {
-    found ??= conversions.map(({ crd }) => crds.manifestOf(crd, compiled.inputs));
+    found ??= conversions.map(manifestOf);
     return found;
   };
   if (options.requireCrds) manifests();
   const warnings = [...compiled.warnings, ...host.hooks.warnings];
   const reads = [...host.reads].filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
-  return { ...source, conversions, warnings, hookCalls: host.hooks.calls, reads, manifests };
+  return { ...source, conversions, warnings, hookCalls: host.hooks.calls, reads, manifests, manifestOf };
 }

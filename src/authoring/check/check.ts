@@ -40,7 +40,7 @@ function toReport(kinds: KindReport[], findings: Finding[], examples: number, op
   return { ok, strict, seed, kinds, examples, errors, warnings, notes };
 }
 
-/** A stale module is a finding, after which nothing else can be judged. Any other error is thrown again. */
+/** A stale module that keeps the function from loading is a finding. Any other error is thrown again. */
 export function staleReport(error: unknown, options: CheckOptions): Report {
   if (!isStale(error)) throw error;
   return toReport([], [finding("stale-module", { message: error.message })], 0, options);
@@ -51,15 +51,14 @@ export async function runCheck(target: Target, options: RunOptions): Promise<Rep
   const { accept = false, someKinds = false } = options;
   const opened = await openTarget(target, options).catch((error) => staleReport(error, options));
   if ("ok" in opened) return opened;
-  const { subjects, loaded } = opened;
+  const { conversions, loaded } = opened;
   const file = loaded && shown(join(loaded.folder, ACCEPTED_FILE));
   // It is read first, so that a fault in it does not show only after a long run.
   const earlier = file && existsSync(file) && (!accept || someKinds) ? readAccepted(file) : undefined;
 
   const results = await checkKinds(opened, options);
   const kinds = results.flatMap(({ report }) => report ?? []);
-  const complete = kinds.length === subjects.length;
-  const conversions = subjects.map(({ conversion }) => conversion);
+  const complete = kinds.length === conversions.length;
   const examples =
     loaded && complete
       ? await checkExamples(shown(join(loaded.folder, "examples")), conversions, someKinds)
@@ -113,9 +112,8 @@ export async function assertCheck(target: Target, options: CheckOptions = {}): P
  */
 export async function checkLaws(target: Target, options: LawOptions & TargetOptions = {}): Promise<LawReport[]> {
   const reports: LawReport[] = [];
-  for (const { conversion, manifest } of (await openTarget(target, options)).subjects) {
-    reports.push(await tryLaws(conversion, manifest, options));
-  }
+  const { conversions, manifestOf } = await openTarget(target, options);
+  for (const conversion of conversions) reports.push(await tryLaws(conversion, manifestOf(conversion), options));
   return reports;
 }
 

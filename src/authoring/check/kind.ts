@@ -4,7 +4,7 @@ import { exposeInternal } from "../laws/internal.ts";
 import { routedPairs } from "../laws/route.ts";
 import { type LawOptions, tryLaws } from "../laws/try-laws.ts";
 import { describeRefusal, describeViolation } from "../laws/violation.ts";
-import { SlowCodeError, watching } from "../laws/watch.ts";
+import { type AuthorCall, SlowCodeError, watching } from "../laws/watch.ts";
 import { readVersions } from "../scaffold/field.ts";
 import { defaultNotes, directedFindings, inexpressibleFindings, mutualFindings, typeFindings } from "./differences.ts";
 import { type Direction, directionsBetween } from "./directions.ts";
@@ -16,10 +16,10 @@ import { requiredFindings } from "./required.ts";
 import { routeFindings } from "./routes.ts";
 import { linkTable } from "./rows.ts";
 import { skippedFieldFindings } from "./skipped.ts";
-import type { Subject } from "./subjects.ts";
+import { isStale, type OpenTarget, type Subject } from "./subjects.ts";
 import { wrongTypeFinding } from "./wrong-types.ts";
 
-/** The outcome for one kind. It has no report if an author's function kept it from being checked. */
+/** The outcome for one kind. It has no report if a stale module or a slow function kept it from being checked. */
 export interface KindResult {
   readonly report?: KindReport;
   readonly findings: readonly Finding[];
@@ -104,24 +104,30 @@ async function compareAndTry(subject: Subject, options: LawOptions, onStep: OnSt
 
 /** All that a check does for one kind, apart from its examples. */
 export async function checkKind(
-  { conversion, manifest }: Subject,
+  conversion: Conversion,
+  { manifestOf }: Pick<OpenTarget, "manifestOf">,
   options: LawOptions,
   onStep: OnStep = () => {},
 ): Promise<KindResult> {
   const { kind, group } = conversion;
   const wrongTypes = new Map<string, Finding>();
-  const { report, findings } = await watching(
-    conversion,
-    (watched) => compareAndTry({ conversion: watched, manifest }, options, onStep),
-    (call, result) => {
-      const found = wrongTypeFinding(conversion, call, result);
-      const key = found && `${found.from} ${found.path}`;
-      if (key && !wrongTypes.has(key)) wrongTypes.set(key, found);
-    },
-  ).catch((error): KindResult => {
-    if (!(error instanceof SlowCodeError)) throw error;
-    const { from, to } = error.call;
-    return { findings: [finding("slow-code", { kind, from, to, message: error.message })] };
-  });
-  return { report, findings: [...wrongTypes.values(), ...findings].map((one) => ({ ...one, group })) };
+  const noteType = (call: AuthorCall, result: unknown): void => {
+    const found = wrongTypeFinding(conversion, call, result);
+    const key = found && `${found.from} ${found.path}`;
+    if (key && !wrongTypes.has(key)) wrongTypes.set(key, found);
+  };
+  let result: KindResult;
+  try {
+    const manifest = manifestOf(conversion);
+    const work = (watched: Conversion): Promise<KindResult> =>
+      compareAndTry({ conversion: watched, manifest }, options, onStep);
+    result = await watching(conversion, work, noteType);
+  } catch (error) {
+    if (error instanceof SlowCodeError) {
+      const { from, to } = error.call;
+      result = { findings: [finding("slow-code", { kind, from, to, message: error.message })] };
+    } else if (isStale(error)) result = { findings: [finding("stale-module", { kind, message: error.message })] };
+    else throw error;
+  }
+  return { ...result, findings: [...wrongTypes.values(), ...result.findings].map((one) => ({ ...one, group })) };
 }

@@ -1,5 +1,5 @@
 import { childShape, type Shape, shapeAt } from "../../core/crd/openapi.ts";
-import { formatPath, ITEM, type Path, samePath, startsWith, VALUE } from "../../core/json/path.ts";
+import { asPattern, formatPath, ITEM, type Path, samePath, startsWith, VALUE } from "../../core/json/path.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { withDefaults } from "../../index.ts";
 import { runAll, type Steps } from "../laws/driver.ts";
@@ -27,21 +27,28 @@ function* missing(shape: Shape | undefined, value: Json, path: Path): Generator<
 export async function requiredFindings(comparison: Direction): Promise<Finding[]> {
   const { conversion, manifest, from, to, matches, byCode } = comparison;
   const [source, target] = [versionShape(manifest, from), versionShape(manifest, to)];
-  const feeders = new Map<string, Match[]>();
+  const sources = new Map<string, Match[]>();
   for (const match of matches) {
-    const key = formatPath(match.target.path);
-    feeders.set(key, [...(feeders.get(key) ?? []), match]);
+    const key = formatPath(asPattern(match.target.path));
+    sources.set(key, [...(sources.get(key) ?? []), match]);
   }
   const isRequired = (root: Shape, path: Path): boolean =>
     shapeAt(root, path.slice(0, -1))?.required.includes(path.at(-1) as string) ?? false;
+  // A required field that comes along with its parent cannot be missing, unless a codec leaves it out.
+  const comesWithParent = (path: Path, match: Match): boolean =>
+    isRequired(source, match.path) &&
+    (samePath(match.path, path) ||
+      (sources.get(formatPath(path.slice(0, -1))) ?? []).some((parent) =>
+        samePath(parent.path, match.path.slice(0, -1)),
+      ));
   const suspect = (path: Path): boolean =>
-    !feeders.get(formatPath(path))?.some((match) => samePath(match.path, path) && isRequired(source, path));
+    !sources.get(formatPath(path))?.some((match) => comesWithParent(path, match));
 
   const aims = new Map<string, Path>([["", []], ...byCode.map(({ path }) => [formatPath(path), path] as const)]);
   for (const path of allPlaces(target).filter((place) => isRequired(target, place) && suspect(place))) {
     const parent = path.slice(0, -1);
     const inside = matches.filter((match) => startsWith(match.target.path, parent));
-    for (const match of feeders.get(formatPath(parent)) ?? inside.slice(0, 8))
+    for (const match of sources.get(formatPath(parent)) ?? inside.slice(0, 8))
       aims.set(formatPath(match.path), match.path);
   }
 
@@ -61,10 +68,10 @@ export async function requiredFindings(comparison: Direction): Promise<Finding[]
   const lacking = new Map(results.flatMap((paths) => paths ?? []).map((path) => [formatPath(path), path]));
 
   return [...lacking.keys()].sort().flatMap((path) => {
-    const [feeder] = feeders.get(path) ?? [];
-    if (feeder?.target.codecs.length && isRequired(source, feeder.path)) return [];
-    const origin = feeder && formatPath(feeder.path);
-    const cause = origin ? `${origin === path ? "it" : origin} is optional in ${from}` : `${from} cannot supply it`;
+    const [origin] = sources.get(path) ?? [];
+    if (origin?.target.codecs.length && isRequired(source, origin.path)) return [];
+    const name = origin && formatPath(origin.path);
+    const cause = name ? `${name === path ? "it" : name} is optional in ${from}` : `${from} cannot supply it`;
     const message = `${path} is required in ${to}, but ${cause}`;
     return finding("required-field", { kind: conversion.kind, from: to, to: from, path, message });
   });

@@ -23,7 +23,9 @@ export interface Subject {
 }
 
 export interface OpenTarget {
-  readonly subjects: readonly Subject[];
+  readonly conversions: readonly Conversion[];
+  /** The full CRD. Parsing it takes a good part of a check, so that waits for the thread that checks the kind. */
+  manifestOf(conversion: Conversion): CrdManifest;
   /** The function, if the target is one. */
   readonly loaded?: LoadedFunction;
 }
@@ -41,30 +43,21 @@ function manifestFor(conversion: Conversion, given: object | undefined): CrdMani
   throw new Error(`The generated module of ${name} is stale: the CRD's schemas differ. Run "crdshift generate" again.`);
 }
 
-/** Each conversion with its full CRD. */
 export async function openTarget(target: Target, { crds, manifest }: TargetOptions): Promise<OpenTarget> {
   if (typeof target === "string" || target instanceof URL) {
     const { loadFunction } = await import("../../build/load.ts");
     const path = target instanceof URL || target.startsWith("file:") ? fileURLToPath(target) : target;
     return openTarget(await loadFunction(path, { crds }), {});
   }
-  if (typeof target === "object" && target !== null && "manifests" in target) {
-    const manifests = target.manifests();
-    const subjects = target.conversions.map((conversion, index) => ({
-      conversion,
-      manifest: manifests[index] as CrdManifest,
-    }));
-    return { subjects, loaded: target };
+  if (typeof target === "object" && target !== null && "manifestOf" in target) {
+    return { conversions: target.conversions, manifestOf: target.manifestOf, loaded: target };
   }
   const conversions = withClaims([target].flat() as Conversion[]);
   if (conversions.length === 0 || !conversions.every((conversion) => hasTag(conversion, "conversion"))) {
     throw new TypeError("There is nothing to check. Pass a function's folder, a conversion, or a list of conversions.");
   }
-  if (crds === undefined)
-    return { subjects: conversions.map((one) => ({ conversion: one, manifest: manifestFor(one, manifest) })) };
+  if (crds === undefined) return { conversions, manifestOf: (conversion) => manifestFor(conversion, manifest) };
   const { CrdFiles } = await import("../../build/manifests.ts");
   const files = new CrdFiles(".", crds);
-  return {
-    subjects: conversions.map((conversion) => ({ conversion, manifest: files.manifestOf(conversion.crd, []) })),
-  };
+  return { conversions, manifestOf: ({ crd }) => files.manifestOf(crd, []) };
 }

@@ -69,7 +69,9 @@ export function* editFault(
   const link = { ...step, read: withoutPreserved(step.read), edited: withoutPreserved(step.edited) };
   const result = kept(link, withoutPreserved(restored));
   const sent = kept(link, yield byRules(link.edited, from));
-  const held = kept(link, yield byRules(link.read, from));
+  // Without annotations, the way back of what was read is the round trip, which law 1 has compared with the source.
+  const lossless = link.read === step.read && !link.drops;
+  const held = lossless ? source : kept(link, yield byRules(link.read, from));
   if (equal(source, held)) {
     if (annotated) return { law: 7, message: `the object loses nothing in ${to}, and yet it gets an annotation` };
     if (equal(result, sent)) return undefined;

@@ -3,7 +3,7 @@ import { isConversionError } from "../../core/errors.ts";
 import { firstDifference } from "../../core/json/diff.ts";
 import { formatPath } from "../../core/json/path.ts";
 import { parseJson, stringifyJson } from "../../core/json/text.ts";
-import { eachLeaf, getAt, keysOf } from "../../core/json/tree.ts";
+import { eachLeaf, getAt } from "../../core/json/tree.ts";
 import { clone, equal, getOwn, isObject, type Json, type JsonObject, setOwn } from "../../core/json/value.ts";
 import { PRESERVED_PREFIX, withoutDiscarded, withoutPreserved } from "../../index.ts";
 import { applyEdit, type Edit } from "../objects/edits.ts";
@@ -94,6 +94,8 @@ function* roundTrip(pair: Pair, object: JsonObject, there: JsonObject, thorough:
   if (pair.drops && !pair.code) {
     expectSame(1, there, yield { object: kept, to, preserve: true }, "a discarded value leaves a trace");
   }
+  // The same object again would only test determinism, which is left to the thorough trials.
+  if (!thorough && equal(back, object)) return;
   // What `consume` fed into the first trip is gone on the second.
   if (!pair.code || equal(kept, { metadata: {}, ...object })) {
     // The API server sends keys in order, so an author's code may rely on that. The rules may not.
@@ -103,7 +105,7 @@ function* roundTrip(pair: Pair, object: JsonObject, there: JsonObject, thorough:
 }
 
 function countPreserved({ metadata }: JsonObject): number {
-  return keysOf(getOwn(metadata, "annotations")).filter((name) => name.startsWith(PRESERVED_PREFIX)).length;
+  return Object.keys(getOwn(metadata, "annotations") ?? {}).filter((name) => name.startsWith(PRESERVED_PREFIX)).length;
 }
 
 /** A longer route is judged link by link, since the design's limits apply in each version on the way. */

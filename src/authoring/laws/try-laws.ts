@@ -3,8 +3,8 @@ import type { CrdManifest } from "../../core/crd/manifest.ts";
 import type { Shape } from "../../core/crd/openapi.ts";
 import type { Path } from "../../core/json/path.ts";
 import { stringifyJson } from "../../core/json/text.ts";
-import { eachLeaf, updateAt } from "../../core/json/tree.ts";
-import type { JsonObject } from "../../core/json/value.ts";
+import { updateAt } from "../../core/json/tree.ts";
+import { isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { drawEdits, type Edit } from "../objects/edits.ts";
 import { ObjectGenerator } from "../objects/generator.ts";
 import { Dice, seedFor } from "../objects/random.ts";
@@ -43,11 +43,9 @@ function defaultRuns(conversion: Conversion): number {
   return conversion.external ? 20 : 500;
 }
 
-function namesIn(object: JsonObject): Set<string> {
-  const names = new Set<string>();
-  eachLeaf(object, (_, path) => {
-    for (const step of path) if (typeof step === "string") names.add(step);
-  });
+function namesIn(value: Json | undefined, names: Set<string> = new Set()): Set<string> {
+  if (Array.isArray(value)) for (const item of value) namesIn(item, names);
+  else if (isObject(value)) for (const name of Object.keys(value)) namesIn(value[name], names.add(name));
   return names;
 }
 

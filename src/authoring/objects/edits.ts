@@ -46,14 +46,15 @@ export function applyEdit(object: JsonObject, edit: Edit, schema: Schema): JsonO
   return putAt(object, parentPath, emptied ? undefined : changed) as JsonObject;
 }
 
-interface Place {
+/** A value that an edit may change. */
+interface Editable {
   readonly path: Path;
   readonly shape: Shape;
   readonly value: Json;
   readonly parent: Shape;
 }
 
-function collect(parent: Shape, container: Json | undefined, path: Path, places: Place[]): void {
+function collect(parent: Shape, container: Json | undefined, path: Path, places: Editable[]): void {
   const steps = Array.isArray(container) ? container.keys() : isObject(container) ? Object.keys(container) : [];
   for (const step of steps) {
     const shape = childShape(parent, step);
@@ -79,7 +80,7 @@ export interface EditOptions {
   readonly names?: ReadonlySet<string>;
 }
 
-function drawAddition({ path, shape, value }: Place, { dice, partial, names }: EditOptions): Edit | undefined {
+function drawAddition({ path, shape, value }: Editable, { dice, partial, names }: EditOptions): Edit | undefined {
   const draw = { dice, partial, budget: dice.below(3) };
   if (Array.isArray(value)) {
     const item = value.length > 0 && dice.chance(0.25) ? dice.pick(value) : drawValue(shape.items ?? ANY_SHAPE, draw);
@@ -95,9 +96,9 @@ function drawAddition({ path, shape, value }: Place, { dice, partial, names }: E
   return { op: "set", path: [...path, key], value: drawValue(childShape(shape, key) ?? ANY_SHAPE, draw) };
 }
 
-function drawEdit(object: JsonObject, places: readonly Place[], options: EditOptions): Edit | undefined {
+function drawEdit(object: JsonObject, places: readonly Editable[], options: EditOptions): Edit | undefined {
   const { dice, partial, shape } = options;
-  const root: Place = { path: [], shape, value: object, parent: shape };
+  const root: Editable = { path: [], shape, value: object, parent: shape };
   const place = places[dice.below(places.length + 1)] ?? root;
   const { path, value } = place;
   const step = path.at(-1);
@@ -143,7 +144,7 @@ export function drawEdits(original: JsonObject, options: EditOptions): Edit[] {
     object = edited;
   }
   const wanted = onlyDefaults ? 0 : edits.length + dice.pick(edits.length > 0 ? [0, 1] : [1, 1, 1, 1, 2, 3]);
-  let places: Place[] | undefined;
+  let places: Editable[] | undefined;
   for (let tries = 0; edits.length < wanted && tries < 12; tries++) {
     if (places === undefined) {
       places = [];

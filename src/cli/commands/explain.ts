@@ -53,7 +53,7 @@ export default command({
     let status = 0;
     for (const [index, { conversion, object, version }] of (await readObjects(file as string, conversions)).entries()) {
       const shown = flags.to === undefined ? conversion.versions : [flags.to.replace(/.*\//, "")];
-      const manifest = (): CrdManifest => loaded.manifests()[conversions.indexOf(conversion)] as CrdManifest;
+      const manifest = (): CrdManifest => loaded.manifestOf(conversion);
       const explanation = await withoutOutput(() => explain(conversion, object, { version, shown, manifest }));
       console.log(`${index > 0 ? "\n---\n" : ""}${formatExplanation(explanation)}`);
       if (explanation.views.some((view) => "failure" in view)) status = 1;

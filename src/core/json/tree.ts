@@ -134,5 +134,7 @@ export function eachLeaf(value: Json | undefined, visit: (leaf: Json, path: Path
 
 /** The keys that any of these objects has. */
 export function keysOf(...values: (Json | undefined)[]): string[] {
-  return [...new Set(values.flatMap((value) => (isObject(value) ? Object.keys(value) : [])))];
+  const keys = new Set<string>();
+  for (const value of values) if (isObject(value)) for (const key of Object.keys(value)) keys.add(key);
+  return [...keys];
 }

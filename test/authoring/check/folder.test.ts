@@ -13,7 +13,7 @@ import { boolean, int32, list, object, short, specs, string } from "./schemas.ts
 const loaded = (folder, ...conversions) => ({
   folder,
   conversions,
-  manifests: () => conversions.map(({ crd }) => crd.manifest),
+  manifestOf: ({ crd }) => crd.manifest,
 });
 const quick = { runs: 2 };
 
