@@ -1,6 +1,6 @@
 import { acceptsType, childSchema, type Schema, schemaAt } from "../crd/schema.ts";
-import { asPattern, formatPath, type Path, type Step } from "../json/path.ts";
-import { getAt, putAt, stepInto } from "../json/tree.ts";
+import { asPattern, formatPath, type Path, type Step, samePath } from "../json/path.ts";
+import { getAt, putAt, removeAt, stepInto } from "../json/tree.ts";
 import {
   clone,
   equal,
@@ -62,6 +62,11 @@ function call(run: Custom["run"], source: Json, draft: Json): void {
   throw new Error("it is async. A custom function must be synchronous.");
 }
 
+/** Those of the paths that name whole items of this list, relative to it. */
+function itemsAmong(paths: readonly Path[], list: Path): Path[] {
+  return paths.flatMap((path) => (samePath(path.slice(0, -1), list) ? [path.slice(-1)] : []));
+}
+
 /** Each member of a list or map of the source, with the step to what the rules have made of it in `mapped`. */
 function correspondingMembers(table: Table, collection: Pair, source: Json, mapped: Json): [Json, Step][] {
   const structure = structureOf(collection.codec);
@@ -69,7 +74,11 @@ function correspondingMembers(table: Table, collection: Pair, source: Json, mapp
     return mapped.map((item, index) => [getOwn(source, String(getOwn(item, structure.key))) ?? null, index]);
   }
   if (isObject(source)) return Object.entries(source).map(([key, value]) => [value, key]);
-  const staying = withoutTakenItems(source, collection.from, table.pairs);
+  const consumed = [
+    ...itemsAmong(table.source.consumed, collection.from),
+    ...itemsAmong(table.target.consumed, collection.to),
+  ];
+  const staying = withoutTakenItems(removeAt<Json>(source, consumed), collection.from, table.pairs);
   const items = Array.isArray(staying) ? staying : [];
   if (structure.kind === "listToMap") {
     const byKey = new Map(items.map((item) => [getOwn(item, structure.key), item]));

@@ -1,9 +1,9 @@
-import { childSchema, schemaAt } from "../crd/schema.ts";
-import { ITEM, isWildcard, type Path, samePath, startsWith, VALUE } from "../json/path.ts";
-import { mapsMembers, structureOf } from "../rules/codecs/structure.ts";
+import { ITEM, type Path, samePath, startsWith, VALUE } from "../json/path.ts";
+import { structureOf } from "../rules/codecs/structure.ts";
 import { resolvePath, type Version } from "../rules/resolve-path.ts";
 import type { FlatRule } from "../rules/types.ts";
 import { FIRST, moveBetween, type Pair, wildcardDepths } from "./pairs.ts";
+import { withSiblings } from "./siblings.ts";
 import { checkImpliedMoves, checkOverlaps, checkWildcards } from "./validate.ts";
 
 function readPair(rule: Extract<FlatRule, { from: string }>, left: Version, right: Version): Pair {
@@ -51,57 +51,6 @@ function withMembers(pair: Pair, all: readonly Pair[]): Pair[] {
   }
 }
 
-/**
- * The object of each version in which a move takes or puts only some fields: the parent that a value is lifted out
- * into or nested from, or the object that `split` spreads its parts over if the other version has it too.
- */
-function sharedObject({ from, to, codec }: Pair): { left: Path; right: Path; nested: "left" | "right" } | undefined {
-  // Up to their last wildcards the two paths correspond, whatever their names.
-  const base = (path: Path): Path => path.slice(0, path.findLastIndex(isWildcard) + 1);
-  const [leftBase, rightBase] = [base(from), base(to)];
-  const [leftRest, rightRest] = [from.slice(leftBase.length), to.slice(rightBase.length)];
-  if (samePath(leftRest, rightRest) || mapsMembers(codec)) return undefined;
-  const { kind } = structureOf(codec);
-  if (kind === "textToFields" || (kind !== "fieldsToText" && startsWith(leftRest, rightRest))) {
-    return { left: [...leftBase, ...rightRest], right: to, nested: "left" };
-  }
-  if (kind === "fieldsToText" || startsWith(rightRest, leftRest)) {
-    return { left: from, right: [...rightBase, ...leftRest], nested: "right" };
-  }
-  return undefined;
-}
-
-/** Whether a rule's path is this field, or leads through its members, which implies the move of the field. */
-function names(path: Path, field: Path): boolean {
-  return startsWith(path, field) && isWildcard(path[field.length] ?? ITEM);
-}
-
-/** The move, and one for each other field of an object that it shares, which stays where it is. */
-function withSiblings(pair: Pair, all: readonly Pair[], left: Version, right: Version): Pair[] {
-  const shared = pair.kind === "move" ? sharedObject(pair) : undefined;
-  if (shared === undefined) return [pair];
-  const [leftObject, rightObject] = [schemaAt(left.schema, shared.left), schemaAt(right.schema, shared.right)];
-  const movedAway = ({ kind, from, to }: Pair): boolean =>
-    kind === "move" && (shared.nested === "left" ? samePath(from, shared.left) : samePath(to, shared.right));
-  if (leftObject?.type !== "object" || rightObject?.type !== "object" || all.some(movedAway)) return [pair];
-  const structure = structureOf(pair.codec);
-  const nested = shared.nested === "left" ? schemaAt(left.schema, pair.from) : schemaAt(right.schema, pair.to);
-  const moved = "fields" in structure ? structure.fields : [...(nested?.properties?.keys() ?? [])];
-  const siblings = [...(leftObject.properties?.keys() ?? [])].flatMap((key): Pair[] => {
-    const [from, to] = [
-      [...shared.left, key],
-      [...shared.right, key],
-    ];
-    const named = all.some(
-      (other) => (other.kind !== "copy" && names(other.from, from)) || (other.kind !== "fold" && names(other.to, to)),
-    );
-    return named || moved.includes(key) || !childSchema(rightObject, key)
-      ? []
-      : [{ kind: "move", from, to, sibling: true }];
-  });
-  return [{ ...pair, sharesObject: true }, ...siblings];
-}
-
 /** The path with `FIRST` for `[]` in each of these lists. */
 function withFirst(path: Path, lists: readonly Path[]): Path {
   const inSingleton = (depth: number): boolean => lists.some((list) => list.length === depth && startsWith(path, list));
@@ -139,11 +88,7 @@ export function readPairs(rules: readonly FlatRule[], left: Version, right: Vers
     from: withFirst(pair.from, leftLists),
     to: withFirst(pair.to, rightLists),
   });
-  const spelled = given
-    .flatMap((pair) => withSiblings(pair, given, left, right))
-    .filter((pair, _, all) => !pair.sibling || moveBetween(all, pair.from, pair.to) === pair)
-    .flatMap((pair) => withMembers(pair, given))
-    .map(intoSingletons);
+  const spelled = given.flatMap((pair) => withMembers(pair, given)).map(intoSingletons);
   const prefixes = new Map<FlatRule, Pair>();
   for (const rule of rules) {
     if (rule.rule !== "custom" || rule.prefix === undefined) continue;
@@ -151,7 +96,9 @@ export function readPairs(rules: readonly FlatRule[], left: Version, right: Vers
     prefixes.set(rule, intoSingletons({ kind: "copy", from, to }));
   }
   const implied = impliedMoves([...spelled, ...prefixes.values()]);
-  const pairs = [...spelled, ...implied];
+  const pairs = [...spelled, ...implied]
+    .flatMap((pair, _, all) => withSiblings(pair, all, left, right))
+    .filter((pair, _, all) => !pair.sibling || moveBetween(all, pair.from, pair.to) === pair);
   for (const pair of [...pairs, ...prefixes.values()]) checkWildcards(pair, pairs);
   checkOverlaps(pairs);
   checkImpliedMoves(implied, given, left, right);

@@ -20,7 +20,10 @@ interface Scope {
   readonly at: Path;
 }
 
-/** Those of the paths that lie below `parent`, relative to it. A singleton takes its whole list, and a selector leaves it to be copied. */
+/**
+ * Those of the paths that lie below `parent`, relative to it. A singleton's item stands for its whole list. A selected
+ * item is left out, since the rest of its list is still copied.
+ */
 function pathsBelow(parent: Path, paths: readonly Path[]): Path[] {
   return paths
     .filter((path) => path.length > parent.length && startsWith(path, parent))
@@ -76,8 +79,8 @@ function keyOfItem(path: Path): Path[] {
 }
 
 /** Whether the value stays as `{}` when it is emptied, because an item of a list stands at either end. */
-function endsAtItem({ from, to }: Pair): boolean {
-  return [from.at(-1), to.at(-1)].some((step) => step === FIRST || isSelector(step));
+function endsAtItem({ from, to, sharesObject }: Pair): boolean {
+  return !sharesObject && [from.at(-1), to.at(-1)].some((step) => step === FIRST || isSelector(step));
 }
 
 function valueMapper(pair: Pair, scope: Scope, local: readonly Pair[]): Mapper {

@@ -1,6 +1,6 @@
-import { consume, custom, fill, hide, invert, mapToList, move, singleton, under } from "crdshift";
+import { consume, custom, fill, hide, invert, mapToList, move, scale, singleton, under } from "crdshift";
 import { expect, test } from "vitest";
-import { boolean, list, map, object, pair, quietly, string } from "../widget.ts";
+import { boolean, integer, list, map, object, pair, quietly, string, widget } from "../widget.ts";
 
 const [older, newer] = [object({ name: string, on: boolean }), object({ name: string, off: boolean })];
 const negate = custom({
@@ -57,6 +57,24 @@ test("each item meets its own draft where other items are hidden or taken out", 
     { name: "x", on: false },
   ];
   expect(up({ l }).spec).toEqual({ main: true, l: [{ name: "x", off: true }] });
+});
+
+test("each item meets its own draft where another is consumed", () => {
+  const { converter } = pair({ l: list(older) }, { l: list(newer) }, [
+    consume("a", "spec.l[name=old]"),
+    under("spec.l[]", [negate]),
+  ]);
+  const l = [
+    { name: "old", on: true },
+    { name: "x", on: false },
+  ];
+  expect(converter.convert(widget("a", { l }), "b").spec).toEqual({ l: [{ name: "x", off: true }] });
+});
+
+test("items that a codec makes equal keep their own values beside custom code", () => {
+  const items = { l: list(object({ n: integer })) };
+  const { edited } = pair(items, items, [under("spec.l[]", [move("n", "n", scale(0.01)), custom({ up() {} })])]);
+  expect(edited({ l: [{ n: 0 }, { n: 1 }] }, (spec) => spec.l.pop())).toEqual({ l: [{ n: 0 }] });
 });
 
 test("it follows a map that becomes a list, a singleton and a selected item", () => {

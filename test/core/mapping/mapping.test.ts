@@ -99,6 +99,31 @@ describe("rules", () => {
       });
     });
 
+    test("also below a renamed parent and inside a singleton", () => {
+      const [inner, wide] = [object({ s: object(joined) }), object({ s: object(parted) })];
+      const { up } = pair({ p: inner, l: list(inner) }, { q: wide, o: wide }, [
+        move("spec.p", "spec.q"),
+        move("spec.l", "spec.o", singleton()),
+        under(
+          [
+            ["spec.p", "spec.q"],
+            ["spec.l[]", "spec.o"],
+          ],
+          [move("s.addr", "s", address)],
+        ),
+      ]);
+      const [before, after] = [{ s: { addr: "db:80", x: "x" } }, { s: { host: "db", port: 80, x: "x" } }];
+      expect(quietly(up({ p: before, l: [before] }))).toEqual({ q: after, o: after });
+    });
+
+    test("also if the value is a list's only item", () => {
+      const { up, down } = pair({ l: list(object({ host: string })), x: string }, parted, [
+        move("spec.l", "spec", singleton()),
+      ]);
+      expect(quietly(up({ l: [{ host: "db" }], x: "x" }))).toEqual({ host: "db", x: "x" });
+      expect(quietly(up({ x: "x" }))).toEqual(quietly(down({ x: "x" })));
+    });
+
     test("also where a rule refines such a field", () => {
       const { up } = pair(
         { ...joined, p: object({ a: string, c: string }) },
@@ -153,6 +178,15 @@ describe("rules", () => {
       expect(quietly(convert({ l: [{ x: "x", y: "y", z: "z" }] }))).toEqual({ o: { x: "x", w: "y" }, z: "z" });
       expect(convert({ l: [] }).spec).toEqual({});
     }
+  });
+
+  test("keep the fields of a singleton's item out of the resource's root", () => {
+    const { up } = pair(
+      { l: list(object({ x: string, status: object({ v: string }) })) },
+      { o: object({ x: string }) },
+      [move("spec.l", "spec.o", singleton()), move("spec.l[]", "spec.o")],
+    );
+    expect(up({ l: [{ x: "x", status: {} }] })).not.toHaveProperty("status");
   });
 
   test("reach into the values of a map that becomes a list", () => {

@@ -48,7 +48,16 @@ export function alignItems(
     returnedItems: readonly T[],
     name: (item: T) => string | undefined,
   ): void {
-    const waiting = indexesByName(returnedItems.map((item, index) => (taken.has(index) ? undefined : name(item))));
+    const names = returnedItems.map((item, index) => (taken.has(index) ? undefined : name(item)));
+    // Where a codec has made items equal, each is still where it was.
+    for (const [index, returned] of source.length === roundTrip.length ? names.entries() : []) {
+      if (returned === undefined || partners[index] !== undefined || returned !== name(sourceItems[index] as T))
+        continue;
+      partners[index] = index;
+      taken.add(index);
+      names[index] = undefined;
+    }
+    const waiting = indexesByName(names);
     for (let index = sourceItems.length - 1; index >= 0 && taken.size < returnedItems.length; index--) {
       const own = partners[index] === undefined ? name(sourceItems[index] as T) : undefined;
       const partner = own === undefined ? undefined : waiting.get(own)?.pop();
