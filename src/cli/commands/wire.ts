@@ -69,10 +69,10 @@ export default command({
     const endpoints = endpointsFor(given, clusterNames, contexts.length);
     const { wire } = await import("../../cluster/wire/wire.ts");
     const { stringifyYaml } = await import("../../files/write.ts");
-    const reporter = new Reporter(loaded.conversions.length, flags);
     const release = localRelease(loaded);
 
     async function wireCluster(context: string | undefined, endpoint: Endpoint): Promise<object> {
+      const reporter = new Reporter(loaded.conversions.length, flags);
       const claims = { proved: [] as string[], unproved: [] as string[] };
       const record = (list: string[], label: string) => (claim: string) => {
         list.push(claim);

@@ -4,6 +4,7 @@ import { startProgress } from "../progress.ts";
 
 /** Up to so many CRDs, each gets its lines in a report. More get a summary, and lines only where they need attention. */
 const FEW = 10;
+const REPEATS = 3;
 
 /** How to print the results of a command, one for each CRD. */
 export interface ResultFormat<T> {
@@ -19,6 +20,7 @@ export class Reporter {
   /** Whether each CRD gets its lines. */
   readonly few: boolean;
   readonly #json: boolean;
+  readonly #warnings = new Map<string, number>();
 
   constructor(crds: number, { json }: { readonly json: boolean }) {
     this.few = crds <= FEW;
@@ -30,9 +32,18 @@ export class Reporter {
     console.error(message);
   };
 
-  readonly warn = (message: string): void => this.say(`warning: ${message}`);
+  /** A warning that holds for many CRDs is printed for the first few. It starts with the CRD's name and a colon. */
+  readonly warn = (message: string): void => {
+    const text = message.replace(/^\S+: /, "");
+    const count = (this.#warnings.get(text) ?? 0) + 1;
+    this.#warnings.set(text, count);
+    if (this.few || count <= REPEATS) this.say(`warning: ${message}`);
+    else if (count === REPEATS + 1) this.say(`warning: more CRDs: ${text}`);
+  };
 
-  readonly step: StepProgress = (doing) => (done, total) => this.#line.update(`${doing}: ${done} of ${total}`);
+  readonly step: StepProgress = (doing) => (done, total) => {
+    if (total > 1) this.#line.update(`${doing}: ${done} of ${total}`);
+  };
 
   readonly progress: ObjectProgress = (name, done, total) => {
     const text = `${name}: ${done}${total === undefined ? "" : ` of ${total}`} objects`;

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { servedVersions } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "./client.ts";
 import type { Definition } from "./crds.ts";
@@ -15,6 +16,7 @@ const HOPELESS = 20;
 
 /** Go's words for a call that got no answer, which says nothing about the object. */
 const UNANSWERED_CALL = /Post "https:/;
+const ATTEMPTS = 3;
 
 /**
  * Every object, listed in the first of `versions` that can be read, and as the cluster gave it at that same moment in
@@ -28,7 +30,8 @@ export async function* listViews(
   const streaks = new Map<string, number>();
   const givenUp = new Map<string, Error>();
 
-  async function read({ objects, query }: Page, version: string): Promise<readonly KubeObject[] | Error> {
+  async function read(page: Page, version: string, attempt = 1): Promise<readonly KubeObject[] | Error> {
+    const { objects, query } = page;
     if (objects.length === 0 || versionOf(objects[0] as KubeObject) === version) return objects;
     const known = givenUp.get(version);
     if (known) return known;
@@ -38,8 +41,10 @@ export async function* listViews(
       return items;
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
+      const unanswered = UNANSWERED_CALL.test(error.message);
+      if (unanswered && attempt < ATTEMPTS) return sleep(attempt * 250).then(() => read(page, version, attempt + 1));
       if (objects.length === 1) streaks.set(version, (streaks.get(version) ?? 0) + 1);
-      if (UNANSWERED_CALL.test(error.message) || streaks.get(version) === HOPELESS) givenUp.set(version, error);
+      if (unanswered || streaks.get(version) === HOPELESS) givenUp.set(version, error);
       return error;
     }
   }

@@ -36,7 +36,6 @@ export async function proveEndpoint(
     if (drift && !options.allowDrift) {
       throw new EndpointError(drift, "Deploy this function first. Where the CRD must go first, pass --allow-drift.");
     }
-    if (drift) options.warn(drift);
   };
   const prove = async (plan: Plan) => {
     const { conversion, manifest, result } = plan;
@@ -45,11 +44,13 @@ export async function proveEndpoint(
     tolerate(drift);
     const pairs = await provePairs(direct, conversion, manifest, { versions, drifted: drift !== undefined });
     tolerate(pairs.drift);
-    return { ...pairs, plan, drifted: (drift ?? pairs.drift) !== undefined };
+    return { ...pairs, plan, drift: drift ?? pairs.drift };
   };
   const proofs = await concurrently(plans, prove, options.step("calling the function"));
 
-  const same = proofs.filter(({ drifted }) => !drifted).map(({ plan }) => plan);
+  const [drift, ...more] = proofs.flatMap((proof) => proof.drift ?? []);
+  if (drift) options.warn(more.length > 0 ? `${drift} So it has for ${counted(more.length, "more kind")}.` : drift);
+  const same = proofs.filter((proof) => !proof.drift).map(({ plan }) => plan);
   if (same.length > 0)
     evidence.proved(`the deployed function was built from these schemas and rules of ${kindsOf(same)}`);
   if (otherBundle && same.length > 0) {
@@ -60,6 +61,6 @@ export async function proveEndpoint(
   const directions = proofs.reduce((sum, { proved }) => sum + proved, 0);
   evidence.proved(`it converts ${kindsOf(plans)} in ${counted(directions, "direction")}`);
   for (const pair of proofs.flatMap(({ untried }) => untried)) evidence.unproved(`that it converts ${pair}`);
-  const doubtful = proofs.filter(({ drifted }) => drifted || otherBundle);
+  const doubtful = proofs.filter((proof) => proof.drift || otherBundle);
   return new Map(doubtful.map(({ plan }) => [plan, remoteConverter(direct, plan.conversion.group)]));
 }
