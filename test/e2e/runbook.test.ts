@@ -231,15 +231,15 @@ describe.concurrent("the runbook recovers from", () => {
     // Any change of the CRD's spec empties its caches.
     await cluster.ok("PATCH", site.crdPath, { spec: { names: { shortNames: ["w"] } } });
     const watch = () =>
-      cluster.request("GET", `${site.path("v1")}?watch=1&resourceVersion=0&timeoutSeconds=1&labelSelector=none`);
-    await until("the cache fill to start over twice", async () => (await watch()).status === 429 && calls > 60);
-    expect((await watch()).body.message).toContain("storage is (re)initializing");
+      cluster.watch(`${site.path("v1")}?resourceVersion=0`).then(({ stop }) => stop() ?? "started", String);
+    await until("the cache fill to start over twice", async () => (await watch()) && calls > 60);
+    expect(await watch()).toMatch(/429.*storage is \(re\)initializing/s);
     await until(
       "one object to be read",
       async () => (await cluster.request("GET", site.path("v1", "w0"))).status === 200,
     );
     site.intercept(undefined);
-    await until("the watch to start", async () => (await watch()).status === 200);
+    await until("the watch to start", async () => (await watch()) === "started");
   });
 
   test("a caller with a changed address, and one with a changed secret", async (context) => {
