@@ -4,7 +4,7 @@ import type { Release } from "../../deploy/releases.ts";
 import { command, type Flags, type FlagValues, UsageError } from "../command.ts";
 import { clusterFlags, openCluster, printJson } from "../shared/cluster.ts";
 import { confirm } from "../shared/confirm.ts";
-import { awsFlags } from "../shared/endpoint.ts";
+import { awsFlags, rethrowAsUsage } from "../shared/endpoint.ts";
 
 const releasesFlags = {
   lambda: { value: "NAME", required: true, help: "the Lambda function, by name or ARN" },
@@ -84,7 +84,7 @@ export default command({
       throw new UsageError("--context and --yes go only with --delete.");
     }
     const { listReleases } = await import("../../deploy/releases.ts");
-    const releases = await listReleases(flags);
+    const releases = await listReleases(flags).catch(rethrowAsUsage);
     if (flags.delete === undefined) print(releases, flags);
     else await remove(flags.delete, releases, flags);
     return 0;

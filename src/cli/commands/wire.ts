@@ -4,7 +4,7 @@ import { withClusterName } from "../../deploy/cluster-name.ts";
 import type { Endpoint } from "../../deploy/conversion-block.ts";
 import { command, UsageError } from "../command.ts";
 import { directFlags, directOptions, ignoreAnnotationFlag, openCluster, printJson } from "../shared/cluster.ts";
-import { clusterNameFlag, endpointFlags, openEndpoint } from "../shared/endpoint.ts";
+import { clusterNameFlag, endpointFlags, openEndpoint, rethrowAsUsage } from "../shared/endpoint.ts";
 import { contextsOf, fleetFlags } from "../shared/fleet.ts";
 import { functionFlags, kindsOf, localRelease, openFunction } from "../shared/function.ts";
 import { Reporter } from "../shared/reporter.ts";
@@ -30,7 +30,7 @@ function endpointsFor(endpoint: Endpoint, names: readonly string[], contexts: nu
   try {
     return Array.from({ length: contexts }, (_, index) => withClusterName(endpoint, names[index]));
   } catch (error) {
-    throw new UsageError((error as Error).message);
+    rethrowAsUsage(error);
   }
 }
 

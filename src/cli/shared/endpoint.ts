@@ -1,3 +1,4 @@
+import { EndpointOptionError } from "../../deploy/address.ts";
 import type { Endpoint } from "../../deploy/endpoint.ts";
 import { type Flags, type FlagValues, UsageError } from "../command.ts";
 
@@ -37,9 +38,14 @@ export function namesEndpoint(flags: EndpointFlagValues): boolean {
   return Object.keys({ ...endpointFlags, ...clusterNameFlag }).some((name) => Reflect.get(flags, name));
 }
 
+/** Throws the error again, as wrong usage if it is about these flags. */
+export function rethrowAsUsage(error: unknown): never {
+  throw error instanceof EndpointOptionError ? new UsageError(error.message) : error;
+}
+
 /** Resolves `endpointFlags` and `clusterNameFlag` for the function of that name, and prints the warnings. */
 export async function openEndpoint(flags: EndpointFlagValues, functionName: string): Promise<Endpoint> {
-  const { EndpointOptionError, resolveEndpoint } = await import("../../deploy/endpoint.ts");
+  const { resolveEndpoint } = await import("../../deploy/endpoint.ts");
   const { url, trust, stack, lambda, region, profile, pin, service } = flags;
   try {
     return await resolveEndpoint({
@@ -51,6 +57,6 @@ export async function openEndpoint(flags: EndpointFlagValues, functionName: stri
       onWarning: (message) => console.error(`warning: ${message}`),
     });
   } catch (error) {
-    throw error instanceof EndpointOptionError ? new UsageError(error.message) : error;
+    rethrowAsUsage(error);
   }
 }
