@@ -80,6 +80,7 @@ export const HOSTILE_CASES: Readonly<Record<string, () => [string, Untyped]>> = 
   "mapToList: a list out of order": () => ["v2", { args: fill((index) => ({ name: key(index), value: "" })) }],
   "split: separators only": () => ["v1", { words: " ".repeat(STORABLE) }],
   "split: items that hold the separator": () => ["v2", { words: fill(() => " ") }],
+  "split: one such item among many": () => ["v2", { words: ["a b", ...fill(() => "a")] }],
   "durationToSeconds: each item respelled": () => ["v1", { waits: fill(() => "1m") }],
   "singleton: a long list": () => ["v1", { first: fill((v) => ({ v })) }],
   "yamlText: data, 350,000 numbers 90 deep": () => ["v2", { config: nested(90, Array(350_000).fill(0)) }],

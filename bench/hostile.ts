@@ -21,7 +21,7 @@ interface Call {
 const OUT_OF_MEMORY = "the heap is exhausted";
 
 /** Converts to the other version in a new process with a heap of 256 MiB, so that nothing is warm. */
-function call(program: string, object: Untyped): Call {
+export function call(program: string, object: Untyped): Call {
   const desiredAPIVersion = `${GROUP}/${object.apiVersion.endsWith("v1") ? "v2" : "v1"}`;
   const request = { uid: "bench", desiredAPIVersion, objects: [object] };
   const body = JSON.stringify({ apiVersion: "apiextensions.k8s.io/v1", kind: "ConversionReview", request });
@@ -40,6 +40,13 @@ function call(program: string, object: Untyped): Call {
   return { seconds, growth: answer.length / body.length, outcome: convertedObjects?.[0] ?? result.message };
 }
 
+export function hostileObject(make: () => [version: string, spec: Untyped]): Untyped {
+  const [version, spec] = make();
+  const object = { apiVersion: `${GROUP}/${version}`, kind: "Hostile", metadata: { name: "bench" }, spec };
+  deepStrictEqual(JSON.stringify(object).length <= ETCD_BYTES, true);
+  return object;
+}
+
 /** The cost of the worst objects that a tenant can store, on their way to the other version and back. */
 export async function hostileObjects(): Promise<Section> {
   const program = await bundleScript("hostile-call");
@@ -47,14 +54,12 @@ export async function hostileObjects(): Promise<Section> {
   const [calls, growths]: [Call[], number[]] = [[], []];
   for (const [label, make] of Object.entries(HOSTILE_CASES)) {
     progress(`hostile: ${label}`);
-    const [version, spec] = make();
-    const object = { apiVersion: `${GROUP}/${version}`, kind: "Hostile", metadata: { name: "bench" }, spec };
-    deepStrictEqual(JSON.stringify(object).length <= ETCD_BYTES, true);
+    const object = hostileObject(make);
     const there = call(program, object);
     // A result that etcd would refuse never comes back from it.
     const storable = typeof there.outcome !== "string" && JSON.stringify(there.outcome).length <= ETCD_BYTES;
     const back = storable ? call(program, there.outcome) : undefined;
-    if (typeof back?.outcome === "object") deepStrictEqual(back.outcome.spec, spec);
+    if (typeof back?.outcome === "object") deepStrictEqual(back.outcome.spec, object.spec);
     const both = back ? [there, back] : [there];
     const failure = both.map(({ outcome }) => outcome).find((outcome) => typeof outcome === "string");
     if (failure && failure !== OUT_OF_MEMORY) deepStrictEqual(failure.startsWith("Hostile bench: "), true);

@@ -1,6 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { bundleScript } from "../../bench/contestants.ts";
+import { call, hostileObject } from "../../bench/hostile.ts";
+import { HOSTILE_CASES } from "../../bench/hostile-cases.ts";
 import { geometricMean, ratios, rotated, spread } from "../../bench/report.ts";
 import { essence } from "../../bench/samples.ts";
 import { ROOT, run } from "../support/cli.ts";
@@ -27,4 +30,16 @@ test("answers are compared without annotations and empty values, and by all else
     essence(ours),
   );
   expect(essence({ ...ours, spec: { list: [{ n: 2 }] } })).not.toEqual(essence(ours));
+});
+
+test.each([
+  "yamlText: data, 350,000 numbers 90 deep",
+  "yamlText: 350,000 numbers 90 deep",
+  "yamlText: 650 KB of anchors",
+  "split: items that hold the separator",
+  "durationToSeconds: each item respelled",
+])("%s converts under a heap of 256 MiB, into an answer of about its size", async (label) => {
+  const { outcome, growth } = call(await bundleScript("hostile-call"), hostileObject(HOSTILE_CASES[label]));
+  expect(outcome.kind ?? outcome).toBe("Hostile");
+  expect(growth).toBeLessThan(2);
 });

@@ -54,9 +54,17 @@ function quote(text: string): string {
 }
 
 /** Undefined for what JSON has no text for, such as a function. `key` is the value's own, for `toJSON`. */
-function write(given: unknown, key: string, canonical: boolean, indent: string, margin: string): string | undefined {
-  const toJSON = (given as { toJSON?: unknown } | undefined)?.toJSON;
-  const value: unknown = typeof given === "object" && typeof toJSON === "function" ? toJSON.call(given, key) : given;
+function write(
+  given: unknown,
+  key: string | number,
+  canonical: boolean,
+  indent: string,
+  margin: string,
+): string | undefined {
+  const toJSON = typeof given === "object" ? (given as { toJSON?: unknown } | null)?.toJSON : undefined;
+  const value: unknown = typeof toJSON === "function" ? toJSON.call(given, String(key)) : given;
+  if (value === undefined) return undefined;
+  if (Number.isSafeInteger(value)) return String(value);
   if (typeof value === "string") return quote(value);
   if (typeof value === "bigint") return String(value);
   // The exponent keeps a large float from being read back as a bigint.
@@ -70,8 +78,7 @@ function write(given: unknown, key: string, canonical: boolean, indent: string, 
       if (text !== undefined) parts.push(`${quote(name)}:${indent && " "}${text}`);
     }
   } else {
-    for (const item of value as unknown[])
-      parts.push(write(item, String(parts.length), canonical, indent, inner) ?? "null");
+    for (const item of value as unknown[]) parts.push(write(item, parts.length, canonical, indent, inner) ?? "null");
   }
   const body = indent && parts.length > 0 ? `\n${inner}${parts.join(`,\n${inner}`)}\n${margin}` : parts.join(",");
   return Array.isArray(value) ? `[${body}]` : `{${body}}`;

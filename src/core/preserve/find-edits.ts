@@ -15,6 +15,8 @@ import { MAX_SEPARATE_ENTRIES, outweigh } from "./stored/size-limit.ts";
 const MAX_SPLIT_DEPTH = 32;
 /** No more edits than these are worth weighing against their value. */
 const FEW_EDITS = 100;
+/** Edits of more whole items than these would outweigh their list, and making them takes seconds. */
+const MAX_ITEM_EDITS = 20_000;
 
 type Value = Json | undefined;
 
@@ -61,6 +63,16 @@ function isRegrouped({ node }: Cursor, value: Json, found: readonly Found[]): bo
   // Edits with annotations of their own let apply own each part, which is worth their room until they are packed anyway.
   const separate = found.some(({ ownerDepth }) => ownerDepth === undefined);
   return count > (separate ? MAX_SEPARATE_ENTRIES : FEW_EDITS) && outweigh(edits, value);
+}
+
+/** Whether most items of a very long list are missing from its round trip, or are scalars that came back changed. */
+function isMostlyReplaced(source: Json[], roundTrip: Json[], partners: readonly (number | undefined)[]): boolean {
+  if (source.length <= MAX_ITEM_EDITS) return false;
+  const replaced = source.filter((item, index) => {
+    const partner = partners[index];
+    return partner === undefined || (typeof item !== "object" && item !== roundTrip[partner]);
+  });
+  return replaced.length > Math.max(MAX_ITEM_EDITS, source.length / 2);
 }
 
 /** Walks the source beside its round trip. `explicit` is always the same place of the baseline's explicit round trip. */
@@ -183,6 +195,11 @@ class EditFinder {
     const itemNode = node.child(ITEM);
     if (itemNode === undefined) return;
     const roundTrip = given ?? [];
+    const partners = alignItems(node, cursor.indexed, source, roundTrip);
+    if (isMostlyReplaced(source, roundTrip, partners)) {
+      this.#storeWhole(cursor, source, explicit);
+      return;
+    }
     const explicitItems = Array.isArray(explicit) && explicit.length === roundTrip.length ? explicit : roundTrip;
     const returned = new ListIndex(explicitItems, node);
     const refer = (index: number): ItemRef => referToItem(node, returned, index).ref;
@@ -222,7 +239,6 @@ class EditFinder {
       if (ref.kind === "key") this.compare(at, item, ref.key, ref.key);
     };
 
-    const partners = alignItems(node, cursor.indexed, source, roundTrip);
     const order = partners.filter((partner) => partner !== undefined);
     let passed = 0;
     source.forEach((item, index) => {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { deflateRawSync } from "node:zlib";
-import { conversion, link, PRESERVED_PREFIX, readPreserved } from "crdshift";
+import { conversion, durationToSeconds, link, move, PRESERVED_PREFIX, readPreserved } from "crdshift";
 import { describe, expect, test } from "vitest";
 import { anything, integer, list, listMap, map, object, ours, pair, string, widget, widgetCrd } from "../widget.ts";
 
@@ -151,4 +151,12 @@ describe("an annotation that anyone may have written", () => {
       { annotation: Object.keys(ours(genuine))[0], link: ["a", "b"], paths: ["spec.h"] },
     ]);
   });
+});
+
+test("a very long list whose every item is respelled is stored whole, and comes back", () => {
+  const rule = move("spec.waits[]", "spec.waits[]", durationToSeconds());
+  const { up } = pair({ waits: list(string) }, { waits: list(integer) }, [rule]);
+  const there = up({ waits: Array(30_000).fill("1m") });
+  expect([there.spec.waits.length, there.spec.waits[0]]).toEqual([30_000, 60]);
+  expect(JSON.stringify(there.metadata.annotations).length).toBeLessThan(1000);
 });

@@ -69,13 +69,22 @@ export function alignItems(
 
   for (const fields of node.keySets) pairBy(source, roundTrip, (item) => keyText(item, fields));
   if (taken.size === roundTrip.length) return partners;
-  const [sourceItems, returnedItems] = [source.map((item) => leavesOf(item)), roundTrip.map((item) => leavesOf(item))];
-  const stable = stablePlaces(sourceItems, returnedItems);
-  // Items that nothing tells apart are paired only if all came back.
-  if (stable.size > 0) {
-    pairBy(sourceItems, returnedItems, (leaves) =>
-      canonicalJson(Object.fromEntries([...leaves].filter(([path]) => stable.has(path)))),
-    );
+  if ([source, roundTrip].every((items) => items.every((item) => typeof item !== "object"))) {
+    // A scalar is its own only leaf. A map of leaves for each of a million would exhaust the heap.
+    const values = new Set(source);
+    if (roundTrip.every((item) => values.has(item))) pairBy(source, roundTrip, canonicalJson);
+  } else {
+    const [sourceItems, returnedItems] = [
+      source.map((item) => leavesOf(item)),
+      roundTrip.map((item) => leavesOf(item)),
+    ];
+    const stable = stablePlaces(sourceItems, returnedItems);
+    // Items that nothing tells apart are paired only if all came back.
+    if (stable.size > 0) {
+      pairBy(sourceItems, returnedItems, (leaves) =>
+        canonicalJson(Object.fromEntries([...leaves].filter(([path]) => stable.has(path)))),
+      );
+    }
   }
   if (source.length === roundTrip.length) pairBy(source, roundTrip, () => "");
   return partners;

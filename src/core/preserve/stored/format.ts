@@ -12,6 +12,7 @@ import { compress, decompress, type UnpackBudget } from "./compression.ts";
 
 const FORMAT = 1;
 const COMPRESS_ABOVE = 2048;
+const MANY_EDITS = 1000;
 /** More than the webhook accepts, for callers of the library. Text that is too short to compress cannot reach it. */
 const MAX_VALUE_DEPTH = 4 * MAX_DEPTH;
 
@@ -139,16 +140,21 @@ export function writeEntry(
   const header = { d: origin.object, f: FORMAT, g: origin.kind, l: link, p: writePath(owner) };
   const stored = edits.map((edit) => writeEdit(edit, owner.length));
   const single = stored.length === 1 && stored[0]?.p.length === 0;
-  const plain = canonicalJson(single ? { ...stored[0], ...header } : { e: stored, ...header });
-  if (plain.length <= COMPRESS_ABOVE) return { text: plain, link, ...origin, unpackedLength: plain.length };
+  // Many edits repeat their keys, and so are sure to be smaller when compressed.
+  const plain =
+    stored.length > MANY_EDITS
+      ? undefined
+      : canonicalJson(single ? { ...stored[0], ...header } : { e: stored, ...header });
+  if (plain && plain.length <= COMPRESS_ABOVE) return { text: plain, link, ...origin, unpackedLength: plain.length };
   if (stored.some(({ v }) => nestsDeeper(v, MAX_VALUE_DEPTH))) {
     throw new ConversionError(`it nests more than ${MAX_VALUE_DEPTH} deep, and cannot be preserved.`, {
       path: describePath(owner),
     });
   }
-  const packed = canonicalJson({ ...header, z: compress(canonicalJson(stored)) });
-  const smaller = packed.length < plain.length || packed.length < new TextEncoder().encode(plain).length;
-  return { text: smaller ? packed : plain, link, ...origin, unpackedLength: plain.length };
+  const unpacked = canonicalJson(stored);
+  const packed = canonicalJson({ ...header, z: compress(unpacked) });
+  const smaller = !plain || packed.length < plain.length || packed.length < new TextEncoder().encode(plain).length;
+  return { text: smaller ? packed : plain, link, ...origin, unpackedLength: unpacked.length };
 }
 
 /** Reads as much as tells where an annotation belongs; undefined if it is malformed. */

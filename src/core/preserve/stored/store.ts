@@ -164,7 +164,8 @@ export class EditStore {
     const others = annotationsOf(object);
     const excess = (): number => excessBytes(others, this.#entries);
     if (needsPacking(others, this.#entries)) {
-      this.#repack(directions, (edit) => [edit]);
+      // One or two large entries are compressed already.
+      if (this.#entries.size > 2) this.#repack(directions, (edit) => [edit]);
       const unpacked = excess() > 0 ? this.#repack(directions, withoutSketches) : undefined;
       if (unpacked && excess() > 0) throw tooLarge(excess(), unpacked);
     }
