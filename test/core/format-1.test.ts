@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parseJson, withoutPreserved } from "crdshift";
 import { expect, test } from "vitest";
+import { converter as addedConverter } from "./format-1/added-definition.ts";
 import { converter } from "./format-1/definition.ts";
 import { ours } from "./widget.ts";
 
@@ -15,8 +16,16 @@ test.for(fixtures)("annotations of format 1 restore $name", ({ stored, restored 
   expect(withoutPreserved(converter.convert(withoutPreserved(stored), restored.apiVersion))).not.toEqual(restored);
 });
 
+const added = parseJson(readFileSync(new URL("format-1/added-members.json", import.meta.url), "utf8"));
+
+test.for(added)("the members added to format 1 keep their meaning in $name", (fixture) => {
+  const { stored, restored, changed = stored, changedRestored = restored } = fixture;
+  expect(addedConverter.convert(stored, "a")).toEqual(restored);
+  expect(addedConverter.convert(changed, "a")).toEqual(changedRestored);
+});
+
 test("the fixtures use every key of the format", () => {
-  const entries = fixtures.flatMap(({ stored }) => Object.values(ours(stored)).map(parseJson));
+  const entries = [...fixtures, ...added].flatMap(({ stored }) => Object.values(ours(stored)).map(parseJson));
   const keys = new Set(entries.flatMap((entry) => [entry, ...(entry.e ?? [])]).flatMap(Object.keys));
-  expect([...keys].sort().join("")).toBe("bcefilmopstuvwxz");
+  expect([...keys].sort().join("")).toBe("bcdefgiklmnopstuvwxz");
 });
