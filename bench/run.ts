@@ -7,6 +7,7 @@ import { calls } from "./calls.ts";
 import { coldStart } from "./cold-start.ts";
 import { type BenchOptions, WORK } from "./contestants.ts";
 import { core } from "./core.ts";
+import { edits } from "./edits.ts";
 import { hostileObjects } from "./hostile.ts";
 import { memory } from "./memory.ts";
 import { progress, type Result, type Section, table } from "./report.ts";
@@ -19,6 +20,7 @@ const SECTIONS: Record<string, { title: string; run(options: BenchOptions): Prom
   cold: { title: "Cold start", run: coldStart },
   scaling: { title: "Large objects", run: scaling },
   hostile: { title: "Hostile objects", run: hostileObjects },
+  edits: { title: "Edits in lists without keys", run: edits },
   memory: { title: "Memory", run: memory },
 };
 
