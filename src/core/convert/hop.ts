@@ -9,7 +9,7 @@ import { restore } from "../preserve/restore.ts";
 import { runDirection } from "../preserve/run-direction.ts";
 import type { EditStore } from "../preserve/stored/store.ts";
 import { type Verified, verify } from "../preserve/verify.ts";
-import { discarderOf } from "./discard/discarder.ts";
+import { Discarder } from "./discard/discarder.ts";
 import { ownershipOf } from "./field-managers.ts";
 import type { Model } from "./model.ts";
 import { outcomesOf, type Reporter } from "./reporter.ts";
@@ -63,7 +63,7 @@ export function* hop(direction: Direction, stop: Stop, trip: Trip): Steps<Stop> 
   const { store, report } = trip;
   // The object itself holds these fields. Such entries came from a copied manifest, or round a cycle of external links.
   store.forget(direction);
-  const discarder = discarderOf(trip.model, direction, trip.destination, !store.isEmpty);
+  const discarder = new Discarder(trip.model, direction, trip.destination, store);
 
   const sent = { ...stop, object: yield* discarder.beforeConverting(stop.object) };
   const converted = yield* runDirection(direction, sent.object);

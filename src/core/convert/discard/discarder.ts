@@ -9,38 +9,51 @@ import { scrub } from "./scrub.ts";
 // A discarded value must reach no annotation, not even as a fingerprint, in any link between its version and the one that
 // discards it. This file is what a conversion does about that.
 
-/** Keeps what one hop and the hops after it discard out of what that hop stores. */
-export interface Discarder {
-  beforeConverting(object: JsonObject): Steps<JsonObject>;
-  /** Both ends of the hop as they may be compared, and the places that were removed from the source. */
-  beforeCapturing(
-    source: JsonObject,
-    target: JsonObject,
-  ): Steps<{ source: JsonObject; target: JsonObject; dropped: readonly Path[] }>;
+/** Both ends of a hop as they may be compared, and the places that were removed from the source. */
+interface Scrubbed {
+  readonly source: JsonObject;
+  readonly target: JsonObject;
+  readonly dropped: readonly Path[];
 }
 
 /**
- * Stored fingerprints may be of list items with the secret in them. So while entries wait to be restored, the secret travels
- * on to the link that discards it, and is only kept out of what is captured. Otherwise it goes at once.
+ * Keeps what one hop and the hops after it discard out of what that hop stores. Stored fingerprints may be of list items with
+ * the secret in them, so while entries wait to be restored the secret travels on to the link that discards it, and is only
+ * kept out of what is captured. Otherwise it goes at once.
  */
-export function discarderOf(model: Model, direction: Direction, destination: string, entriesWait: boolean): Discarder {
-  const { from, to, table } = direction;
-  // A detour away from the destination discards nothing yet.
-  const active = model.discardsAnything && model.route(from, destination)?.[0] === direction;
-  const { consumed } = table.source;
-  return {
-    *beforeConverting(object) {
-      return active && !entriesWait ? yield* scrub(model, object, from, destination) : object;
-    },
-    *beforeCapturing(source, target) {
-      if (!active) return { source: removeAt(source, consumed), target, dropped: consumed };
-      return {
-        target: yield* scrub(model, target, to, destination),
-        source: removeAt(entriesWait ? yield* scrub(model, source, from, destination) : source, consumed),
-        dropped: [...model.discards(from, destination).paths, ...consumed],
-      };
-    },
-  };
+export class Discarder {
+  readonly #model: Model;
+  readonly #direction: Direction;
+  readonly #destination: string;
+  readonly #when: "never" | "atOnce" | "beforeCapturing";
+
+  constructor(model: Model, direction: Direction, destination: string, store: EditStore) {
+    this.#model = model;
+    this.#direction = direction;
+    this.#destination = destination;
+    // A detour away from the destination discards nothing yet.
+    const discards = model.discardsAnything && model.route(direction.from, destination)?.[0] === direction;
+    this.#when = !discards ? "never" : store.isEmpty ? "atOnce" : "beforeCapturing";
+  }
+
+  #scrub(object: JsonObject, version: string): Steps<JsonObject> {
+    return scrub(this.#model, object, version, this.#destination);
+  }
+
+  *beforeConverting(object: JsonObject): Steps<JsonObject> {
+    return this.#when === "atOnce" ? yield* this.#scrub(object, this.#direction.from) : object;
+  }
+
+  *beforeCapturing(source: JsonObject, target: JsonObject): Steps<Scrubbed> {
+    const { from, to, table } = this.#direction;
+    const { consumed } = table.source;
+    if (this.#when === "never") return { source: removeAt(source, consumed), target, dropped: consumed };
+    return {
+      target: yield* this.#scrub(target, to),
+      source: removeAt(this.#when === "atOnce" ? source : yield* this.#scrub(source, from), consumed),
+      dropped: [...this.#model.discards(from, this.#destination).paths, ...consumed],
+    };
+  }
 }
 
 /**
