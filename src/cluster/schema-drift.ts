@@ -1,9 +1,10 @@
 import type { Conversion } from "../core/convert/types.ts";
 import { compactCrd } from "../core/crd/crd.ts";
+import { crossplanePaths } from "../core/crd/crossplane-fields.ts";
 import type { CrdManifest } from "../core/crd/manifest.ts";
 import type { Schema } from "../core/crd/schema.ts";
 import { unpackSchemas } from "../core/crd/schema-table.ts";
-import { formatPath, ITEM, type Path, VALUE } from "../core/json/path.ts";
+import { formatPath, ITEM, type Path, startsWith, VALUE } from "../core/json/path.ts";
 import { Tally } from "./tally.ts";
 
 const unpacked = new WeakMap<CrdManifest, ReadonlyMap<string, Schema>>();
@@ -35,20 +36,28 @@ function missingIn(other: Schema, schema: Schema, path: Path, found: (path: Path
 }
 
 /** The fields that the CRD prunes of those that `schemaOf` gives for its versions. */
-function fieldsMissing(crd: CrdManifest, schemaOf: (version: string) => Schema | undefined): Tally {
+function fieldsMissing(
+  crd: CrdManifest,
+  schemaOf: (version: string) => Schema | undefined,
+  except: readonly Path[] = [],
+): Tally {
   const fields = new Tally();
   for (const [version, own] of liveSchemas(crd)) {
     const schema = schemaOf(version);
-    if (schema) missingIn(own, schema, [], (path) => fields.add(`${version} ${formatPath(path)}`));
+    if (!schema) continue;
+    missingIn(own, schema, [], (path) => {
+      if (!except.some((prefix) => startsWith(path, prefix))) fields.add(`${version} ${formatPath(path)}`);
+    });
   }
   return fields;
 }
 
 /** The fields that the function may write and the cluster's CRD prunes, in the versions that both have. */
 export function prunedFields(conversion: Conversion, crd: CrdManifest): Tally {
-  return fieldsMissing(crd, (version) =>
-    conversion.versions.includes(version) ? conversion.schema(version) : undefined,
-  );
+  const schemaOf = (version: string) =>
+    conversion.versions.includes(version) ? conversion.schema(version) : undefined;
+  // Crossplane's own fields are only ever copied, so an older Crossplane that lacks one loses nothing.
+  return fieldsMissing(crd, schemaOf, crossplanePaths(conversion.crd.crossplane));
 }
 
 /** The fields that a CRD has and its successor prunes, in the versions that both have. */

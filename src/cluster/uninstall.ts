@@ -37,6 +37,12 @@ async function uninstallOne(
 ): Promise<Uninstalled> {
   const crd = await findCrd(client, name);
   if (!crd) return { name, action: "not installed" };
+  if (crd.xrd) {
+    const { name: owner } = crd.xrd.metadata;
+    throw new Error(
+      `${name} belongs to the XRD ${owner}, and Crossplane would write it again. "kubectl delete xrd ${owner}" deletes it, with every object and all that they compose.`,
+    );
+  }
   const reason = await contents(client, crd);
   if (reason && !force)
     return { name, action: "kept", reason: `${reason} Delete them first, or pass --force to delete them with it.` };

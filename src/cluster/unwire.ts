@@ -1,7 +1,9 @@
 import { compactCrd } from "../core/crd/crd.ts";
 import { servedVersions } from "../core/crd/manifest.ts";
+import { putAt } from "../core/json/tree.ts";
 import type { KubeClient } from "./api/client.ts";
-import { type Definition, findCrd, replaceCrd, storedVersions, withSpec } from "./api/crds.ts";
+import { type Definition, definitionOf, findCrd, replaceCrd, storedVersions } from "./api/crds.ts";
+import { isClaim, requireWholeXrds } from "./api/xrds.ts";
 import { concurrently } from "./concurrently.ts";
 import { readReplaced, withReplaced } from "./replaced-block.ts";
 
@@ -28,20 +30,21 @@ interface Step {
 
 /** Without a webhook the API server only relabels an object, and prunes what the other version's schema lacks. */
 function removal(crd: Definition): Step {
-  if (crd.spec.conversion?.strategy !== "Webhook") return { action: "not wired" };
+  if (definitionOf(crd).spec.conversion?.strategy !== "Webhook") return { action: "not wired" };
   const [served, stored] = [servedVersions(crd), storedVersions(crd)];
   const danger =
     `${crd.metadata.name} serves ${served.join(", ") || "no version"} and has stored ${stored.join(", ")}. ` +
     "Without conversion, objects lose every field in which those versions differ.";
   return {
     action: "unwired",
-    change: (live) => withSpec(live, { conversion: { strategy: "None" } }),
+    // An XRD refuses the strategy None, and means it by having no block.
+    change: (live) => putAt(live, ["spec", "conversion"], crd.xrd ? undefined : { strategy: "None" }) as Definition,
     danger: new Set([...served, ...stored]).size > 1 ? danger : undefined,
   };
 }
 
 function restoration(crd: Definition): Step {
-  const replaced = readReplaced(crd);
+  const replaced = readReplaced(definitionOf(crd));
   if (!replaced) return { action: "left alone" };
   const danger =
     `${crd.metadata.name} has other versions or fields than when its former webhook was replaced. ` +
@@ -49,7 +52,7 @@ function restoration(crd: Definition): Step {
   return {
     action: "restored",
     change: (live) => withReplaced(live, replaced),
-    danger: replaced.schemaDigest === compactCrd(crd).digest ? undefined : danger,
+    danger: replaced.schemaDigest === compactCrd(definitionOf(crd)).digest ? undefined : danger,
   };
 }
 
@@ -61,6 +64,7 @@ export async function* unwire(
 ): AsyncGenerator<Unwired> {
   const { restore, force, dryRun, warn } = options;
   const crds = await concurrently(names, (name) => findCrd(client, name));
+  requireWholeXrds(crds);
   const steps = crds.map((crd): Step => (!crd ? { action: "not installed" } : (restore ? restoration : removal)(crd)));
   if (restore && !steps.some(({ change }) => change)) {
     throw new Error("There is nothing to restore: wire has replaced no webhook of these CRDs, or it is back already.");
@@ -81,7 +85,7 @@ export async function* unwire(
   }
   for (const [index, name] of names.entries()) {
     const [crd, { action, change }] = [crds[index], steps[index] as Step];
-    if (crd && change && !dryRun) await replaceCrd(client, crd, change);
+    if (crd && change && !dryRun && !isClaim(crd)) await replaceCrd(client, crd, change);
     yield { name, action };
   }
 }

@@ -1,11 +1,11 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { get } from "node:https";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parse, parseAllDocuments, stringify } from "yaml";
 import { runImage } from "../deploy/image.ts";
 import { exportedCrd, widgetCrd, widgetFiles } from "../deploy/widgets.ts";
-import { crdshift, tempFolder } from "../support/cli.ts";
+import { crdshift, ROOT, tempFolder } from "../support/cli.ts";
 import { CRDS, resourcePath, startCluster, until } from "../support/cluster.ts";
 import { corpusManifest, hasCorpus } from "../support/corpus.ts";
 import { makeCertificate } from "../support/tls.ts";
@@ -88,6 +88,27 @@ describe("real kustomize and helm", () => {
       expect([url, service]).toEqual(["https://127.0.0.1:2/convert", undefined]);
     },
   );
+
+  test("render an XRD once for both of its kinds, as crds prints it", async () => {
+    const xrd = readFileSync(join(ROOT, "functions/databases/crds/xrd.yaml"), "utf8");
+    const [plain, patches, templates] = await Promise.all(
+      ["yaml", "kustomize", "helm"].map(
+        async (format) => (await crdshift(["crds", "functions/databases", "--url", URL, "-o", format])).stdout,
+      ),
+    );
+    const folder = tempFolder({
+      "xrd.yaml": `${xrd}  conversion: {strategy: Webhook, webhook: {clientConfig: {service: {name: old}}}}\n`,
+      "patches.yaml": patches,
+      "kustomization.yaml": stringify({ resources: ["xrd.yaml"], patches: [{ path: "patches.yaml" }] }),
+    });
+    write("chart/templates/crds.yaml", templates);
+    const [given] = documents(xrd);
+    const webhook = { conversionReviewVersions: ["v1", "v1beta1"], clientConfig: { url: URL } };
+    const wired = { ...given, spec: { ...given.spec, conversion: { strategy: "Webhook", webhook } } };
+    expect(documents(plain)).toEqual([wired]);
+    expect(documents(await work.sh(`kustomize build ${folder}`))).toEqual([wired]);
+    expect(documents(await work.sh("helm template chart"))).toMatchObject([wired]);
+  });
 
   test("follow the manual", async () => {
     const clientConfig = { url: URL, caBundle: btoa(tls.ca) };

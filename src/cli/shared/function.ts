@@ -1,5 +1,6 @@
 import type { LoadedFunction, LoadOptions } from "../../build/load.ts";
 import type { Conversion } from "../../core/convert/types.ts";
+import { withClaims } from "../../core/crd/crd.ts";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { lazy } from "../../core/lazy.ts";
 import { suggestion } from "../../core/nearest.ts";
@@ -24,7 +25,9 @@ function selectKinds(conversions: Conversion[], kinds: readonly string[]): Conve
     const others = known.length > 10 ? "" : `, only ${known.join(", ")}`;
     throw new UsageError(`--kind ${unknown}: the function has no such kind${others}.${suggestion(unknown, known)}`);
   }
-  return conversions.filter((conversion) => kinds.length === 0 || kinds.some((kind) => names(kind, conversion)));
+  const named = conversions.filter((conversion) => kinds.length === 0 || kinds.some((kind) => names(kind, conversion)));
+  // A composite and its claim go together, since one XRD defines both.
+  return withClaims(conversions.filter((one) => named.includes(one) || (one.claim && named.includes(one.claim))));
 }
 
 /** What a function's code prints is no result of the command, so it goes to standard error meanwhile. */

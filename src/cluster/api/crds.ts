@@ -1,13 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
+import { crdName, type Xrd } from "../../core/crd/manifest.ts";
+import { isXrd } from "../../core/crd/xrd.ts";
 import type { JsonObject } from "../../core/json/value.ts";
 import type { KubeClient } from "./client.ts";
 import { hasStatus } from "./errors.ts";
 import type { Metadata } from "./objects.ts";
+import { crdNamesOf, findXrd, followsXrd, owningXrd, xrdsPath } from "./xrds.ts";
+
+export type LiveXrd = Xrd & { metadata: Metadata };
 
 /** A CRD that comes from a cluster, and so has the server's metadata and a status. */
 export type Definition = CrdManifest & {
   metadata: Metadata;
+  /** The XRD that owns it. */
+  xrd?: LiveXrd;
   status?: { storedVersions?: string[]; conditions?: { type: string; status: string; message?: string }[] | null };
 };
 
@@ -17,8 +24,21 @@ export function crdPath(name: string): string {
   return `${CRDS}/${encodeURIComponent(name)}`;
 }
 
-export function findCrd(client: KubeClient, name: string): Promise<Definition | undefined> {
-  return client.find<Definition>(crdPath(name));
+export async function findCrd(client: KubeClient, name: string): Promise<Definition | undefined> {
+  const crd = await client.find<Definition>(crdPath(name));
+  const owner = crd && owningXrd(crd);
+  const xrd = owner && (await findXrd<LiveXrd>(client, owner));
+  return xrd ? ({ ...crd, xrd } as Definition) : crd;
+}
+
+/** Where a CRD's versions and conversion block are set: in itself, or in its XRD, which spells them alike. */
+export function definitionOf(crd: Definition): Definition {
+  return (crd.xrd ?? crd) as Definition;
+}
+
+/** The collection of CRDs, or that of XRDs. */
+export function collectionOf(definition: Definition): string {
+  return isXrd(definition) ? xrdsPath(String(definition.apiVersion)) : CRDS;
 }
 
 export function storedVersions(crd: Definition): string[] {
@@ -78,27 +98,55 @@ export function changedMeanwhile(crd: Definition): Error {
   );
 }
 
+/** Waits until Crossplane has written each CRD of an XRD as that says. */
+export async function untilCrossplaneFollows(client: KubeClient, xrd: Xrd): Promise<void> {
+  for (const name of crdNamesOf(xrd)) {
+    const followed = await poll(60_000, async () => {
+      const crd = await findCrd(client, name);
+      return (crd?.xrd && followsXrd(crd)) || undefined;
+    });
+    if (followed) continue;
+    throw new Error(
+      `The XRD ${crdName(xrd)} is written, but within a minute Crossplane has not brought the CRD ${name} in line with it. ` +
+        `See that Crossplane runs, and what "kubectl describe xrd ${crdName(xrd)}" says. Then run this again.`,
+    );
+  }
+}
+
 /**
- * Replaces a CRD with `change` of it, in one write. What was decided about `seen` holds only for its spec, so this fails
- * if that has changed since. Changes to its status and metadata are taken up.
+ * Replaces a CRD or an XRD with `change` of it, in one write. What was decided about `seen` holds only for its spec, so
+ * this fails if that has changed since. Changes to its status and metadata are taken up.
  */
+export async function replaceDefinition(
+  client: KubeClient,
+  seen: Definition,
+  change: (live: Definition) => Definition,
+  dryRun = false,
+): Promise<Definition> {
+  const path = `${collectionOf(seen)}/${encodeURIComponent(seen.metadata.name)}`;
+  for (let live = seen, attempt = 1; ; attempt++) {
+    try {
+      return await client.write<Definition>("PUT", path, change(live), { dryRun });
+    } catch (error) {
+      if (!hasStatus(error, 404, 409)) throw error;
+      const again = await client.find<Definition>(path);
+      if (!sameSpec(seen, again) || attempt === 10) throw changedMeanwhile(seen);
+      live = again;
+    }
+  }
+}
+
+/** Changes a CRD, and gives it as it then is. If an XRD owns it, `change` is made there, and so to both of its kinds. */
 export async function replaceCrd(
   client: KubeClient,
   seen: Definition,
   change: (live: Definition) => Definition,
   dryRun = false,
 ): Promise<Definition> {
-  const { name } = seen.metadata;
-  for (let live = seen, attempt = 1; ; attempt++) {
-    try {
-      return await client.write<Definition>("PUT", crdPath(name), change(live), { dryRun });
-    } catch (error) {
-      if (!hasStatus(error, 404, 409)) throw error;
-      const again = await findCrd(client, name);
-      if (!sameSpec(seen, again) || attempt === 10) throw changedMeanwhile(seen);
-      live = again;
-    }
-  }
+  const written = await replaceDefinition(client, definitionOf(seen), change, dryRun);
+  if (!seen.xrd) return written;
+  if (!dryRun) await untilCrossplaneFollows(client, seen.xrd);
+  return (await findCrd(client, seen.metadata.name)) as Definition;
 }
 
 export function withSpec(crd: Definition, fields: JsonObject): Definition {

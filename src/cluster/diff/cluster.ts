@@ -10,6 +10,7 @@ import type { KubeClient } from "../api/client.ts";
 import { type Definition, storedVersions } from "../api/crds.ts";
 import { displayName, type KubeObject, readableVersions, type Views, versionOf } from "../api/objects.ts";
 import { listViews } from "../api/views.ts";
+import { withLiveCrossplaneFields } from "../api/xrds.ts";
 import { type Converter, convertToAll, localConverter } from "../converter.ts";
 import { groupPath } from "../group-path.ts";
 import { liveSchemas } from "../schema-drift.ts";
@@ -55,9 +56,9 @@ export class Comparison {
   readonly #validityToday: Validity;
 
   constructor(upgrade: Upgrade, options: ChangeOptions) {
-    this.upgrade = upgrade;
+    this.upgrade = { ...upgrade, next: withLiveCrossplaneFields(upgrade.next, upgrade.live) };
     this.changes = new Changes(upgrade.conversion, options);
-    this.validity = new Validity(upgrade.next);
+    this.validity = new Validity(this.upgrade.next);
     this.#validityToday = new Validity(upgrade.live);
   }
 

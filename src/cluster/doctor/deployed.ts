@@ -2,6 +2,7 @@ import type { Conversion } from "../../core/convert/types.ts";
 import { compactCrd } from "../../core/crd/crd.ts";
 import { versionNames } from "../../core/crd/manifest.ts";
 import type { Definition } from "../api/crds.ts";
+import { asDeclared } from "../api/xrds.ts";
 import { builtOtherwise, deployedKind, isOtherBundle, type LocalRelease } from "../proof/deployment.ts";
 import { type DirectClient, EndpointError } from "../proof/direct-client.ts";
 import { provePairs } from "../proof/pairs.ts";
@@ -55,7 +56,7 @@ export async function examineFunction(
       );
     if (drifted || pairs.drift) {
       const how = !drifted ? "code" : kind.schemaDigest === conversion.crd.digest ? "rules" : "schemas";
-      const mismatch = kind.schemaDigest === compactCrd(crd).digest ? [] : [schemaMismatch()];
+      const mismatch = kind.schemaDigest === compactCrd(asDeclared(crd)).digest ? [] : [schemaMismatch()];
       return { is: "otherRelease", ...info, findings: [note(`other ${how}`), ...mismatch] };
     }
     if (!(await isOtherBundle(direct, localRelease))) return { is: "same", ...info, findings: [] };

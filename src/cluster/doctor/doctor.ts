@@ -6,6 +6,7 @@ import type { KubeClient } from "../api/client.ts";
 import { type Definition, findCrd, isEstablished, objections, storedVersions } from "../api/crds.ts";
 import { ListError } from "../api/objects.ts";
 import { wiredEndpoint } from "../api/wired-endpoint.ts";
+import { asDeclared, followsXrd } from "../api/xrds.ts";
 import { concurrently, type StepProgress } from "../concurrently.ts";
 import { DirectClients, describeEndpoint } from "../proof/direct-client.ts";
 import { prunedFields } from "../schema-drift.ts";
@@ -46,7 +47,7 @@ const WIRE = 'Run "crdshift wire".';
 
 /** How the CRD differs from the local function, which matters unless the cluster is known to run another. */
 function schemaFindings(crd: Definition, conversion: Conversion, { is }: Deployed): Finding[] {
-  if (is === "otherRelease" || compactCrd(crd).digest === conversion.crd.digest) return [];
+  if (is === "otherRelease" || compactCrd(asDeclared(crd)).digest === conversion.crd.digest) return [];
   const remedy = (text: string): string =>
     is === "unknown" && wiredEndpoint(crd)
       ? `None, if the cluster runs another release. If it runs this one: ${text}`
@@ -76,6 +77,10 @@ function schemaFindings(crd: Definition, conversion: Conversion, { is }: Deploye
 function* crdFindings(crd: Definition, conversion: Conversion, deployed: Deployed): Generator<Finding> {
   if (!isEstablished(crd))
     yield finding("crd", "error", `The cluster does not serve the CRD: ${objections(crd)}.`, WIRE);
+  if (crd.xrd && !followsXrd(crd)) {
+    const remedy = `See that Crossplane runs, and what "kubectl describe xrd ${crd.xrd.metadata.name}" says.`;
+    yield finding("crd", "error", "The CRD lacks versions, fields or the conversion block of its XRD.", remedy);
+  }
   yield* schemaFindings(crd, conversion, deployed);
   if (storedVersions(crd).length > 1) {
     const message = `storedVersions is ${storedVersions(crd).join(", ")}: objects may be stored in a version other than ${storageVersion(crd)}.`;

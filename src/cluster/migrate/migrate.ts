@@ -1,9 +1,10 @@
 import type { Conversion } from "../../core/convert/types.ts";
 import { storageVersion, versionNames } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "../api/client.ts";
-import { crdPath, findCrd, replaceCrd, sameSpec, storedVersions } from "../api/crds.ts";
+import { crdPath, type Definition, definitionOf, findCrd, replaceCrd, sameSpec, storedVersions } from "../api/crds.ts";
 import { hasStatus } from "../api/errors.ts";
 import type { KubeObject } from "../api/objects.ts";
+import { requireWholeXrds } from "../api/xrds.ts";
 import { isOldVersion } from "../old-versions.ts";
 import { DirectClients } from "../proof/direct-client.ts";
 import { liveSchemas } from "../schema-drift.ts";
@@ -50,22 +51,15 @@ async function trimStoredVersions({ client, crd }: Target, dryRun = false): Prom
   }
 }
 
-/**
- * The version stops being served before its annotations go, so that no client of it can write new ones, or new field
- * managers, behind the last pass.
- */
-async function retire(target: Target, version: string, migration: Migration, options: MigrateOptions): Promise<void> {
-  const remains = await findRemains(target, version);
-  migration.remains = remains;
-  const agreed = await options.confirm(migration.name, remains);
-  if (options.dryRun) return;
-  if (remains.objects > 0 && !agreed) {
-    migration.problem = `${version} is not retired and no annotation was removed. Pass --yes to delete these fields for good.`;
-    return;
-  }
-  const crd = await stopServing(target, version);
-  await untilSettled(target.client, crd);
-  const after = { ...target, crd };
+/** Removes what only a version's annotations hold, if that was agreed, and moves its last field managers. */
+async function clearVersion(
+  after: Target,
+  version: string,
+  migration: Migration,
+  agreed: boolean,
+  options: MigrateOptions,
+): Promise<void> {
+  await untilSettled(after.client, after.crd);
   const annotationsToRemove = agreed ? (object: KubeObject) => removable(after, object, version) : undefined;
   const { failed, stripped } = await runPass(
     after,
@@ -77,6 +71,26 @@ async function retire(target: Target, version: string, migration: Migration, opt
     migration.problem = `${counted(failed.count, "object")} could not be cleared of ${version}:${failed.lines()}\nRun this again before you remove it.`;
   } else if (!agreed && (await findRemains(after, version)).objects > 0) {
     migration.problem = `A client wrote fields that only ${version} has, just before it stopped being served. Run this again to see them.`;
+  }
+}
+
+/**
+ * Retires a version of one kind, or of the two kinds of an XRD, which can only stop serving it together. It stops being
+ * served before its annotations go, so that no client of it can write new ones, or new field managers, behind the last pass.
+ */
+async function retire(kinds: ReadonlyMap<Target, Migration>, version: string, options: MigrateOptions): Promise<void> {
+  const agreed = new Set<Target>();
+  for (const [target, migration] of kinds) {
+    migration.remains = await findRemains(target, version);
+    if (await options.confirm(migration.name, migration.remains)) agreed.add(target);
+    else if (migration.remains.objects > 0 && !options.dryRun) {
+      migration.problem = `${version} is not retired and no annotation was removed. Pass --yes to delete these fields for good.`;
+    }
+  }
+  if (options.dryRun || [...kinds.values()].some(({ problem }) => problem)) return;
+  const crds = await stopServing([...kinds.keys()], version);
+  for (const [index, [target, migration]] of [...kinds].entries()) {
+    await clearVersion({ ...target, crd: crds[index] as Definition }, version, migration, agreed.has(target), options);
   }
 }
 
@@ -96,10 +110,8 @@ async function migrateCrd(target: Target, options: MigrateOptions): Promise<Migr
     migration.problem = `${counted(pass.failed.count, "object")} failed, so storedVersions is unchanged:${pass.failed.lines()}\nFix the cause and run this again.`;
   } else if (!dryRun && !(await trimStoredVersions(target))) {
     migration.problem = "The CRD changed during the migration, so storedVersions is unchanged. Run this again.";
-  } else {
-    if (!dryRun) migration.storedVersions = [migration.storage];
-    if (options.retire && versionNames(crd).includes(options.retire))
-      await retire(target, options.retire, migration, options);
+  } else if (!dryRun) {
+    migration.storedVersions = [migration.storage];
   }
   return migration;
 }
@@ -133,10 +145,20 @@ export async function* migrate(
       `No CRD of the function has a version ${options.retire} in the cluster. They have ${[...known].join(", ")}.`,
     );
   }
+  if (options.retire) requireWholeXrds(targets.map(({ crd }) => crd));
   // A missing right shows now, and not after hours of rewriting.
   for (const target of options.dryRun ? [] : targets) {
     await trimStoredVersions(target, true);
     if (options.retire) await replaceCrd(client, target.crd, (live) => live, true);
   }
-  for (const target of targets) yield await migrateCrd(target, options);
+  for (const definition of new Set(targets.map(({ crd }) => definitionOf(crd).metadata.name))) {
+    const kinds = new Map<Target, Migration>();
+    for (const target of targets.filter(({ crd }) => definitionOf(crd).metadata.name === definition)) {
+      kinds.set(target, await migrateCrd(target, options));
+    }
+    const { retire: version = "" } = options;
+    const ready = [...kinds].every(([{ crd }, { problem }]) => !problem && versionNames(crd).includes(version));
+    if (ready) await retire(kinds, version, options);
+    yield* kinds.values();
+  }
 }

@@ -2,7 +2,7 @@ import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
 import { asPattern, matchesPrefix, parsePath } from "../../core/json/path.ts";
 import { equal } from "../../core/json/value.ts";
 import { readPreserved, withoutPreserved } from "../../index.ts";
-import { type Definition, replaceCrd, withSpec } from "../api/crds.ts";
+import { type Definition, findCrd, replaceCrd, withSpec } from "../api/crds.ts";
 import { displayName, type KubeObject, listObjects, type Views, withoutAnnotations } from "../api/objects.ts";
 import { convertToAll, localConverter, visibleChanges } from "../converter.ts";
 import { Groups } from "../tally.ts";
@@ -102,12 +102,15 @@ export async function findRemains(target: Target, version: string): Promise<Rema
   return remains;
 }
 
-/** Gives the CRD as it is afterwards. */
-export async function stopServing({ client, crd }: Target, version: string): Promise<Definition> {
-  if (!servedVersions(crd).includes(version)) return crd;
-  return replaceCrd(client, crd, (live) =>
+/** Takes one kind, or the two of an XRD, and gives their CRDs as they are afterwards. */
+export async function stopServing(targets: readonly Target[], version: string): Promise<Definition[]> {
+  const [{ client, crd }, ...others] = targets as [Target, ...Target[]];
+  if (!servedVersions(crd).includes(version)) return targets.map((target) => target.crd);
+  const written = await replaceCrd(client, crd, (live) =>
     withSpec(live, {
       versions: live.spec.versions.map((each) => (each.name === version ? { ...each, served: false } : each)),
     }),
   );
+  const following = await Promise.all(others.map((other) => findCrd(client, other.crd.metadata.name)));
+  return [written, ...(following as Definition[])];
 }

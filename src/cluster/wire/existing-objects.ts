@@ -3,6 +3,7 @@ import type { KubeClient } from "../api/client.ts";
 import { type Definition, storedVersions } from "../api/crds.ts";
 import { ListError } from "../api/objects.ts";
 import { sameAddress, wiredEndpoint } from "../api/wired-endpoint.ts";
+import { asDeclared } from "../api/xrds.ts";
 import { concurrently } from "../concurrently.ts";
 import type { Converter } from "../converter.ts";
 import { type Comparison, compareWithCluster } from "../diff/cluster.ts";
@@ -59,7 +60,7 @@ async function compare(
   } catch (error) {
     // Wiring is how a broken webhook gets replaced, so what that webhook makes unreadable must not prevent it.
     if (!(error instanceof ListError) || droppedVersions(live, plan).length > 0) throw error;
-    const lacking = fieldsRemoved(live, next);
+    const lacking = fieldsRemoved(asDeclared(live), next);
     if (lacking.count > 0 && !options.allowLoss) {
       throw new Error(
         `${error.message}\nSo they may have values that the new CRD would prune, at:${lacking.lines()}\n` +

@@ -1,14 +1,16 @@
 import type { Conversion } from "../../core/convert/types.ts";
-import { type CrdManifest, servedVersions, storageVersion, versionNames } from "../../core/crd/manifest.ts";
+import { type CrdManifest, servedVersions, storageVersion, versionNames, type Xrd } from "../../core/crd/manifest.ts";
 import { type Difference, differences } from "../../core/json/diff.ts";
 import { isEmptyObject, type JsonObject, mapFields, withField } from "../../core/json/value.ts";
 import { conversionBlock, type Endpoint } from "../../deploy/conversion-block.ts";
 import { rivalInjectors, wiredCrd } from "../../deploy/crds/wired-crd.ts";
 import type { KubeClient } from "../api/client.ts";
-import { CRDS, type Definition, findCrd, replaceCrd, storedVersions, withSpec } from "../api/crds.ts";
+import { collectionOf, type Definition, findCrd, replaceDefinition, storedVersions, withSpec } from "../api/crds.ts";
 import { ApiError, ForbiddenError } from "../api/errors.ts";
+import { derivedCrd } from "../api/xrds.ts";
 import { recordingReplaced } from "../replaced-block.ts";
 import { ignoredFeatures } from "./features.ts";
+import { findReplaced } from "./find-replaced.ts";
 
 export interface PlanOptions {
   readonly dryRun?: boolean;
@@ -25,8 +27,10 @@ export interface Plan {
   readonly live: Definition | undefined;
   /** The CRD as it will be. */
   readonly result: Definition;
+  /** To the CRD, or to its XRD. */
   readonly changes: readonly Difference[];
-  write(): Promise<Definition>;
+  /** Absent for a claim, whose XRD is written for its composite. */
+  readonly write?: () => Promise<unknown>;
 }
 
 /**
@@ -94,7 +98,9 @@ export async function planCrd(
 ): Promise<Plan> {
   const { name } = conversion.crd;
   const live = await findCrd(client, name);
-  if (live?.metadata.deletionTimestamp) throw new Error(`${name} is being deleted. Wait until it is gone.`);
+  const { xrd } = manifest;
+  const replaced = await findReplaced(client, conversion, xrd, live);
+  if (replaced?.metadata.deletionTimestamp) throw new Error(`${name} is being deleted. Wait until it is gone.`);
   if (!live && options.conversionOnly) {
     throw new Error(`${name} is not installed, and --conversion-only changes only CRDs that are. Install it first.`);
   }
@@ -106,10 +112,14 @@ export async function planCrd(
         : overlaid(manifest, current, endpoint),
     );
   const write = (dryRun = false): Promise<Definition> =>
-    live ? replaceCrd(client, live, change, dryRun) : client.write<Definition>("POST", CRDS, change(), { dryRun });
-  const wanted = change(live);
+    replaced
+      ? replaceDefinition(client, replaced, change, dryRun)
+      : client.write<Definition>("POST", collectionOf(change()), change(), { dryRun });
+  const crdOf = (definition: Definition): Definition =>
+    xrd ? (derivedCrd(definition as Definition & Xrd, conversion.kind) as Definition) : definition;
+  const wanted = crdOf(change(replaced));
   if (live) checkVersions(conversion, live, wanted, options);
-  for (const annotation of live ? rivalInjectors(live, { endpoint }) : []) {
+  for (const annotation of replaced ? rivalInjectors(replaced, { endpoint }) : []) {
     const remedy = options.conversionOnly ? "Remove it where the CRD is defined." : "It is removed with this write.";
     options.warn(`${name}: its annotation ${annotation} has a controller overwrite the caBundle. ${remedy}`);
   }
@@ -126,19 +136,20 @@ export async function planCrd(
       : "";
     throw new Error(`Kubernetes ${client.version} refuses ${name}: ${error.message}${old}${cel}`);
   });
-  const ignored = ignoredFeatures(wanted, client.version, accepted ?? undefined).join(", ");
+  // The API server does not look into an XRD's schemas, so that dry run tells nothing of their features.
+  const ignored = ignoredFeatures(wanted, client.version, xrd ? undefined : (accepted ?? undefined)).join(", ");
   if (ignored) {
     const finding = `Kubernetes ${client.version} is too old for ${name}, and would ignore ${ignored}.`;
     if (!options.allowIgnoredFeatures) throw new Error(`${finding} Upgrade it, or pass --allow-ignored-features.`);
     options.warn(finding);
   }
-  const result = accepted ?? wanted;
+  const next = accepted ?? change(replaced);
   return {
     conversion,
     manifest,
     live,
-    result,
-    changes: differences(compared(live), compared(result), "byName"),
-    write: () => write(),
+    result: crdOf(next),
+    changes: differences(compared(replaced), compared(next), "byName"),
+    write: conversion.crd.crossplane === "Claim" ? undefined : () => write(),
   };
 }

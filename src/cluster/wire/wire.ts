@@ -3,7 +3,7 @@ import { type CrdManifest, servedVersions } from "../../core/crd/manifest.ts";
 import { isObject, type Json, mapFields } from "../../core/json/value.ts";
 import { conversionBlock, type Endpoint } from "../../deploy/conversion-block.ts";
 import type { KubeClient } from "../api/client.ts";
-import { poll, untilEstablished } from "../api/crds.ts";
+import { findCrd, poll, untilCrossplaneFollows, untilEstablished } from "../api/crds.ts";
 import { ApiError, hideSecretPaths } from "../api/errors.ts";
 import { concurrently } from "../concurrently.ts";
 import { type GuardPlan, planGuards } from "../guard.ts";
@@ -72,16 +72,23 @@ function masked(value: Json | undefined): Json | undefined {
 }
 
 async function carryOut(client: KubeClient, plan: Plan, { dryRun, refresh }: WireOptions): Promise<Wired> {
-  const { conversion, live, changes } = plan;
-  const written = changes.length > 0 && !dryRun ? await plan.write() : live;
-  // A change of the spec has emptied the caches already.
-  if (refresh && !dryRun && written && written.metadata.generation === live?.metadata.generation)
-    await refreshCaches(client, written);
+  const { conversion, manifest, live, changes, write } = plan;
+  if (write && !dryRun) {
+    if (changes.length > 0) await write();
+    if (manifest.xrd) await untilCrossplaneFollows(client, manifest.xrd);
+    const written = refresh ? await findCrd(client, conversion.crd.name) : undefined;
+    // A change of the spec has emptied the caches already.
+    if (written && written.metadata.generation === live?.metadata.generation) await refreshCaches(client, written);
+  }
   const action = !live ? "created" : changes.length > 0 ? "updated" : refresh ? "refreshed" : "unchanged";
   return {
     name: conversion.crd.name,
     action,
-    changes: changes.map(({ place, before, after }) => ({ path: place, before: masked(before), after: masked(after) })),
+    changes: (write ? changes : []).map(({ place, before, after }) => ({
+      path: place,
+      before: masked(before),
+      after: masked(after),
+    })),
   };
 }
 
