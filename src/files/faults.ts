@@ -5,6 +5,8 @@ import { TextFault } from "./yaml-values.ts";
 const TEMPLATE_ACTION = /^[ \t]*(?:- +)*(?:[^\s#][^\n#:]*: +)?\{\{/m;
 const MERGE_CONFLICT = /^<{7} /m;
 const MARKDOWN_FENCE = /^(?:```|~~~)/m;
+/** Where YAML needs a plain space: in the indentation, or after a dash or a key. */
+const ODD_SPACE = /^[ -]*(?:[^\s#:]+:)?[^\P{Zs} ]/mu;
 
 /** Names the likely cause where the text is not meant to be YAML yet. */
 function rootCause(text: string, fault: TextFault): TextFault {
@@ -14,9 +16,17 @@ function rootCause(text: string, fault: TextFault): TextFault {
   if (fence)
     return new TextFault(fence.index, "this is a Markdown code fence. Keep only the lines between the fences.");
   if (!/not valid YAML|key must be text/.test(fault.message)) return fault;
+  const lineOf = lineFinder(text);
+  const space = ODD_SPACE.exec(text);
+  if (space && Math.abs(lineOf(space.index) - lineOf(fault.offset)) <= 1) {
+    return new TextFault(
+      space.index,
+      "this line has a no-break space, as text from a web page often does. Type a plain one.",
+    );
+  }
   // The parser may notice an action a few lines early or late, but a far one is likely part of a description.
   const lines = text.split("\n");
-  const own = lineFinder(text)(fault.offset) - 1;
+  const own = lineOf(fault.offset) - 1;
   const first = Math.max(0, own - 2);
   const near = lines.slice(first, own + 3);
   const found = near.findIndex(

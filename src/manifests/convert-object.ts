@@ -38,9 +38,13 @@ export function conversionOf(
   return settings.conversions.find((conversion) => conversion.group === group && conversion.kind === kind);
 }
 
-/** A conversion whose group and kind the object has but for capitals, blanks or a missing apiVersion. No cluster takes that. */
+/** A conversion whose group and kind the object has but for capitals, stray characters or a missing apiVersion. No cluster takes that. */
 export function misspeltKind(object: JsonObject, { conversions }: ConvertSettings): Conversion | undefined {
-  const loose = (text: unknown): string => String(text).trim().toLowerCase();
+  const loose = (text: unknown): string =>
+    String(text)
+      .normalize("NFKC")
+      .replace(/^\W+|\W+$/g, "")
+      .toLowerCase();
   const field = (name: string): string => loose(Object.entries(object).find(([key]) => loose(key) === name)?.[1] ?? "");
   const { group } = splitApiVersion(field("apiversion"));
   const alike = conversions.filter(

@@ -75,6 +75,7 @@ describe("a file that cannot be read gets its place and cause", () => {
     ["a bomb of long text", `a: &a ${"x".repeat(1e6)}\nb: [${Array(99).fill("*a")}]`, /f.yaml:2: .*alias bomb/],
     ["an alias inside its anchor", "a: &a\n  b: *a", /f.yaml:2: .*inside its own anchor/],
     ["an alias without an anchor", "host: *.example.com", /f.yaml:1: .*in quotes/],
+    ["a no-break space", "a: 1\nb:\u00a0c\nd: 1", /f.yaml:2: .*no-break space/],
     ["a tab", "a:\n\tb: 1", /f.yaml:2: .*tab/],
     ["a merge conflict", "a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> other", /f.yaml:2: .*merge conflict/],
     ["infinity", "a: .inf", /f.yaml:1: JSON has no infinity/],

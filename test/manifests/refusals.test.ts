@@ -109,6 +109,7 @@ test.each([
   "apiVersion: example.com/v1\nkind: POOL\n",
   "apiVersion: Example.com/v1\nkind: Pool\n",
   "apiVersion: example.com/v1\nkind: 'Pool '\n",
+  "apiVersion: example.com/v1\nkind: Ｐool.\n",
   "apiversion: example.com/v1\nkind: Pool\n",
   "apiVersion: example.com/v1\nKind: Pool\n",
 ])("an object whose type is misspelt gets a warning: %j", async (head) => {
