@@ -50,10 +50,22 @@ export function hasTag(value: unknown, tag: string): boolean {
   return typeof value === "object" && value !== null && (value as { crdshift?: unknown }).crdshift === tag;
 }
 
+/**
+ * Use this in place of `instanceof`, which fails between two copies of crdshift.
+ *
+ * @example
+ * expect(() => conversion(crd, [link("v1", "v9")])).toThrow(expect.toSatisfy(isDefinitionError));
+ */
 export function isDefinitionError(error: unknown): error is DefinitionError {
   return hasTag(error, "definition-error");
 }
 
+/**
+ * Use this in place of `instanceof`, which fails between two copies of crdshift.
+ *
+ * @example
+ * await users.convertAsync(user, "v3").catch((error) => isConversionError(error) && console.error(error.place.path));
+ */
 export function isConversionError(error: unknown): error is ConversionError {
   return hasTag(error, "conversion-error");
 }

@@ -101,6 +101,17 @@ function manifestOf(options: CrdOptions): JsonObject {
 /**
  * Defines a CRD by a zod schema for each version. The result is typed for `conversion`, and its `manifest` is the
  * structural CustomResourceDefinition. What a CRD cannot express is a `DefinitionError` with its path.
+ *
+ * @example
+ * const widget = defineCrd({
+ *   group: "example.com",
+ *   kind: "Widget",
+ *   plural: "widgets",
+ *   versions: {
+ *     v1: z.object({ spec: z.object({ size: z.int() }) }),
+ *     v2: z.object({ spec: z.object({ replicas: z.int() }) }),
+ *   },
+ * });
  */
 export function defineCrd<const Given extends VersionsOption>(
   options: CrdOptions<Given>,

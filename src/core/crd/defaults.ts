@@ -15,7 +15,12 @@ export function hasDefaults(schema: Schema | undefined): schema is Schema {
   return known;
 }
 
-/** The value as the API server defaults it. Conversion itself never outputs a default. */
+/**
+ * The value as the API server defaults it. Conversion itself never outputs a default.
+ *
+ * @example
+ * const stored = withDefaults(widgets.schema("v2"), widgets.convert(widget, "v2"));
+ */
 export function withDefaults<T extends Json>(schema: Schema | undefined, value: T): T {
   if (value === null && schema?.default !== undefined && !schema.nullable)
     return withDefaults(schema, schema.default as T);

@@ -69,6 +69,12 @@ export function parsePath(text: string): Path {
   return steps;
 }
 
+/**
+ * The text that `parsePath` reads, with a list's index in brackets.
+ *
+ * @example
+ * formatPath(["spec", "ports", 0, "example.com/name"]); // 'spec.ports[0]["example.com/name"]'
+ */
 export function formatPath(path: Path): string {
   let text = "";
   for (const step of path) {
