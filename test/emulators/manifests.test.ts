@@ -35,7 +35,7 @@ beforeAll(async () => {
   const labels = { "pod-security.kubernetes.io/warn": "restricted" };
   for (const name of ["operators", "local-pods"])
     await cluster.ok("POST", "/api/v1/namespaces", { metadata: { name, labels } });
-  write("outputs.json", JSON.stringify({ "crdshift-users": { Url: URL, CaBundle: btoa(tls.ca) } }));
+  write("outputs.json", JSON.stringify({ "crdshift-users": { Url: URL, ReleaseUrl: URL, CaBundle: btoa(tls.ca) } }));
   mkdirSync(join(work.folder, "chart/templates"), { recursive: true });
   write("chart/Chart.yaml", stringify({ apiVersion: "v2", name: "crds", version: "1.0.0" }));
 });
