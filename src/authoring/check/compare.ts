@@ -76,10 +76,11 @@ export function compareVersions(conversion: Conversion, manifest: object, from: 
     const counterparts = conversion.translate(from, to, path).map(asItem);
     if (counterparts.some(({ exact }) => !exact)) return true;
     const targets = counterparts.flatMap((counterpart) => {
-      const there = shapeAt(other, counterpart.path);
+      const targetShape = shapeAt(other, counterpart.path);
       const carried =
-        there && (counterpart.codecs.length > 0 || typesOverlap({ type: shape.type }, { type: there.type }));
-      return carried ? [{ ...counterpart, shape: there }] : [];
+        targetShape &&
+        (counterpart.codecs.length > 0 || typesOverlap({ type: shape.type }, { type: targetShape.type }));
+      return carried ? [{ ...counterpart, shape: targetShape }] : [];
     });
     matches.push(...targets.map((target) => ({ path, shape, target })));
     const start = hidden.length;

@@ -7,7 +7,7 @@ import { structureOf } from "../../core/rules/codecs/structure.ts";
 import { stringLiteral } from "../generate/names.ts";
 import { hopsOf, linkBetween, rulesOf } from "../laws/route.ts";
 import { show } from "../laws/violation.ts";
-import { Dice } from "../objects/random.ts";
+import { Random } from "../objects/random.ts";
 import { drawValue } from "../objects/values.ts";
 import type { Comparison, Match } from "./compare.ts";
 import type { Direction } from "./directions.ts";
@@ -112,9 +112,9 @@ function constraintsOf({ node, type, nullable, set }: Shape): Map<string, Json |
 
 function constraintProblem({ from, to }: Comparison, match: Match): string | undefined {
   if (match.target.codecs.length > 0) return undefined;
-  const [here, there] = [constraintsOf(match.shape), constraintsOf(match.target.shape)];
-  const parts = [...here].flatMap(([keyword, own]) => {
-    const other = there.get(keyword);
+  const [inSource, inTarget] = [constraintsOf(match.shape), constraintsOf(match.target.shape)];
+  const parts = [...inSource].flatMap(([keyword, own]) => {
+    const other = inTarget.get(keyword);
     if (equal(own, other)) return [];
     // A pattern or a CEL rule would fill the line.
     const [left, right] = [own, other].map((value) => (show(value).length > 30 ? "" : ` ${show(value)}`));
@@ -182,7 +182,7 @@ export function inexpressibleFindings(comparison: Comparison, storage: string): 
     const [codec] = match.target.codecs;
     if (codec === undefined) return [];
     const schema = targetSchema(comparison, match);
-    const dice = new Dice(1);
+    const random = new Random(1);
     const isLost = (value: Json): boolean => {
       // A fold may ignore a value on purpose, as it does a switch that is off.
       if (value === null || (match.target.oneWay && value === false)) return false;
@@ -195,7 +195,7 @@ export function inexpressibleFindings(comparison: Comparison, storage: string): 
     };
     const samples =
       match.shape.enum ??
-      Array.from({ length: 200 }, () => drawValue(match.shape, { dice, partial: false, budget: 3 }));
+      Array.from({ length: 200 }, () => drawValue(match.shape, { random, partial: false, budget: 3 }));
     const [example] = samples
       .filter(isLost)
       .map(show)

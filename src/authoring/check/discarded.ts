@@ -8,7 +8,7 @@ import { runAll, type Steps } from "../laws/driver.ts";
 import { ruleFocus } from "../laws/focus.ts";
 import { partlyDiscarded, routedPairs, rulesOf, withRules } from "../laws/route.ts";
 import { ObjectGenerator } from "../objects/generator.ts";
-import { Dice, seedFor } from "../objects/random.ts";
+import { Random, seedFor } from "../objects/random.ts";
 import { probeObjects } from "./probe.ts";
 import { type Finding, finding } from "./report.ts";
 import type { Subject } from "./subjects.ts";
@@ -76,11 +76,11 @@ export async function markerFindings({ conversion, manifest }: Subject, seed: nu
               .map((one) => one.path);
       if (path === undefined) continue;
       const generator = new ObjectGenerator(manifest, from, ruleFocus(conversion, manifest, from));
-      const dice = new Dice(seedFor(seed, from));
+      const random = new Random(seedFor(seed, from));
       const count = conversion.external ? 8 : 200;
       // Code may copy the value only beside some other field, so half of the objects aim elsewhere too.
       const broad = Array.from({ length: count }, () =>
-        generator.object(dice, false, generator.aimAt(path, dice, generator.aim(dice))),
+        generator.object(random, false, generator.aimAt(path, random, generator.aim(random))),
       );
       const objects = [...probeObjects(generator, path, count), ...broad];
       const landing = (

@@ -6,27 +6,27 @@ import { runAll, type Steps } from "../laws/driver.ts";
 import { ruleFocus } from "../laws/focus.ts";
 import { hopsOf, runsCode, withRules } from "../laws/route.ts";
 import { ObjectGenerator } from "../objects/generator.ts";
-import { Dice, seedFor } from "../objects/random.ts";
+import { Random, seedFor } from "../objects/random.ts";
 import type { Comparison, SchemaField } from "./compare.ts";
 
 /** Valid objects that aim at one place. They are the same whatever the run's seed, since a table must not vary. */
 export function probeObjects(generator: ObjectGenerator, path: Path, count: number): JsonObject[] {
-  const dice = new Dice(seedFor(0, formatPath(path)));
-  return Array.from({ length: count }, () => generator.object(dice, false, generator.aimAt(path, dice)));
+  const random = new Random(seedFor(0, formatPath(path)));
+  return Array.from({ length: count }, () => generator.object(random, false, generator.aimAt(path, random)));
 }
 
 /** The same with the scalars beside the place and its parents, one of which may decide whether code reads it. */
 function crowdedObjects(generator: ObjectGenerator, path: Path, count: number): JsonObject[] {
-  const dice = new Dice(seedFor(1, formatPath(path)));
+  const random = new Random(seedFor(1, formatPath(path)));
   const neighbours = path.flatMap((_, depth) => {
     const parent = path.slice(0, depth);
     const fields = [...(shapeAt(generator.shape, parent)?.properties ?? [])];
     return fields.flatMap(([name, { type }]) => (type === "object" || type === "array" ? [] : [[...parent, name]]));
   });
   return Array.from({ length: count }, () => {
-    const aim = generator.aimAt(path, dice, generator.aim(dice));
-    for (const neighbour of neighbours) generator.aimAt(neighbour, dice, aim);
-    return generator.object(dice, false, aim);
+    const aim = generator.aimAt(path, random, generator.aim(random));
+    for (const neighbour of neighbours) generator.aimAt(neighbour, random, aim);
+    return generator.object(random, false, aim);
   });
 }
 
@@ -43,7 +43,9 @@ export async function fieldsReadByCode(comparison: Comparison): Promise<SchemaFi
   const { conversion, from, to, hidden } = comparison;
   if (!hopsOf(conversion.route(from, to) ?? []).some(([left, right]) => runsCode(conversion, left, right))) return [];
   const generator = generatorFor(comparison);
-  const bare = conversion.external ? undefined : withRules(conversion, (rule) => (rule.rule === "custom" ? [] : rule));
+  const withoutCustom = conversion.external
+    ? undefined
+    : withRules(conversion, (rule) => (rule.rule === "custom" ? [] : rule));
   const differ = (a: JsonObject, b: JsonObject): boolean => !equal(withoutEmptyParents(a), withoutEmptyParents(b));
   function* attempt(place: SchemaField, object: JsonObject): Steps<[SchemaField, read: boolean] | undefined> {
     const without = updateAt(object, place.path, () => undefined) as JsonObject;
@@ -54,7 +56,7 @@ export async function fieldsReadByCode(comparison: Comparison): Promise<SchemaFi
       const less = yield { object: without, to, preserve: false };
       if (!differ(full, less)) return [place, false];
       // The rules alone may explain it, as when the field is all that a map's entry has.
-      const plain = (one: JsonObject): JsonObject => bare?.convert(one, to, { preserve: false }) ?? {};
+      const plain = (one: JsonObject): JsonObject => withoutCustom?.convert(one, to, { preserve: false }) ?? {};
       return [place, !differ(plain(object), plain(without))];
     } catch {
       // Code that fails only without the field needs it. The laws report the failure itself.

@@ -8,18 +8,18 @@ export function routeFindings(conversion: Conversion): Finding[] {
   return versions.flatMap((first, index) =>
     versions.slice(index + 1).flatMap((second) => {
       const [from, to] = conversion.route(first, second) ? [first, second] : [second, first];
-      const [there, back] = [conversion.route(from, to), conversion.route(to, from)];
-      if (there === undefined) {
+      const [forward, back] = [conversion.route(from, to), conversion.route(to, from)];
+      if (forward === undefined) {
         const message = `nothing converts between ${first} and ${second}: both directions are missing`;
         return finding("one-way", { kind, from: first, to: second, message });
       }
       if (back === undefined) {
-        const step = linkBetween(conversion, from, to) ? "" : ` by way of ${there.slice(1, -1).join(", ")}`;
+        const step = linkBetween(conversion, from, to) ? "" : ` by way of ${forward.slice(1, -1).join(", ")}`;
         const message = `${from} -> ${to}${step} is one-way: the direction ${to} -> ${from} is missing, and nothing is preserved`;
         return finding("one-way", { kind, from, to, message });
       }
       if (isReversible(conversion, from, to)) return [];
-      const ways = `the way there is ${there.join(" -> ")}, but the way back differs: ${back.join(" -> ")}`;
+      const ways = `the way there is ${forward.join(" -> ")}, but the way back differs: ${back.join(" -> ")}`;
       return finding("way-back-differs", {
         kind,
         from,

@@ -32,9 +32,13 @@ export function skippedFieldFindings(directions: readonly Direction[]): Finding[
       const hiddenThere = reallyHidden(last);
       return reallyHidden(first).flatMap(({ path, shape }) => {
         const expected = expectedPath(first, path, last.from);
-        const there = shapeAt(versionShape(manifest, last.from), expected);
+        const targetShape = shapeAt(versionShape(manifest, last.from), expected);
         const related = (other: SchemaField): boolean => startsWith(expected, other.path);
-        if (!there || !typesOverlap({ type: shape.type }, { type: there.type }) || !hiddenThere.some(related))
+        if (
+          !targetShape ||
+          !typesOverlap({ type: shape.type }, { type: targetShape.type }) ||
+          !hiddenThere.some(related)
+        )
           return [];
         const name = formatPath(path);
         const between = route.slice(1, -1).join(" and ");

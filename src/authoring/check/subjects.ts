@@ -17,6 +17,7 @@ export interface TargetOptions {
   readonly manifest?: object;
 }
 
+/** One kind to check. */
 export interface Subject {
   readonly conversion: Conversion;
   readonly manifest: CrdManifest;

@@ -5,7 +5,7 @@ import { parsePath } from "../../core/json/path.ts";
 import type { Json } from "../../core/json/value.ts";
 import type { Codec } from "../../core/rules/types.ts";
 import type { Focus } from "../objects/generator.ts";
-import { Dice } from "../objects/random.ts";
+import { Random } from "../objects/random.ts";
 import { versionShape } from "../objects/shape.ts";
 import { countFaults } from "../objects/validate.ts";
 import { drawValue } from "../objects/values.ts";
@@ -21,9 +21,9 @@ function examplesOf(conversion: Conversion, manifest: object, here: End, there: 
   const [own, other] = [here, there].map((end) => shapeAt(versionShape(manifest, end.version), parsePath(end.path)));
   if (own === undefined || other === undefined || own.type === "object" || own.type === "array") return [];
   const target = schemaAt(conversion.schema(here.version), parsePath(here.path)) ?? ANY;
-  const dice = new Dice(1);
+  const random = new Random(1);
   return Array.from({ length: 40 }, (): Json[] => {
-    const source = drawValue(other, { dice, partial: false, budget: 6 });
+    const source = drawValue(other, { random, partial: false, budget: 6 });
     try {
       const value = source === null ? undefined : translate(source, target);
       return value === undefined || countFaults(own, value, false) > 0 ? [] : [value];

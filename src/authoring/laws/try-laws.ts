@@ -7,7 +7,7 @@ import { updateAt } from "../../core/json/tree.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { drawEdits, type Edit } from "../objects/edits.ts";
 import { ObjectGenerator } from "../objects/generator.ts";
-import { Dice, seedFor } from "../objects/random.ts";
+import { Random, seedFor } from "../objects/random.ts";
 import { versionShape } from "../objects/shape.ts";
 import { runAll, type Steps } from "./driver.ts";
 import { type Example, smallerExamples } from "./examples.ts";
@@ -73,7 +73,7 @@ const CHUNK = 100;
 async function runTrials(pair: Pair, { generator, target, runs, seed }: Sources): Promise<Tally> {
   const { conversion, from, to } = pair;
   const schema = conversion.schema(to);
-  const dice = new Dice(seedFor(seed, `${conversion.kind} ${from} ${to}`));
+  const random = new Random(seedFor(seed, `${conversion.kind} ${from} ${to}`));
   // Nothing outside the core can say what must come back of text from which a part is discarded.
   const unknowable = partlyDiscarded(conversion, from, to);
   const without = (object: JsonObject, path: Path): JsonObject => updateAt(object, path, () => undefined) as JsonObject;
@@ -81,10 +81,10 @@ async function runTrials(pair: Pair, { generator, target, runs, seed }: Sources)
   for (let start = 0; start < 2 * runs && tally.failed.every(({ refused }) => refused); start += CHUNK) {
     const trials = Array.from({ length: Math.min(CHUNK, 2 * runs - start) }, (_, offset) => {
       const partial = start + offset >= runs;
-      const object = unknowable.reduce(without, generator.object(dice, partial));
-      const own = new Dice(dice.below(2 ** 32));
+      const object = unknowable.reduce(without, generator.object(random, partial));
+      const own = new Random(random.below(2 ** 32));
       const edits = (read: JsonObject): Edit[] => {
-        const drawn = drawEdits(read, { dice: own, shape: target, schema, partial, names: namesIn(object) });
+        const drawn = drawEdits(read, { random: own, shape: target, schema, partial, names: namesIn(object) });
         if (drawn.length > 0) tally.edited++;
         return drawn;
       };

@@ -1,8 +1,8 @@
-import { Arbitrary, type Random, Stream, Value } from "fast-check";
+import { Arbitrary, type Random as FastCheckRandom, Stream, Value } from "fast-check";
 import { parsePath } from "../../core/json/path.ts";
 import { isObject, type JsonObject } from "../../core/json/value.ts";
 import { ObjectGenerator } from "./generator.ts";
-import { Dice } from "./random.ts";
+import { Random } from "./random.ts";
 import { shrinkObject } from "./shrink.ts";
 import { countFaults } from "./validate.ts";
 
@@ -23,8 +23,8 @@ class ObjectArbitrary extends Arbitrary<JsonObject> {
     this.partial = partial;
   }
 
-  generate(random: Random): Value<JsonObject> {
-    return new Value(this.generator.object(new Dice(random.nextInt()), this.partial), undefined);
+  generate(source: FastCheckRandom): Value<JsonObject> {
+    return new Value(this.generator.object(new Random(source.nextInt()), this.partial), undefined);
   }
 
   canShrinkWithoutContext(value: unknown): value is JsonObject {

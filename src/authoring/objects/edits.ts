@@ -7,7 +7,7 @@ import { equal, getOwn, isObject, type Json, type JsonObject } from "../../core/
 import { PRESERVED_PREFIX, withDefaults } from "../../index.ts";
 import { hasDuplicates } from "../../validation/keywords.ts";
 import { rewritesOfGoClient } from "./go-client.ts";
-import type { Dice } from "./random.ts";
+import type { Random } from "./random.ts";
 import { drawKey, drawValue } from "./values.ts";
 
 /** One thing that a client, or the API server, does to an object. `add` inserts a list item at its index. */
@@ -71,7 +71,7 @@ function collect(parent: Shape, container: Json | undefined, path: Path, places:
 }
 
 export interface EditOptions {
-  readonly dice: Dice;
+  readonly random: Random;
   readonly shape: Shape;
   readonly schema: Schema;
   /** Whether an edit may delete what is required. */
@@ -80,38 +80,39 @@ export interface EditOptions {
   readonly names?: ReadonlySet<string>;
 }
 
-function drawAddition({ path, shape, value }: Editable, { dice, partial, names }: EditOptions): Edit | undefined {
-  const draw = { dice, partial, budget: dice.below(3) };
+function drawAddition({ path, shape, value }: Editable, { random, partial, names }: EditOptions): Edit | undefined {
+  const draw = { random, partial, budget: random.below(3) };
   if (Array.isArray(value)) {
-    const item = value.length > 0 && dice.chance(0.25) ? dice.pick(value) : drawValue(shape.items ?? ANY_SHAPE, draw);
-    return { op: "add", path: [...path, dice.below(value.length + 1)], value: item };
+    const item =
+      value.length > 0 && random.chance(0.25) ? random.pick(value) : drawValue(shape.items ?? ANY_SHAPE, draw);
+    return { op: "add", path: [...path, random.below(value.length + 1)], value: item };
   }
   const absent = shape.names.filter(
     (name) => getOwn(value, name) === undefined && (path.length || name !== "metadata"),
   );
   const likely = absent.filter((name) => names?.has(name));
-  const choices = likely.length > 0 && dice.chance(0.5) ? likely : absent;
+  const choices = likely.length > 0 && random.chance(0.5) ? likely : absent;
   if (choices.length === 0 && (path.length === 0 || shape.values === undefined)) return undefined;
-  const key = choices.length > 0 ? dice.pick(choices) : drawKey(shape, dice);
+  const key = choices.length > 0 ? random.pick(choices) : drawKey(shape, random);
   return { op: "set", path: [...path, key], value: drawValue(childShape(shape, key) ?? ANY_SHAPE, draw) };
 }
 
 function drawEdit(object: JsonObject, places: readonly Editable[], options: EditOptions): Edit | undefined {
-  const { dice, partial, shape } = options;
+  const { random, partial, shape } = options;
   const root: Editable = { path: [], shape, value: object, parent: shape };
-  const place = places[dice.below(places.length + 1)] ?? root;
+  const place = places[random.below(places.length + 1)] ?? root;
   const { path, value } = place;
   const step = path.at(-1);
   const container = typeof value === "object" && value !== null;
-  if (Array.isArray(value) && value.length > 1 && dice.chance(0.6)) {
-    return { op: "reorder", path: [...path, dice.below(value.length)], to: dice.below(value.length) };
+  if (Array.isArray(value) && value.length > 1 && random.chance(0.6)) {
+    return { op: "reorder", path: [...path, random.below(value.length)], to: random.below(value.length) };
   }
-  if (step === undefined || (container && dice.chance(0.5))) return drawAddition(place, options);
-  if (dice.chance(container ? 0.7 : 0.4) && (partial || !place.parent.required.includes(step as string))) {
+  if (step === undefined || (container && random.chance(0.5))) return drawAddition(place, options);
+  if (random.chance(container ? 0.7 : 0.4) && (partial || !place.parent.required.includes(step as string))) {
     return { op: "delete", path };
   }
-  if (container && dice.chance(0.4)) return { op: "set", path, value: Array.isArray(value) ? [] : {} };
-  return { op: "set", path, value: drawValue(place.shape, { dice, partial, budget: dice.below(3) }) };
+  if (container && random.chance(0.4)) return { op: "set", path, value: Array.isArray(value) ? [] : {} };
+  return { op: "set", path, value: drawValue(place.shape, { random, partial, budget: random.below(3) }) };
 }
 
 /** Whether a set or a list map on the way to the edit now has two items of one identity, which no server accepts. */
@@ -122,9 +123,9 @@ function collides(shape: Shape | undefined, value: Json | undefined, path: Path)
   return collides(childShape(shape, step), stepInto(value, step), rest);
 }
 
-function drawGoEdits(object: JsonObject, { shape, dice }: EditOptions): Edit[] {
+function drawGoEdits(object: JsonObject, { shape, random }: EditOptions): Edit[] {
   return ["spec", "status"]
-    .flatMap((part) => [...rewritesOfGoClient(childShape(shape, part) ?? ANY_SHAPE, object[part], [part], dice)])
+    .flatMap((part) => [...rewritesOfGoClient(childShape(shape, part) ?? ANY_SHAPE, object[part], [part], random)])
     .map(({ path, value }) => (value === undefined ? { op: "delete", path } : { op: "set", path, value }));
 }
 
@@ -133,17 +134,17 @@ function drawGoEdits(object: JsonObject, { shape, dice }: EditOptions): Edit[] {
  * and often the server's defaults follow.
  */
 export function drawEdits(original: JsonObject, options: EditOptions): Edit[] {
-  const { dice, shape, schema } = options;
+  const { random, shape, schema } = options;
   const edits: Edit[] = [];
-  const onlyDefaults = dice.chance(0.1) && !equal(withDefaults(schema, original), original);
+  const onlyDefaults = random.chance(0.1) && !equal(withDefaults(schema, original), original);
   let object = original;
-  for (const edit of !onlyDefaults && dice.chance(0.15) ? drawGoEdits(original, options) : []) {
+  for (const edit of !onlyDefaults && random.chance(0.15) ? drawGoEdits(original, options) : []) {
     const edited = applyEdit(object, edit, schema);
     if ("path" in edit && collides(shape, edited, edit.path)) continue;
     edits.push(edit);
     object = edited;
   }
-  const wanted = onlyDefaults ? 0 : edits.length + dice.pick(edits.length > 0 ? [0, 1] : [1, 1, 1, 1, 2, 3]);
+  const wanted = onlyDefaults ? 0 : edits.length + random.pick(edits.length > 0 ? [0, 1] : [1, 1, 1, 1, 2, 3]);
   let places: Editable[] | undefined;
   for (let tries = 0; edits.length < wanted && tries < 12; tries++) {
     if (places === undefined) {
@@ -158,5 +159,5 @@ export function drawEdits(original: JsonObject, options: EditOptions): Edit[] {
     object = edited;
     places = undefined;
   }
-  return onlyDefaults || dice.chance(0.3) ? [...edits, { op: "defaults" }] : edits;
+  return onlyDefaults || random.chance(0.3) ? [...edits, { op: "defaults" }] : edits;
 }

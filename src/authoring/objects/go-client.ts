@@ -3,7 +3,7 @@ import { ANY } from "../../core/crd/schema.ts";
 import type { Path } from "../../core/json/path.ts";
 import { getOwn, isObject, isZero, type Json } from "../../core/json/value.ts";
 import { durationToSeconds } from "../../core/rules/codecs/duration.ts";
-import type { Dice } from "./random.ts";
+import type { Random } from "./random.ts";
 
 /** A field that is written, or with no value left out. */
 export interface Rewrite {
@@ -29,26 +29,31 @@ function acceptsZero(field: Shape): boolean {
 
 /**
  * What a Go client may change when it only reads a value and writes it back: it leaves out some zero values, adds others, and
- * respells durations and quantities. Which ones depends on its struct tags, and here on the dice.
+ * respells durations and quantities. Which ones depends on its struct tags, and here on the random.
  */
-export function* rewritesOfGoClient(shape: Shape, value: Json | undefined, path: Path, dice: Dice): Generator<Rewrite> {
+export function* rewritesOfGoClient(
+  shape: Shape,
+  value: Json | undefined,
+  path: Path,
+  random: Random,
+): Generator<Rewrite> {
   if (Array.isArray(value) && shape.items && !shape.set) {
-    for (const [index, item] of value.entries()) yield* rewritesOfGoClient(shape.items, item, [...path, index], dice);
+    for (const [index, item] of value.entries()) yield* rewritesOfGoClient(shape.items, item, [...path, index], random);
   }
   if (!isObject(value)) return;
   const absent = shape.names.filter((name) => getOwn(value, name) === undefined);
-  for (const name of [...Object.keys(value), ...(absent.length > 0 ? [dice.pick(absent)] : [])]) {
+  for (const name of [...Object.keys(value), ...(absent.length > 0 ? [random.pick(absent)] : [])]) {
     const [field, old, below] = [childShape(shape, name), getOwn(value, name), [...path, name]];
     if (field === undefined) continue;
     const optional = shape.properties.has(name) && !shape.required.includes(name);
     if (old === undefined) {
-      if (acceptsZero(field) && dice.chance(0.5)) yield { path: below, value: ZERO_VALUES[field.type] };
+      if (acceptsZero(field) && random.chance(0.5)) yield { path: below, value: ZERO_VALUES[field.type] };
     } else if (optional && !isObject(old) && isZero(old)) {
       yield { path: below, value: undefined };
     } else if (respelled(field, old) !== old) {
       yield { path: below, value: respelled(field, old) };
     } else {
-      yield* rewritesOfGoClient(field, old, below, dice);
+      yield* rewritesOfGoClient(field, old, below, random);
     }
   }
 }

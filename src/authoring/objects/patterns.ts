@@ -1,5 +1,5 @@
 import RandExp from "randexp";
-import { Dice } from "./random.ts";
+import { Random } from "./random.ts";
 
 /** A part of each named class. A part is enough, since RE2 itself judges every string that comes of it. */
 const CLASSES: Readonly<Record<string, string>> = {
@@ -32,10 +32,10 @@ export function patternCandidates(pattern: string, count: number, stretch: numbe
   try {
     const source = forRandExp(pattern);
     const generator = new RandExp(source, /\(\?[msU]*i/.test(pattern) ? "i" : "");
-    const dice = new Dice(stretch);
+    const random = new Random(stretch);
     for (const character of source.match(/[^ -~]/gu) ?? []) generator.defaultRange.add(character.codePointAt(0) ?? 32);
     generator.max = stretch;
-    generator.randInt = (low, high) => low + dice.below(high - low + 1);
+    generator.randInt = (low, high) => low + random.below(high - low + 1);
     return Array.from({ length: count }, () => generator.gen());
   } catch {
     return [];

@@ -29,9 +29,9 @@ function alike(a: Shape, b: Shape): boolean {
 export function differingPlaces(shape: Shape, other: Shape, path: Path = [], found: Path[] = []): Path[] {
   for (const [step, child] of childrenOf(shape)) {
     if (path.length === 0 && step === "apiVersion") continue;
-    const twin = childShape(other, step);
-    if (twin === undefined || !alike(child, twin)) found.push([...path, step]);
-    if (twin?.type === child.type) differingPlaces(child, twin, [...path, step], found);
+    const namesake = childShape(other, step);
+    if (namesake === undefined || !alike(child, namesake)) found.push([...path, step]);
+    if (namesake?.type === child.type) differingPlaces(child, namesake, [...path, step], found);
   }
   // A free key here may be a declared field there, with a type of its own.
   if (shape.values || (shape.type === "any" && other !== ANY_SHAPE)) {

@@ -1,5 +1,5 @@
 /** A small seeded generator (mulberry32). Objects take hundreds of draws each, and fast-check's own cost far more. */
-export class Dice {
+export class Random {
   private state: number;
 
   constructor(seed: number) {

@@ -2,7 +2,7 @@ import { ANY_SHAPE, childShape, type Shape } from "../../core/crd/openapi.ts";
 import { ITEM, type Step, VALUE } from "../../core/json/path.ts";
 import { clone, isObject, type Json, type JsonObject, setOwn } from "../../core/json/value.ts";
 import { itemIdentity } from "../../validation/keywords.ts";
-import type { Dice } from "./random.ts";
+import type { Random } from "./random.ts";
 import { MAP_KEYS, QUALIFIED_KEYS } from "./samples.ts";
 import { scalarPool } from "./scalars.ts";
 import { hasQualifiedKeys, toShape } from "./shape.ts";
@@ -17,7 +17,7 @@ export interface Aim {
 
 /** The state of making one value. */
 export interface Draw {
-  readonly dice: Dice;
+  readonly random: Random;
   readonly partial: boolean;
   /** How many more optional fields and items may be added. */
   budget: number;
@@ -28,12 +28,12 @@ const OPEN_LIST = toShape({ type: "array" });
 const LIST_LENGTHS = [0, 1, 1, 1, 2, 2, 3, 3];
 const TRIES = 30;
 
-export function drawKey(shape: Shape, dice: Dice): string {
-  return dice.pick(hasQualifiedKeys(shape) ? QUALIFIED_KEYS : MAP_KEYS);
+export function drawKey(shape: Shape, random: Random): string {
+  return random.pick(hasQualifiedKeys(shape) ? QUALIFIED_KEYS : MAP_KEYS);
 }
 
 function drawObject(shape: Shape, draw: Draw, aim: Aim | undefined): JsonObject {
-  const { dice, partial } = draw;
+  const { random, partial } = draw;
   const object: JsonObject = {};
   let size = 0;
   const add = (key: string, inner: Aim | undefined): void => {
@@ -43,19 +43,19 @@ function drawObject(shape: Shape, draw: Draw, aim: Aim | undefined): JsonObject 
     size++;
   };
   const addAny = (): void => {
-    const declared = shape.names.length > 0 && (shape.values === undefined || dice.chance(0.7));
-    const key = declared ? dice.pick(shape.names) : drawKey(shape, dice);
+    const declared = shape.names.length > 0 && (shape.values === undefined || random.chance(0.7));
+    const key = declared ? random.pick(shape.names) : drawKey(shape, random);
     if (size < shape.most) add(key, aim?.below.get(declared ? key : VALUE));
   };
-  for (const key of shape.required) if (!partial || dice.chance(0.5)) add(key, aim?.below.get(key));
+  for (const key of shape.required) if (!partial || random.chance(0.5)) add(key, aim?.below.get(key));
   for (const [step, inner] of aim?.below ?? []) {
-    if (step === ITEM || size >= shape.most || dice.chance(0.06)) continue;
-    add(typeof step === "string" ? step : drawKey(shape, dice), inner);
+    if (step === ITEM || size >= shape.most || random.chance(0.06)) continue;
+    add(typeof step === "string" ? step : drawKey(shape, random), inner);
   }
   if (shape.names.length === 0 && shape.values === undefined) return object;
   // Fields beside an aim matter most: whether a parent has another visible field decides what becomes of it.
-  if (aim && dice.chance(0.35)) addAny();
-  for (; draw.budget > 0 && dice.chance(0.5); draw.budget--) addAny();
+  if (aim && random.chance(0.35)) addAny();
+  for (; draw.budget > 0 && random.chance(0.5); draw.budget--) addAny();
   const least = partial && !hasQualifiedKeys(shape) ? 0 : shape.least;
   for (let tries = 0; size < least && tries < TRIES + 4 * least; tries++) {
     if (shape.values && tries > 8) add(`key${tries}`, undefined);
@@ -64,34 +64,34 @@ function drawObject(shape: Shape, draw: Draw, aim: Aim | undefined): JsonObject 
   return object;
 }
 
-/** The same item again, or nearly: telling such twins apart is the hard part of lists without keys. */
-function drawTwin(items: Shape, model: Json, draw: Draw, aim: Aim | undefined): Json {
-  const twin = clone(model);
+/** The same item again, or nearly: telling such copies apart is the hard part of lists without keys. */
+function drawNearCopy(items: Shape, model: Json, draw: Draw, aim: Aim | undefined): Json {
+  const copy = clone(model);
   const other = drawValue(items, draw, aim);
-  if (!isObject(twin) || !isObject(other) || items.logical) return twin;
+  if (!isObject(copy) || !isObject(other) || items.logical) return copy;
   for (const [key, value] of Object.entries(other)) {
-    const varied = aim?.below.has(key) ? draw.dice.chance(0.8) : draw.dice.chance(0.1);
-    if (varied && Object.keys(twin).length < items.most) setOwn(twin, key, value);
+    const varied = aim?.below.has(key) ? draw.random.chance(0.8) : draw.random.chance(0.1);
+    if (varied && Object.keys(copy).length < items.most) setOwn(copy, key, value);
   }
-  return twin;
+  return copy;
 }
 
 function drawList(shape: Shape, draw: Draw, aim: Aim | undefined): Json[] {
-  const { dice } = draw;
+  const { random } = draw;
   const items = shape.items ?? ANY_SHAPE;
   const inner = aim?.below.get(ITEM);
   const least = draw.partial ? 0 : shape.least;
   // Lists within lists would multiply, so a long one uses up the budget of those inside it.
-  let length = draw.budget > 0 || (aim && dice.chance(0.3)) ? dice.pick(LIST_LENGTHS) : dice.below(2);
-  if (inner && length === 0 && dice.chance(0.85)) length = 1;
+  let length = draw.budget > 0 || (aim && random.chance(0.3)) ? random.pick(LIST_LENGTHS) : random.below(2);
+  if (inner && length === 0 && random.chance(0.85)) length = 1;
   length = Math.min(Math.max(length, least), shape.most);
   draw.budget -= length;
   const seen = shape.keys || shape.set ? new Set<string>() : undefined;
   const list: Json[] = [];
   for (let tries = 0; list.length < length && (tries <= length || list.length < least); tries++) {
     if (tries > TRIES * length) break;
-    const twin = list.length > 0 && !seen && dice.chance(0.3);
-    const item = twin ? drawTwin(items, dice.pick(list), draw, inner) : drawValue(items, draw, inner);
+    const nearCopy = list.length > 0 && !seen && random.chance(0.3);
+    const item = nearCopy ? drawNearCopy(items, random.pick(list), draw, inner) : drawValue(items, draw, inner);
     if (seen && length > 1 && seen.size === seen.add(itemIdentity(shape, item)).size) continue;
     list.push(item);
   }
@@ -102,32 +102,32 @@ function drawLogical(shape: Shape, draw: Draw, aim: Aim | undefined): Json {
   let value: Json = null;
   for (let tries = 0; tries < TRIES; tries++) {
     // An aim or an optional field may be just what another branch requires, so later tries go without.
-    const variant = draw.dice.pick(variantsOf(shape));
+    const variant = draw.random.pick(variantsOf(shape));
     value = tries < 3 ? drawValue(variant, draw, aim) : drawValue(variant, { ...draw, budget: tries % 3 });
     if (value === null || (draw.partial && typeof value === "object") || logicHolds(shape.node, value)) break;
   }
   return value;
 }
 
-function drawScalar(shape: Shape, dice: Dice): Json {
-  const value = dice.pick(scalarPool(shape));
-  if (shape.enum || !dice.chance(0.04) || shape.node.pattern !== undefined) return clone(value);
-  const fresh = typeof value === "string" ? `w${dice.below(1e6)}` : dice.below(10 ** (1 + dice.below(5)));
+function drawScalar(shape: Shape, random: Random): Json {
+  const value = random.pick(scalarPool(shape));
+  if (shape.enum || !random.chance(0.04) || shape.node.pattern !== undefined) return clone(value);
+  const fresh = typeof value === "string" ? `w${random.below(1e6)}` : random.below(10 ** (1 + random.below(5)));
   return fits(shape, fresh) ? fresh : value;
 }
 
 /** A random value that the shape allows, or a part of one. */
 export function drawValue(shape: Shape, draw: Draw, aim?: Aim): Json {
-  const { dice } = draw;
-  if (shape.nullable && dice.chance(0.12) && (shape.enum?.includes(null) ?? true)) return null;
-  if (aim?.examples && dice.chance(0.6)) return clone(dice.pick(aim.examples));
-  if (shape.enum) return drawScalar(shape, dice);
+  const { random } = draw;
+  if (shape.nullable && random.chance(0.12) && (shape.enum?.includes(null) ?? true)) return null;
+  if (aim?.examples && random.chance(0.6)) return clone(random.pick(aim.examples));
+  if (shape.enum) return drawScalar(shape, random);
   if (shape.logical && shape.type !== "int-or-string") return drawLogical(shape, draw, aim);
   if (shape.type === "object") return drawObject(shape, draw, aim);
   if (shape.type === "array") return drawList(shape, draw, aim);
-  if (shape.type === "any" && dice.chance(aim?.below.size ? 0.85 : 0.3)) {
-    const list = aim?.below.size ? aim.below.has(ITEM) : dice.chance(0.4);
+  if (shape.type === "any" && random.chance(aim?.below.size ? 0.85 : 0.3)) {
+    const list = aim?.below.size ? aim.below.has(ITEM) : random.chance(0.4);
     return list ? drawList(OPEN_LIST, draw, aim) : drawObject(shape.names.length > 0 ? shape : OPEN_OBJECT, draw, aim);
   }
-  return drawScalar(shape, dice);
+  return drawScalar(shape, random);
 }

@@ -28,26 +28,26 @@ export interface Pair {
 }
 
 /** A field that has no counterpart, although its parent has one. */
-export interface Loose {
+export interface Unmatched {
   readonly field: Field;
   readonly scope: Scope;
-  /** The same for the loose fields of two parents that correspond. */
+  /** The same for the unmatched fields of two parents that correspond. */
   readonly parents: Pair;
-  /** The loose fields of both parents, itself among them. */
+  /** The unmatched fields of both parents, itself among them. */
   readonly siblings: readonly Field[];
 }
 
 export interface Alignment {
   readonly pairs: readonly Pair[];
-  readonly left: readonly Loose[];
-  readonly right: readonly Loose[];
+  readonly left: readonly Unmatched[];
+  readonly right: readonly Unmatched[];
 }
 
 /** Lays two versions side by side as a link does: the matches as given, and everything else by its path. */
 export function align(leftRoot: Field, rightRoot: Field, matches: readonly Match[]): Alignment {
   const moved = new Set(matches.flatMap(({ left, right }) => [left, right]));
   const pairs: Pair[] = [];
-  const loose = { left: [] as Loose[], right: [] as Loose[] };
+  const unmatched = { left: [] as Unmatched[], right: [] as Unmatched[] };
 
   function visitChildren(parents: Pair): void {
     const { left, right, scope, certain } = parents;
@@ -67,7 +67,7 @@ export function align(leftRoot: Field, rightRoot: Field, matches: readonly Match
         const heldAnyway = !other.children.has(field.name) && (other.values ? copies(field, other.values) : other.open);
         if (paired.has(field) || moved.has(field) || heldAnyway) continue;
         siblings.push(field);
-        loose[side].push({ field, scope, parents, siblings });
+        unmatched[side].push({ field, scope, parents, siblings });
       }
     }
   }
@@ -92,5 +92,5 @@ export function align(leftRoot: Field, rightRoot: Field, matches: readonly Match
 
   visit(leftRoot, rightRoot, "", true);
   for (const match of matches) visit(match.left, match.right, match.scope, match.certain, match);
-  return { pairs, ...loose };
+  return { pairs, ...unmatched };
 }

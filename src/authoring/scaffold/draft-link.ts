@@ -3,7 +3,7 @@ import { isDefinitionError } from "../../core/errors.ts";
 import { startsWith } from "../../core/json/path.ts";
 import type { FlatRule } from "../../core/rules/types.ts";
 import { conversion, link } from "../../index.ts";
-import type { Loose, Pair } from "./alignment.ts";
+import type { Pair, Unmatched } from "./alignment.ts";
 import { readExistingRules } from "./existing-rules.ts";
 import type { Field } from "./field.ts";
 import { proposeFolds } from "./folds.ts";
@@ -47,15 +47,15 @@ function withPrerequisites(proposal: Proposal, uncertain: readonly Pair[]): Prop
   return { ...proposal, evidence: [evidence, ...needs].join("; ") };
 }
 
-/** The highest fields below the loose ones that hold nothing that a proposal names. */
-function leftOver(loose: readonly Loose[], named: readonly Field[]): Field[] {
+/** The highest fields below the unmatched ones that hold nothing that a proposal names. */
+function leftOver(unmatched: readonly Unmatched[], named: readonly Field[]): Field[] {
   const rest = (field: Field): Field[] => {
     if (named.includes(field)) return [];
     return named.some(({ path }) => startsWith(path, field.path))
       ? [...field.children.values()].flatMap(rest)
       : [field];
   };
-  return loose.flatMap(({ field }) => rest(field));
+  return unmatched.flatMap(({ field }) => rest(field));
 }
 
 /** The core has the last word: what it would refuse, alone or beside the other rules, is not proposed. */

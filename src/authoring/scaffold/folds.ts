@@ -1,5 +1,5 @@
 import { startsWith } from "../../core/json/path.ts";
-import type { Alignment, Loose, Pair } from "./alignment.ts";
+import type { Alignment, Pair, Unmatched } from "./alignment.ts";
 import { copies, type Field, listed } from "./field.ts";
 import { isSuccessor, likeness, sharedDepth, traitsOf } from "./likeness.ts";
 import { type Proposal, proposeFold } from "./proposal.ts";
@@ -8,7 +8,7 @@ import { words } from "./words.ts";
 
 /** Why a field that the newer version lacks may live on in one that both versions have, and how strong that is. */
 function reason(
-  { field: old, parents }: Loose,
+  { field: old, parents }: Unmatched,
   { left: next }: Pair,
 ): [strength: number, evidence: string] | undefined {
   if (isSuccessor(old, next)) return [3, "its description names this successor, which both versions have"];
@@ -38,12 +38,12 @@ function isCollection({ items, values }: Field): boolean {
 /** Suggests a `fold` for each field that was dropped in favour of one that already existed. */
 export function proposeFolds({ pairs, left }: Alignment): Proposal[] {
   const fed = new Set<Pair>();
-  return left.flatMap((loose) => {
-    const old = loose.field;
+  return left.flatMap((unmatched) => {
+    const old = unmatched.field;
     const [best] = pairs
       .filter(
         (pair) =>
-          pair.scope === loose.scope &&
+          pair.scope === unmatched.scope &&
           pair.certain &&
           !pair.clash &&
           // A list that is folded into one value, or the reverse, would lose items or invent them.
@@ -52,7 +52,7 @@ export function proposeFolds({ pairs, left }: Alignment): Proposal[] {
           !startsWith(old.path, pair.left.path),
       )
       .flatMap((pair) => {
-        const [strength, evidence] = reason(loose, pair) ?? [];
+        const [strength, evidence] = reason(unmatched, pair) ?? [];
         if (strength === undefined || evidence === undefined) return [];
         return [{ pair, evidence, rank: 100 * strength + 2 * sharedDepth(old, pair.left) - pair.left.path.length }];
       })

@@ -1,6 +1,6 @@
 import { copies, type Field, isScalar, listed, members } from "./field.ts";
 import { beforeSeconds, translate } from "./translation.ts";
-import { akin, overlap, successorNames, synonymous, topic, words } from "./words.ts";
+import { overlap, sameOrAbbreviated, successorNames, synonymous, topic, words } from "./words.ts";
 
 /** One reason to think that two fields are the same, or that they are not. */
 export interface Signal {
@@ -73,7 +73,7 @@ function refersAlike(plain: Traits, { field, pathWords }: Traits): boolean {
 function nameSignal(left: Traits, right: Traits): Signal | undefined {
   const depth = sharedDepth(left.field, right.field);
   const among = (list: readonly string[], other: readonly string[]): number =>
-    list.filter((word) => other.some((candidate) => akin(word, candidate))).length;
+    list.filter((word) => other.some((candidate) => sameOrAbbreviated(word, candidate))).length;
   const wraps = ({ field, pathWords }: Traits, plain: Traits): boolean =>
     /^(?:name|value|enabled)$/.test(field.name) &&
     field.path.length > depth + 1 &&

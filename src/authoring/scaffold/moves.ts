@@ -1,5 +1,5 @@
 import { startsWith } from "../../core/json/path.ts";
-import { type Alignment, align, type Loose, type Match, type Pair, type Scope } from "./alignment.ts";
+import { type Alignment, align, type Match, type Pair, type Scope, type Unmatched } from "./alignment.ts";
 import { copies, type Field, isScalar, members, withDescendants } from "./field.ts";
 import { likeness, type Signal, sharedDepth, traitsOf } from "./likeness.ts";
 import { shortlister } from "./shortlist.ts";
@@ -12,8 +12,8 @@ const LIKELY = 0.5;
 const COMMON =
   /^(?:name|namespace|kind|apiVersion|group|key|value|type|enabled?|optional|uid|id|status|reason|message|port|path|url|labels|annotations|match\w+)$/;
 
-/** A field that may have moved: a loose one, or one inside it. */
-interface Candidate extends Loose {
+/** A field that may have moved: an unmatched one, or one inside it. */
+interface Candidate extends Unmatched {
   readonly inside: boolean;
 }
 
@@ -22,7 +22,7 @@ interface Scored extends Match {
 }
 
 function candidates(
-  { pairs, ...loose }: Alignment,
+  { pairs, ...unmatched }: Alignment,
   side: "left" | "right",
   matches: readonly Match[],
 ): Map<Scope, Candidate[]> {
@@ -30,7 +30,7 @@ function candidates(
   // A field whose type clashes with its namesake's may have gone elsewhere, or into it.
   const clashing = pairs.filter(({ clash, match, left }) => clash && !match && left.path.at(-1) === left.name);
   const roots = [
-    ...loose[side],
+    ...unmatched[side],
     ...clashing.map((parents) => ({ field: parents[side], scope: parents.scope, parents, siblings: [] })),
   ];
   const byScope = new Map<Scope, Candidate[]>();
@@ -132,7 +132,7 @@ function tradedPlaces(alignment: Alignment, known: readonly Match[]): Match[] {
   const same = (a: Field, b: Field): boolean => a.type === b.type && overlap(marks(a), marks(b)) === 1;
   const trade = ({ left, right, scope }: Pair): Scored[] => {
     if (left.path.at(-1) !== left.name || marks(left).size < 3 || same(left, right)) return [];
-    const twins = (side: "left" | "right", model: Field): Field[] =>
+    const namesakes = (side: "left" | "right", model: Field): Field[] =>
       (pool[side].get(scope) ?? [])
         .map(({ field }) => field)
         .filter((field) => field.name === model.name && field.path[0] === model.path[0] && same(field, model));
@@ -142,10 +142,10 @@ function tradedPlaces(alignment: Alignment, known: readonly Match[]): Match[] {
       score: 1,
       evidence: `same name and ${isScalar(left) ? "description" : "fields"}, unlike the two at ${left.text}`,
     };
-    const [leaving, arriving] = [twins("right", left), twins("left", right)];
+    const [leaving, arriving] = [namesakes("right", left), namesakes("left", right)];
     return [
-      ...leaving.map((twin) => ({ ...common, left, right: twin })),
-      ...arriving.map((twin) => ({ ...common, left: twin, right })),
+      ...leaving.map((namesake) => ({ ...common, left, right: namesake })),
+      ...arriving.map((namesake) => ({ ...common, left: namesake, right })),
     ];
   };
   return choose(alignment.pairs.filter(({ match }) => !match).flatMap(trade));

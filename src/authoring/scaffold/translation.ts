@@ -1,7 +1,7 @@
 import { type CodecCall, calls, inverted } from "./codec-calls.ts";
 import { copies, describeType, type Field, isScalar, listed, listMapKeys } from "./field.ts";
 import { literal } from "./literal.ts";
-import { akin, overlap, synonymous, words } from "./words.ts";
+import { overlap, sameOrAbbreviated, synonymous, words } from "./words.ts";
 
 /** How the value of one field becomes that of another. */
 export interface Translation {
@@ -123,8 +123,10 @@ const differingEnums: Reading = (left, right) => {
   const spelled = (value: string, among: string[]): string[] =>
     among.filter((other) => folded(other) === folded(value));
   const respelled = gone.flatMap((value): [string, string][] => {
-    const [twin, ...others] = spelled(value, fresh);
-    return twin !== undefined && others.length === 0 && spelled(value, gone).length === 1 ? [[value, twin]] : [];
+    const [respelling, ...others] = spelled(value, fresh);
+    return respelling !== undefined && others.length === 0 && spelled(value, gone).length === 1
+      ? [[value, respelling]]
+      : [];
   });
   if (respelled.length > 0) {
     return { call: calls.enumMap(Object.fromEntries(respelled)), evidence: "the values differ in case", certain: true };
@@ -160,7 +162,7 @@ const switchAgainstEnum: Reading = (flag, choice) => {
   const values = listed(choice, "enum");
   const own = words(flag.name);
   const namesake = values.find(
-    (value) => value !== "" && words(value).some((word) => own.some((mine) => akin(mine, word))),
+    (value) => value !== "" && words(value).some((word) => own.some((ownWord) => sameOrAbbreviated(ownWord, word))),
   );
   const on = namesake ?? values.find((value) => /^(?:enabled?|true|on|yes|always)$/i.test(value));
   if (on === undefined) return undefined;

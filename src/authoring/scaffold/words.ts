@@ -25,7 +25,7 @@ export function words(text: string): string[] {
 }
 
 /** Whether two words are the same, or one abbreviates the other, as `repo` does `repository`. */
-export function akin(a: string, b: string): boolean {
+export function sameOrAbbreviated(a: string, b: string): boolean {
   if (a === NAME || b === NAME) return a === b;
   return a === b || (Math.min(a.length, b.length) >= 3 && (a.startsWith(b) || b.startsWith(a)));
 }
@@ -44,7 +44,7 @@ const SYNONYMS = [
 /** Whether two lists of words say the same, word for word. */
 export function synonymous(a: readonly string[], b: readonly string[]): boolean {
   const same = (word: string, other: string): boolean =>
-    akin(word, other) || SYNONYMS.some((group) => group.includes(word) && group.includes(other));
+    sameOrAbbreviated(word, other) || SYNONYMS.some((group) => group.includes(word) && group.includes(other));
   return a.length > 0 && a.length === b.length && a.every((word, index) => same(word, b[index] as string));
 }
 

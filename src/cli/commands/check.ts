@@ -19,7 +19,6 @@ export default command({
   },
   example: "crdshift check functions/users --strict",
   async run([path], flags) {
-    const progress = startProgress();
     const options = {
       runs: flags.runs === undefined ? undefined : integerFlag("runs", flags.runs, 1),
       seed: flags.seed === undefined ? undefined : integerFlag("seed", flags.seed, -Number.MAX_SAFE_INTEGER),
@@ -27,16 +26,16 @@ export default command({
       crds: flags.crds,
       accept: flags.accept,
       someKinds: flags.kind.length > 0,
-      onProgress: progress.update,
     };
     const { runCheck, staleReport } = await import("../../authoring/check/check.ts");
     const { formatReport } = await import("../../authoring/check/print.ts");
-    const report = await openFunction(path, flags)
-      .then(
-        (loaded) => withoutOutput(() => runCheck(loaded, options)),
-        (error) => staleReport(error, options),
-      )
-      .finally(progress.clear);
+    const report = await openFunction(path, flags).then(
+      (loaded) => {
+        const { update, clear } = startProgress();
+        return withoutOutput(() => runCheck(loaded, { ...options, onProgress: update })).finally(clear);
+      },
+      (error) => staleReport(error, options),
+    );
     console.log(flags.json ? stringifyJson(report, 2) : formatReport(report).trimEnd());
     if (flags.accept) {
       const written = `Wrote ${report.accepted?.file}. Review it, and commit it.`;

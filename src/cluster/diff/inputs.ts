@@ -1,6 +1,6 @@
 import { ruleFocus } from "../../authoring/laws/focus.ts";
 import { ObjectGenerator } from "../../authoring/objects/generator.ts";
-import { Dice } from "../../authoring/objects/random.ts";
+import { Random } from "../../authoring/objects/random.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { isObject } from "../../core/json/value.ts";
@@ -22,10 +22,10 @@ export function generatedInputs(
 ): Input[] {
   return conversion.versions.flatMap((version) => {
     const generator = new ObjectGenerator(manifest, version, ruleFocus(conversion, manifest, version));
-    const dice = new Dice(seed);
+    const random = new Random(seed);
     return Array.from({ length: runs }, (_, index) => ({
       name: `${version}#${index + 1}`,
-      object: generator.object(dice, false) as KubeObject,
+      object: generator.object(random, false) as KubeObject,
     }));
   });
 }

@@ -7,16 +7,22 @@ import { crdshift, ROOT, run, tempFolder } from "../../support/cli.ts";
 import { linkPackages } from "./project.ts";
 import { crd, flag, integer, list, map, object, text } from "./schemas.ts";
 
+const [oldPeer, newPeer] = [
+  object({ wait: text(), username: text(), a: text() }),
+  object({ waitSeconds: integer(), user: text(), a: text() }),
+];
+const oldPeers = { peer: oldPeer, backup: list(oldPeer, { maxItems: 1 }) };
 const gadget = crd({
   v1: {
+    ...{ peer: newPeer, backup: newPeer },
     replicas: integer(),
     graceSeconds: integer(),
     port: integer(),
     on: text(),
     args: list(object({ name: text(), value: text() })),
   },
-  v1alpha1: { size: integer(), grace: text(), port: text(), on: flag(), args: map(text()) },
-  v1beta1: { replicas: integer(), grace: text(), port: text(), on: flag(), args: map(text()) },
+  v1alpha1: { ...oldPeers, size: integer(), grace: text(), port: text(), on: flag(), args: map(text()) },
+  v1beta1: { ...oldPeers, replicas: integer(), grace: text(), port: text(), on: flag(), args: map(text()) },
 });
 const yaml = (...manifests) => manifests.map(stringifyYaml).join("---\n");
 const scaffold = (cwd, ...args) => crdshift(["scaffold", ...args], { cwd });
@@ -46,6 +52,7 @@ test("it writes a function that loads as it is, and whose types and tests hold w
     (await loadFunction(join(folder, "functions/g"), { requireCrds: true })).conversions[0].convert(old, "v1").spec;
   const implied = { graceSeconds: 60, args: [{ name: "a", value: "b" }] };
   expect(await convert()).toEqual(implied);
+  expect(read(folder, "functions/g/index.ts")).toContain('under([["spec.backup[]", "spec.backup"], "spec.peer"]');
   uncomment(join(folder, "functions/g/index.ts"));
   expect(await convert()).toEqual({ ...implied, replicas: 2, port: 80, on: "true" });
 
