@@ -1,5 +1,5 @@
 import { conversion, link, withDefaults } from "crdshift";
-import { Dice } from "../src/authoring/objects/random.ts";
+import { Random } from "../src/authoring/objects/random.ts";
 import type { Untyped } from "../src/core/crd/crd.ts";
 import type { Path } from "../src/core/json/path.ts";
 import { eachLeaf, getAt } from "../src/core/json/tree.ts";
@@ -57,13 +57,13 @@ function subjectsOf(entry: string): Subject[] {
 }
 
 /** Changes one value of the item, other than a name; false if it has none. */
-function changeValue(item: JsonObject, dice: Dice): boolean {
+function changeValue(item: JsonObject, random: Random): boolean {
   const paths: Path[] = [];
   eachLeaf(item, (leaf, path) => {
     if (typeof leaf !== "object" && !NAMES.includes(path.at(-1) as string)) paths.push([...path]);
   });
   if (paths.length === 0) return false;
-  const path = dice.pick(paths);
+  const path = random.pick(paths);
   const [parent, step] = [getAt(item, path.slice(0, -1)) as Untyped, path.at(-1) as string];
   const old = parent[step];
   parent[step] = typeof old === "string" ? `${old}-edited` : typeof old === "boolean" ? !old : Number(old) + 1;
@@ -71,38 +71,38 @@ function changeValue(item: JsonObject, dice: Dice): boolean {
 }
 
 /** A copy of an item with another name, if it has one, and one new value. */
-function pasted(model: JsonObject, dice: Dice): JsonObject | undefined {
+function pasted(model: JsonObject, random: Random): JsonObject | undefined {
   const item = clone(model);
   const name = NAMES.find((field) => typeof item[field] === "string");
   if (name) item[name] = `${item[name]}-copy`;
-  return changeValue(item, dice) || name ? item : undefined;
+  return changeValue(item, random) || name ? item : undefined;
 }
 
 /** What a client does to a list, given the index of one item; false if that is impossible there. */
-const CLIENTS: Record<string, (list: JsonObject[], index: number, dice: Dice) => boolean> = {
-  "changes one value of an item": (list, index, dice) => changeValue(list[index] as JsonObject, dice),
+const CLIENTS: Record<string, (list: JsonObject[], index: number, random: Random) => boolean> = {
+  "changes one value of an item": (list, index, random) => changeValue(list[index] as JsonObject, random),
   "deletes an item": (list, index) => list.splice(index, 1).length > 0,
   "reverses a list": (list) => list.reverse().length > 1,
-  "pastes a changed copy of an item": (list, index, dice) => {
-    const item = pasted(list[index] as JsonObject, dice);
+  "pastes a changed copy of an item": (list, index, random) => {
+    const item = pasted(list[index] as JsonObject, random);
     return item !== undefined && list.unshift(item) > 0;
   },
-  "replaces an item by a changed copy of its neighbour": (list, index, dice) => {
-    const item = list.length > 1 ? pasted(list[(index + 1) % list.length] as JsonObject, dice) : undefined;
+  "replaces an item by a changed copy of its neighbour": (list, index, random) => {
+    const item = list.length > 1 ? pasted(list[(index + 1) % list.length] as JsonObject, random) : undefined;
     return item !== undefined && list.splice(index, 1, item).length > 0;
   },
 };
 
-function runTrial(subject: Subject, client: string, dice: Dice): { lost: boolean; misplaced: boolean } | undefined {
+function runTrial(subject: Subject, client: string, random: Random): { lost: boolean; misplaced: boolean } | undefined {
   const sent = clone(subject.convert(subject.object, "old"));
   const futureAt = (object: JsonObject, path: Path): Json | undefined => getAt(object, [...path, "future"]);
   const items = [...itemsIn(sent.spec, ["spec"])];
   const owed = new Map(items.map(([item, path]) => [item, futureAt(subject.object, path)]));
-  const [, path] = dice.pick(items.filter(([item]) => owed.get(item) !== undefined));
+  const [, path] = random.pick(items.filter(([item]) => owed.get(item) !== undefined));
   const list = getAt(sent, path.slice(0, -1)) as JsonObject[];
   // Equal items have no right answer.
   const hasTwins = list.some((item, index) => list.findIndex((other) => equal(item, other)) < index);
-  if (hasTwins || !CLIENTS[client]?.(list, path.at(-1) as number, dice)) return undefined;
+  if (hasTwins || !CLIENTS[client]?.(list, path.at(-1) as number, random)) return undefined;
   const result = subject.convert(sent, "new");
   const outcomes = [...itemsIn(sent.spec, ["spec"])].map(([item, at]) => [owed.get(item), futureAt(result, at)]);
   return {
@@ -115,10 +115,10 @@ export async function edits({ scaled }: BenchOptions): Promise<Section> {
   const kinds = corpusEntries()
     .map(subjectsOf)
     .filter((subjects) => subjects.length > 0);
-  const dice = new Dice(1);
+  const random = new Random(1);
   const rows = Object.keys(CLIENTS).map((client) => {
-    const tries = kinds.flatMap((subjects) => Array.from({ length: scaled(200) }, () => dice.pick(subjects)));
-    const trials = tries.flatMap((subject) => runTrial(subject, client, dice) ?? []);
+    const tries = kinds.flatMap((subjects) => Array.from({ length: scaled(200) }, () => random.pick(subjects)));
+    const trials = tries.flatMap((subject) => runTrial(subject, client, random) ?? []);
     const share = (fault: "lost" | "misplaced"): string =>
       `${((100 * trials.filter((trial) => trial[fault]).length) / trials.length).toFixed(1)}%`;
     return [client, String(trials.length), share("lost"), share("misplaced")];

@@ -167,8 +167,14 @@ export async function checkExamples(
   };
   for (const files of byName.values()) {
     const examples = files.length > 1 ? files.map((file) => readExamples(file, conversions)) : [];
-    if (examples.flat().length > 0) results.push(...(await compareNamesakes(examples)));
-    else leaveOut(files[0] as string, files.length > 1 ? "holds no kind of this function" : "has no namesake");
+    const empty = files.find((_, index) => examples[index]?.length === 0);
+    if (examples.flat().length === 0) {
+      leaveOut(files[0] as string, files.length > 1 ? "holds no kind of this function" : "has no namesake");
+    } else if (empty === undefined) results.push(...(await compareNamesakes(examples)));
+    else {
+      const message = `${displayName(empty)} holds no object with the apiVersion and kind that its namesake calls for`;
+      results.push({ compared: 0, findings: [finding("bad-example", { message })] });
+    }
   }
   return {
     compared: results.reduce((sum, { compared }) => sum + compared, 0),

@@ -24,6 +24,14 @@ export interface Plan {
   readonly obstacles: readonly string[];
 }
 
+export type OnKind = (index: number) => void;
+
+export interface PlanOptions {
+  readonly existing?: readonly ExistingConversion[];
+  /** Called as the work on each CRD begins. */
+  readonly onKind?: OnKind;
+}
+
 const GENERATED = '// Written by "crdshift generate".';
 const INDEX_FILES = ["index.mts", "index.js", "index.mjs"];
 
@@ -51,11 +59,12 @@ function fileName(text: string): string {
 export function planFunction(
   given: readonly CrdFile[],
   out: string,
-  existing: readonly ExistingConversion[] = [],
+  { existing = [], onKind }: PlanOptions = {},
 ): Plan {
   if (existsSync(out) && !statSync(out).isDirectory()) throw new Error(`${out} is a file. Give --out a folder.`);
-  const crds = distinct(given).map(({ manifest, file }) =>
+  const crds = distinct(given).map(({ manifest, file }, index) =>
     defining(file, () => {
+      onKind?.(index);
       const module = generateModule(manifest);
       const { group, names } = readManifest(manifest).spec;
       const own = existing.find((one) => one.kind === names.kind && one.group === group);

@@ -1,7 +1,8 @@
 import type { Draft } from "../../authoring/scaffold/links.ts";
-import type { Plan } from "../../authoring/scaffold/plan.ts";
+import type { OnKind, Plan } from "../../authoring/scaffold/plan.ts";
 import type { CrdFile } from "../../files/crds.ts";
 import { command } from "../command.ts";
+import { startProgress } from "../progress.ts";
 import { withoutOutput } from "../shared/function.ts";
 
 function tally(drafts: readonly Draft[]): string {
@@ -12,15 +13,15 @@ function tally(drafts: readonly Draft[]): string {
 }
 
 /** The plan for what a function lacks, or for a new one if the folder holds none that can be read. */
-async function planAdditions(crds: readonly CrdFile[], out: string): Promise<Plan> {
+async function planAdditions(crds: readonly CrdFile[], out: string, onKind: OnKind): Promise<Plan> {
   const { planFunction } = await import("../../authoring/scaffold/plan.ts");
   const { readExistingFunction } = await import("../../authoring/scaffold/existing-function.ts");
   const { isFunctionFolder } = await import("../../build/locate.ts");
-  if (!isFunctionFolder(out)) return planFunction(crds, out);
+  if (!isFunctionFolder(out)) return planFunction(crds, out, { onKind });
   try {
-    return planFunction(crds, out, await withoutOutput(() => readExistingFunction(out)));
+    return planFunction(crds, out, { existing: await withoutOutput(() => readExistingFunction(out)), onKind });
   } catch (error) {
-    const plan = planFunction(crds, out);
+    const plan = planFunction(crds, out, { onKind });
     console.error(`warning: this draft does not take the rules in ${out} into account: ${(error as Error).message}`);
     return plan;
   }
@@ -36,19 +37,27 @@ export default command({
   example: "crdshift scaffold config/crd/bases/example.com_widgets.yaml --out functions/widgets",
   async run(paths, { out, "dry-run": dryRun }): Promise<number> {
     const { planFunction } = await import("../../authoring/scaffold/plan.ts");
-    const { readCrds } = await import("../../files/crds.ts");
+    const { crdSources } = await import("../../files/crds.ts");
     const { writeAtomically } = await import("../../files/write.ts");
-    const crds = readCrds(paths);
-    if (crds.length === 0) throw new Error(`There is no CustomResourceDefinition in ${paths.join(", ")}.`);
+    const progress = startProgress();
+    const plan = async (): Promise<Plan> => {
+      const crds = crdSources(paths).flatMap((source, index, { length }) => {
+        progress.update(`reading file ${index + 1} of ${length}`);
+        return source.crds();
+      });
+      if (crds.length === 0) throw new Error(`There is no CustomResourceDefinition in ${paths.join(", ")}.`);
+      const onKind = (index: number): void =>
+        progress.update(`comparing the versions of kind ${index + 1} of ${crds.length}`);
+      return dryRun ? planAdditions(crds, out, onKind) : planFunction(crds, out, { onKind });
+    };
+    const { drafts, rules, files, obstacles } = await plan().finally(progress.clear);
     if (dryRun) {
-      const { rules } = await planAdditions(crds, out);
       const shown = [...rules].map(([path, source]) =>
         rules.size > 1 ? `// ${JSON.stringify(path)}\n${source}` : source,
       );
       process.stdout.write(shown.join("\n"));
       return 0;
     }
-    const { drafts, rules, files, obstacles } = planFunction(crds, out);
     if (obstacles.length > 0) {
       throw new Error(
         `Nothing was written, since scaffold never overwrites what already exists: ${obstacles.join(", ")}. ` +

@@ -165,6 +165,7 @@ describe("examples", () => {
 
   test.each([
     ["of another version than its name", file("v1", {}), "is named for v2"],
+    ["of a misspelled kind", file("v2", {}).replace("Widget", "widget"), "a.v2.yaml holds no object with"],
     ["with a misspelled field", file("v2", { onwer: "x" }), "has spec.onwer"],
     ["with more objects than its namesake", file("v2", {}, {}), "has more objects"],
   ])("are refused if one is %s", async (_, text, said) => {

@@ -8,7 +8,7 @@ const plan = (manifests, existing) =>
   planFunction(
     manifests.map((manifest) => ({ manifest, file: "in.yaml" })),
     "nowhere",
-    existing,
+    { existing },
   );
 const sourceOf = (manifest, existing) => [...plan([manifest], existing).rules.values()].join();
 /** The lines inside the conversion, without indentation and evidence. */
