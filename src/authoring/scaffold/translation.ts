@@ -1,3 +1,4 @@
+import { parseDuration } from "../../core/rules/codecs/duration.ts";
 import { type CodecCall, calls, inverted } from "./codec-calls.ts";
 import { copies, describeType, type Field, isScalar, listed, listMapKeys } from "./field.ts";
 import { literal } from "./literal.ts";
@@ -86,7 +87,7 @@ const OTHER_UNITS = /\b(?:(?:milli|micro|nano)-?sec|millis\b|ms\b|in (?:minutes|
 export function holdsDuration({ schema, name, description }: Field): boolean {
   return (
     schema.format === "duration" ||
-    /^(?:[\d.]+(?:ms|s|m|h))+$/.test(String(schema.default)) ||
+    (schema.default !== "0" && parseDuration(schema.default ?? null) !== undefined) ||
     /\bs\|m\b|\bm\|s\b|\[[smh]{3}[dwy]*\]/.test(String(schema.pattern)) ||
     /\bduration\b|\b\d+(?:ms|s|m|h)\b/i.test(description) ||
     words(name).some((word) => DURATION_WORDS.includes(word))

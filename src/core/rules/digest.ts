@@ -12,7 +12,10 @@ function describe(rule: FlatRule): string {
   const described = codec && [codec.name, codec.args, codec.inverted, ...(codec.normalizes ? ["normalize"] : [])];
   // Where several members of a union are set the first wins, so their order counts.
   const members = rule.rule === "union" ? Object.entries(rule.members) : undefined;
-  return canonicalJson({ ...rule, codec: described, members });
+  const fields = Object.entries({ ...rule, codec: described, members });
+  return canonicalJson(
+    Object.fromEntries(fields.map(([key, value]) => [key, typeof value === "function" ? null : value])),
+  );
 }
 
 /** A digest of the schemas and the declarative rules, in which the order of links and rules does not count. */

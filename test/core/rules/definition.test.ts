@@ -131,6 +131,20 @@ test("a codec with wrong arguments is refused where it is made", () => {
   expect(() => normalize(singleton())).toThrow("no spellings to normalize");
 });
 
+test("the digest of unchanged rules is the one that deployed functions report", () => {
+  const fields = { ...spec, items: list(object({ name: string, value: string })) };
+  const rules = [
+    under("spec", [
+      move("count", "timeout", invert(durationToSeconds())),
+      move("args", "items", mapToList({ key: "name", value: "value" })),
+      fill("v2", "count", 1),
+      listKey("v1", "items", ["name"]),
+    ]),
+    custom({ up() {} }),
+  ];
+  expect(conversion(widgetCrd({ v1: fields, v2: fields }), [link("v1", "v2", rules)]).digest).toBe("egxsfvkg7wutuuyr");
+});
+
 test("the digest follows normalize, and the prefix of custom code", () => {
   const digest = (rule) => conversion(crd, withRules(rule)).digest;
   const timeout = (codec) => move("spec.timeout", "spec.count", codec);
