@@ -67,10 +67,10 @@ export function reviewOf(object: Untyped): string {
   return JSON.stringify({ kind: "ConversionReview", apiVersion: "apiextensions.k8s.io/v1", request, response });
 }
 
-/** What two converters must agree on: the object less annotations, and less the empty values that Go adds or omits. */
+/** What two converters must agree on: the object less annotations, and less the zero values that Go adds or omits. */
 export function essence(value: unknown): unknown {
   if (Array.isArray(value)) return value.length > 0 ? value.map(essence) : undefined;
-  if (!isObject(value)) return value || undefined;
+  if (!isObject(value)) return value === "0" ? undefined : value || undefined;
   const kept = Object.entries(value)
     .map(([key, child]) => [key, key === "annotations" ? undefined : essence(child)])
     .filter(([, child]) => child !== undefined);
