@@ -133,19 +133,19 @@ export function entryName({ kind, object }: Origin, link: string, owner: EditPat
 }
 
 export function writeEntry(
-  origin: Origin,
+  { kind, object }: Origin,
   link: string,
   { owner, edits }: EditGroup,
 ): Entry & { readonly unpackedLength: number } {
-  const header = { d: origin.object, f: FORMAT, g: origin.kind, l: link, p: writePath(owner) };
+  const header = { d: object, f: FORMAT, g: kind, l: link, p: writePath(owner) };
   const stored = edits.map((edit) => writeEdit(edit, owner.length));
   const single = stored.length === 1 && stored[0]?.p.length === 0;
   // Many edits repeat their keys, and so are sure to be smaller when compressed.
   const plain =
     stored.length > MANY_EDITS
       ? undefined
-      : canonicalJson(single ? { ...stored[0], ...header } : { e: stored, ...header });
-  if (plain && plain.length <= COMPRESS_ABOVE) return { text: plain, link, ...origin, unpackedLength: plain.length };
+      : canonicalJson(Object.assign({}, single ? stored[0] : { e: stored }, header));
+  if (plain && plain.length <= COMPRESS_ABOVE) return { text: plain, link, kind, object, unpackedLength: plain.length };
   if (stored.some(({ v }) => nestsDeeper(v, MAX_VALUE_DEPTH))) {
     throw new ConversionError(`it nests more than ${MAX_VALUE_DEPTH} deep, and cannot be preserved.`, {
       path: describePath(owner),
@@ -154,7 +154,7 @@ export function writeEntry(
   const unpacked = canonicalJson(stored);
   const packed = canonicalJson({ ...header, z: compress(unpacked) });
   const smaller = !plain || packed.length < plain.length || packed.length < new TextEncoder().encode(plain).length;
-  return { text: smaller ? packed : plain, link, ...origin, unpackedLength: unpacked.length };
+  return { text: smaller ? packed : plain, link, kind, object, unpackedLength: unpacked.length };
 }
 
 /** Reads as much as tells where an annotation belongs; undefined if it is malformed. */

@@ -34,11 +34,12 @@ export function excessBytes(others: JsonObject, entries: Entries): number {
 
 /** Whether our entries take more than half the limit, or more than the other annotations leave. */
 export function needsPacking(others: JsonObject, entries: Entries): boolean {
-  const ours = textsOfOurs(entries);
-  const length = [...ours, ...textsOfOthers(others)].reduce((sum, text) => sum + text.length, 0);
+  let length = 0;
+  for (const [name, { text }] of entries) length += name.length + text.length;
+  for (const name in others) length += name.length + String(others[name]).length;
   // One UTF-16 unit is at most three bytes.
   if (length * 3 <= MAX_ANNOTATION_BYTES / 2) return false;
-  return byteLength(ours) > MAX_ANNOTATION_BYTES / 2 || excessBytes(others, entries) > 0;
+  return byteLength(textsOfOurs(entries)) > MAX_ANNOTATION_BYTES / 2 || excessBytes(others, entries) > 0;
 }
 
 /** Whether these edits would take far more room than the whole value that they repair, or more than is to spare. */

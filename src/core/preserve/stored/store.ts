@@ -114,7 +114,7 @@ export class EditStore {
   /** Gives the length of the entry's text before compression. */
   #write(direction: Direction, group: EditGroup): number {
     const link = directionName(direction);
-    const origin = { ...this.#origin(), ...(!isStatus(group.owner) && { object: undefined }) };
+    const origin = isStatus(group.owner) ? this.#origin() : { kind: this.#origin().kind, object: undefined };
     let name = entryName(origin, link, group.owner);
     while (this.#entries.has(PRESERVED_PREFIX + name)) name = hash(name, name.length);
     const entry = writeEntry(origin, link, group);
