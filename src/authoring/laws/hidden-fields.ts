@@ -4,7 +4,7 @@ import { type Difference, differences } from "../../core/json/diff.ts";
 import { asPattern, formatPath, ITEM, matchesPrefix, type Path, parsePath, type Step } from "../../core/json/path.ts";
 import { isSelector } from "../../core/json/selector.ts";
 import { canonicalJson } from "../../core/json/text.ts";
-import { eachLeaf, getAt, keysOf, removeAt, stepInto } from "../../core/json/tree.ts";
+import { eachLeaf, getAt, keysOf, removeWhere, stepInto } from "../../core/json/tree.ts";
 import { equal, isEmptyObject, isObject, isZero, type Json, type JsonObject } from "../../core/json/value.ts";
 import { lazy } from "../../core/lazy.ts";
 import type { VersionHints } from "../../core/mapping/types.ts";
@@ -115,10 +115,10 @@ class Judge {
     return read.every((old, index) => equal(old, edited[index]));
   }
 
-  private filledPaths(): Path[] {
+  private fills(): { path: Path; value: unknown }[] {
     const { conversion, from, to } = this.link;
     return rulesOf(linkBetween(conversion, from, to)).flatMap((rule) =>
-      rule.rule === "fill" && rule.version === from ? [parsePath(rule.path)] : [],
+      rule.rule === "fill" && rule.version === from ? [{ path: parsePath(rule.path), value: rule.value }] : [],
     );
   }
 
@@ -133,7 +133,7 @@ class Judge {
 
   /** A filled value comes and goes with its parent, and that is no edit of the field. */
   private onlyFilled(at: Position): boolean {
-    return this.filledPaths().some((path) => matchesPrefix(at.path, path)) && this.unchangedForClient(at);
+    return this.fills().some(({ path }) => matchesPrefix(at.path, path)) && this.unchangedForClient(at);
   }
 
   /** Code may move a parent that no rule does, so any object or list that the client deleted may have been that one. */
@@ -220,12 +220,16 @@ class Judge {
       const [old, tag] = [stepInto(before, discriminator), stepInto(after, discriminator)];
       const names = members.filter(({ field }) => field === key).map(({ value }) => value);
       const isHiddenMember = names.length > 0 && isZero(stepInto(after, key));
-      if (equal(old, tag) || !(isHiddenMember || key === discriminator)) continue;
+      if (!(isHiddenMember || key === discriminator)) continue;
       // A discriminator that is supplied from an empty member may be a choice, or what a Go client writes unasked.
       const supplied = this.seen(this.link.edited, [...at.path, discriminator]).length === 0;
       const vague = (value: Maybe, object: Maybe): boolean =>
         isZero(value) ||
         (supplied && members.some((one) => one.value === value && isZero(stepInto(object, one.field))));
+      if (equal(old, tag)) {
+        if (vague(old, before) === vague(tag, after)) continue;
+        return "either way";
+      }
       if (vague(old, before) && vague(tag, after) && (supplied || isHiddenMember)) return "either way";
       if (isHiddenMember && !names.some((name) => equal(name, tag))) return "deselected";
     }
@@ -271,7 +275,9 @@ class Judge {
       this.anywhere(views.source, views.sent, views.result, at);
       return;
     }
-    const matches = matchItems(old, now, (index) => !equal(result[index], sent[index]));
+    const isRestored = (index: number, origin: number): boolean =>
+      !equal(result[index], sent[index]) && !equal(source[origin], held[origin]);
+    const matches = matchItems(old, now, isRestored);
     const vanished = keys ? [] : [...old.keys()].filter((index) => !matches.includes(index));
     const traits = lazy(() => [this.traits(before, at.path), this.traits(after, at.path)] as const);
     for (const [index, unedited] of matches.entries()) {
@@ -287,12 +293,15 @@ class Judge {
 
   /** What the items of a list are recognised by. A filled value is in every item, and so tells nothing. */
   private traits(list: Json[], path: Path): Traits[] {
-    const filled = this.filledPaths().filter(
-      (fill) => fill.length > path.length && matchesPrefix(path, fill.slice(0, path.length)),
+    const fills = this.fills().filter(
+      (fill) => fill.path.length > path.length && matchesPrefix(path, fill.path.slice(0, path.length)),
     );
     const schema = schemaAt(this.link.conversion.schema(this.link.from), [...path, ITEM]) ?? ANY;
-    const inItem = filled.map((fill) => fill.slice(path.length + 1));
-    return list.map((item) => traitsOf(schema, removeAt(item, inItem)));
+    const unfilled = (item: Json, fill: (typeof fills)[number]): Json => {
+      const isFilled = (found: Json): boolean => typeof fill.value === "function" || equal(found, fill.value as Json);
+      return removeWhere(item, fill.path.slice(path.length + 1), isFilled);
+    };
+    return list.map((item) => traitsOf(schema, fills.reduce(unfilled, item)));
   }
 
   /** An item that is not plainly an earlier one may still be one. It then need not keep that one's hidden fields. */

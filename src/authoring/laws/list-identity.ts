@@ -37,7 +37,7 @@ export function identities(list: readonly Json[], keys: readonly string[] | unde
 export function matchItems(
   before: readonly string[],
   after: readonly string[],
-  isRestored: (index: number) => boolean,
+  isRestored: (index: number, old: number) => boolean,
 ): number[] {
   const matches = after.map(() => -1);
   const shorter = Math.min(before.length, after.length);
@@ -51,7 +51,7 @@ export function matchItems(
       matches[index] = before.findIndex((old, at) => old === identity && !matches.includes(at));
   }
   for (const [old, identity] of before.entries()) {
-    const heir = after.findIndex((now, index) => now === identity && isRestored(index));
+    const heir = after.findIndex((now, index) => now === identity && isRestored(index, old));
     if (heir < 0 || before.indexOf(identity) !== before.lastIndexOf(identity)) continue;
     matches[matches.indexOf(old)] = -1;
     matches[heir] = old;

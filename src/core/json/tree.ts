@@ -116,8 +116,8 @@ export function removeAt<T extends Json = JsonObject>(root: T, patterns: readonl
 }
 
 /** Like `removeAt`, for only those values at one pattern that pass the test. */
-export function removeWhere(root: JsonObject, pattern: Path, test: Test): JsonObject {
-  return remove(root, pattern, test, 0, true) as JsonObject;
+export function removeWhere<T extends Json>(root: T, pattern: Path, test: Test): T {
+  return remove(root, pattern, test, 0, true) as T;
 }
 
 /** Visits each scalar and each empty object or list. The path is reused: copy it to keep it. */

@@ -59,7 +59,7 @@ const NO_RULES = {
 
 /** `pairs` lead away from this version. */
 function readSide(version: Version, rules: readonly FlatRule[], pairs: readonly Pair[]): Side {
-  let side: Side = { ...version, ...NO_RULES, shiftingLists: [] };
+  let side: Side = { ...version, ...NO_RULES, written: [], shiftingLists: [] };
   for (const rule of rules) if ("version" in rule && rule.version === version.name) side = withRule(side, rule);
   // The field that becomes a map's key, or that selects an item, identifies items as a `listKey` does.
   const mapKeys = pairs.flatMap(({ from, codec }) => {
@@ -91,6 +91,7 @@ function completeSource(forward: Table, back: Table): Side {
   return {
     ...source,
     discarded: [...source.discarded, ...discarded],
+    written: back.pairs.map(({ to }) => asPattern(to)),
     shiftingLists: [...source.shiftingLists, ...shifting],
   };
 }

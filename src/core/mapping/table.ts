@@ -35,6 +35,8 @@ export interface Side extends Version, VersionHints {
   readonly consumed: readonly Path[];
   readonly hidden: readonly Hide[];
   readonly unions: readonly UnionHint[];
+  /** The places of this version that a move, copy or fold writes. */
+  readonly written: readonly Path[];
   /** The lists whose items may have another index in the other version, because a rule takes some out or hides them. */
   readonly shiftingLists: readonly Path[];
 }

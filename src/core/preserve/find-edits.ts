@@ -46,13 +46,12 @@ interface Found {
 /** Whether an object that did not come back at all is stored field by field, so that each can be owned or merged. */
 function splitsFields({ node, ownerDepth }: Cursor, object: JsonObject): boolean {
   const granular = ownerDepth === undefined && !node.schema.atomic;
-  return (granular || node.hasCounterpart || node.opaque) && !isEmptyObject(object) && node.knowsFields(object);
+  return (granular || node.writtenInside) && !isEmptyObject(object) && node.knowsFields(object);
 }
 
 function splitsItems({ node, ownerDepth }: Cursor, list: Json[]): boolean {
   const granular = ownerDepth === undefined && (node.schema.keys !== undefined || node.schema.set === true);
-  const mapped = node.hasCounterpart || node.hasSelectedItem || node.opaque;
-  return (granular || mapped) && list.length > 0 && node.child(ITEM) !== undefined;
+  return (granular || node.writtenInside) && list.length > 0 && node.child(ITEM) !== undefined;
 }
 
 /** Whether a value is better stored whole than by these edits. The hidden fields of items never count against it. */

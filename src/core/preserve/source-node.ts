@@ -48,8 +48,8 @@ export class SourceNode {
   readonly isSingleton: boolean;
   /** For a list: whether conversion keeps its items in order. */
   readonly ordered: boolean;
-  /** For a list: whether a move takes a selected item out of it, which the way back appends. */
-  readonly hasSelectedItem: boolean;
+  /** Whether the way back may write inside it: it has a counterpart, or a rule or code leads to a part of it. */
+  readonly writtenInside: boolean;
   /** Whether a codec maps it as a whole. */
   readonly hasValueCodec: boolean;
   readonly #context: LinkContext;
@@ -88,8 +88,11 @@ export class SourceNode {
     this.nestedKey = pathsOf(hinted.find(isNested) ?? []);
     this.isSingleton = table.pairs.some(({ from }) => from.at(-1) === FIRST && here(asPattern(from.slice(0, -1))));
     this.hasValueCodec = counterparts.some(({ codecs }) => codecs.some((codec) => !mapsMembers(codec)));
-    this.hasSelectedItem = selectsFrom(table.pairs, path);
-    this.ordered = !table.opaque && !this.hasSelectedItem && counterparts.every(({ codecs }) => codecs.length === 0);
+    const inside = (written: Path): boolean => written.length > path.length && matchesPrefix(written, path);
+    this.writtenInside = this.hasCounterpart || table.opaque || table.source.written.some(inside);
+    // A selected item comes back last.
+    this.ordered =
+      !table.opaque && !selectsFrom(table.pairs, path) && counterparts.every(({ codecs }) => codecs.length === 0);
   }
 
   static root(table: Table, hints: VersionHints, roundTrip: LinkContext["roundTrip"]): SourceNode {

@@ -153,6 +153,16 @@ describe("rules", () => {
     });
   });
 
+  test("leave the hidden fields of an object in a list item when a client first sets a field that moves into it", () => {
+    const [nested, flat] = [
+      object({ name: string, in: object({ x: string, h: string }) }),
+      object({ name: string, x: string }),
+    ];
+    const { edited } = pair({ l: list(nested) }, { l: list(flat) }, [move("spec.l[].in.x", "spec.l[].x")]);
+    const written = edited({ l: [{ name: "a", in: { h: "h" } }] }, (spec) => Object.assign(spec.l[0], { x: "x" }));
+    expect(written).toEqual({ l: [{ name: "a", in: { x: "x", h: "h" } }] });
+  });
+
   test("turn scalar items into objects", () => {
     const { up } = pair({ p: list(integer) }, { p: list(object({ port: integer, name: string })) }, [
       move("spec.p[]", "spec.p[].port"),
