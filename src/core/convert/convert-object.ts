@@ -51,11 +51,13 @@ function* convertAlongRoute(
   if (object.apiVersion !== apiVersion) object = { ...object, apiVersion };
   if (model.discardsAnything) object = yield* scrubLastApplied(model, object, to);
 
-  const versions = [from, ...detoursToDiscard(model, from, to, store), to];
-  const route = versions.slice(1).flatMap((version, index) => routeOf(model, versions[index] as string, version));
   const trip: Trip = { model, destination: to, store, report, preserve: options.preserve !== false };
   let stop: Stop = { object };
-  for (const direction of route) stop = yield* hop(direction, stop, trip);
+  let at = from;
+  for (const next of [...detoursToDiscard(model, from, to, store), to]) {
+    for (const direction of routeOf(model, at, next)) stop = yield* hop(direction, stop, trip);
+    at = next;
+  }
   return store.attachTo(stop.object, model.directions);
 }
 

@@ -65,7 +65,7 @@ export function* hop(direction: Direction, stop: Stop, trip: Trip): Steps<Stop> 
   store.forget(direction);
   const discarder = new Discarder(trip.model, direction, trip.destination, store);
 
-  const sent = { ...stop, object: yield* discarder.beforeConverting(stop.object) };
+  const sent = { object: yield* discarder.beforeConverting(stop.object), existedEarlier: stop.existedEarlier };
   const converted = yield* runDirection(direction, sent.object);
   const { reverse } = direction;
   if (reverse === undefined) return { object: converted };

@@ -61,7 +61,7 @@ function write(
   indent: string,
   margin: string,
 ): string | undefined {
-  const toJSON = typeof given === "object" ? (given as { toJSON?: unknown } | null)?.toJSON : undefined;
+  const toJSON = !canonical && typeof given === "object" ? (given as { toJSON?: unknown } | null)?.toJSON : undefined;
   const value: unknown = typeof toJSON === "function" ? toJSON.call(given, String(key)) : given;
   if (value === undefined) return undefined;
   if (Number.isSafeInteger(value)) return String(value);

@@ -123,6 +123,7 @@ export class EditStore {
   }
 
   add(direction: Direction, groups: readonly EditGroup[]): void {
+    if (groups.length === 0) return;
     const edits = groups.flatMap((group) => group.edits);
     let length = 0;
     for (const group of groups.length > MAX_SEPARATE_ENTRIES ? pack(edits) : groups) {
