@@ -65,7 +65,8 @@ test("on generated objects, a function is like itself and unlike one that lacks 
 test("differences are grouped by path with counts and a few names, and values show only when asked", async () => {
   const widgets = Array.from({ length: 5 }, (_, index) => widget("x.io", "v1", `w${index}`, { size: 31337 }));
   const objects = file("many.yaml", { apiVersion: "v1", kind: "ConfigMap" }, { kind: "List", items: widgets });
-  const { status, stdout } = await diff(bad, objects, "--against", good);
+  const { status, stdout, stderr } = await diff(bad, objects, "--against", good);
+  expect(stderr).toContain('passed over 1 object of other kinds:\n    "ConfigMap" of "v1"');
   expect(status).toBe(1);
   expect(stdout).toContain("v1 -> v2 spec.replicas is missing: 5 objects, such as w0, w1, w2\n");
   expect(stdout + (await diff(bad, objects, "--against", good, "--json")).stdout).not.toContain("31337");

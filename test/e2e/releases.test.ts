@@ -1,8 +1,11 @@
 import { randomBytes } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { crdshift } from "../support/cli.ts";
 import { until } from "../support/cluster.ts";
+import { callsIn } from "../support/commands.ts";
 import { docBlocks } from "../support/doc-blocks.ts";
 import { startFunctionUrl } from "../support/function-url.ts";
 import { type ManagedCluster, runInFleet, startManagedCluster } from "../support/operator.ts";
@@ -34,32 +37,41 @@ async function fleetSite(context) {
   return { site, both };
 }
 
-describe.concurrent("releases with URLs of their own", () => {
-  test("one cluster moves while the other is untouched, and is told that it runs another release", async (context) => {
-    const { site, both } = await fleetSite(context);
-    const first = await site.release();
-    expect(await both("wire", ...first.args, "--cluster-name", "eu", "--cluster-name", "us")).toMatchObject(ok);
-    await site.create("v1", "one", { size: 7, legacy: "kept" });
-    await production.ok("POST", site.path("v1"), widget(site.group, "v1", "one", { size: 3 }));
-    const before = await production.ok("GET", site.crdPath);
-    expect(before.spec.conversion.webhook.clientConfig.url).toBe(`${first.url}/us`);
+/** The words of each crdshift command on a page, with this function and endpoint in place of the example's. */
+function documented(page, folder, { url, ca }) {
+  const outputs = join(folder, "outputs.json");
+  writeFileSync(outputs, JSON.stringify({ stack: { Url: url, ReleaseUrl: url, CaBundle: btoa(ca) } }));
+  const fill = (word) => (word.startsWith("functions/") ? folder : word === "outputs.json" ? outputs : word);
+  return callsIn(docBlocks(page, "sh").join("")).map((words) => words.map(fill));
+}
 
-    const second = await site.release(site.crd({ fields: { v1: { tier: string }, v2: { tier: string } } }));
-    expect(await both("diff", second.folder)).toMatchObject(
-      printing(0, /^2 clusters.*1 object of 1 kind.*no difference/s),
-    );
-    expect(await canary.run("wire", ...second.args)).toMatchObject(warning(/proved: they read as they do today/));
-    expect((await site.live()).spec.conversion.webhook.clientConfig.url).toBe(second.url);
+describe.concurrent("releases with URLs of their own", () => {
+  test("one cluster moves and goes back, while the other is untouched and is told that it runs another release", async (context) => {
+    const { site, both } = await fleetSite(context);
+    const [first, second] = await Promise.all([
+      site.release(),
+      site.release(site.crd({ fields: { v1: { tier: string }, v2: { tier: string } } })),
+    ]);
+    for (const each of [canary, production]) {
+      await each.installCrd(site.crd(), first);
+      await each.ok("POST", site.path("v1"), widget(site.group, "v1", "one", { size: 7, legacy: "kept" }));
+    }
+    const before = await production.ok("GET", site.crdPath);
+    const [diff, wireCanary, doctor, wireRest] = documented("releases.md", second.folder, second);
+    const run = (words) => runInFleet({ canary, eu: production, us: production }, ...words);
+
+    expect(await run(diff)).toMatchObject(printing(0, /^3 clusters.*1 object of 1 kind.*no difference/s));
+    expect(await run(wireCanary)).toMatchObject(warning(/proved: they read as they do today/));
+    expect(await run(doctor)).toMatchObject(printing(0, /Healthy\.\n$/));
+    expect((await site.live()).spec.conversion.webhook.clientConfig.url).toBe(`${second.url}/canary`);
     expect(await production.ok("GET", site.crdPath)).toEqual(before);
 
     const { status, stdout } = await both("doctor", ...second.args, "--json");
     const [moved, behind] = JSON.parse(stdout).clusters.map(({ crds }) => crds[0]);
-    const notes = ({ findings }) => findings.filter(({ check }) => check === "release");
+    const notes = ({ findings }) => findings.filter(({ check }) => check === "release").map(({ message }) => message);
     expect({ status, notes: notes(moved) }, stdout).toEqual({ status: 0, notes: [] });
     expect(behind).toMatchObject({ objects: 1, roundTripMs: expect.any(Number) });
-    expect(notes(behind)).toContainEqual(
-      expect.objectContaining({ message: expect.stringMatching(/runs another release/) }),
-    );
+    expect(notes(behind)).toContainEqual(expect.stringMatching(/runs another release/));
     expect(JSON.stringify(behind.findings)).not.toMatch(/deploy|wire/i);
 
     // Nothing uses the new field yet, so the canary can go back, with its schemas.
@@ -70,8 +82,9 @@ describe.concurrent("releases with URLs of their own", () => {
     expect(await canary.run("wire", ...first.args)).toMatchObject(warning(/proved: no value of theirs is pruned/));
     expect(await site.get("v1", "one")).toEqual(shown);
 
+    expect(await run(wireRest)).toMatchObject(printing(0, /== eu\n.* updated\n== us\n.* updated/));
     await production.request("POST", site.path("v1"), widget(site.group, "v1", "bad", { note: "poison" }));
-    expect(first.logged).toContainEqual(expect.objectContaining({ name: "bad", cluster: "us", caller: "127.0.0.1" }));
+    expect(second.logged).toContainEqual(expect.objectContaining({ name: "bad", cluster: "us", caller: "127.0.0.1" }));
   });
 
   test("a release that lacks a rule is refused before any write, and the fleet stops there", async (context) => {
@@ -179,22 +192,22 @@ describe.concurrent("releases with URLs of their own", () => {
     await site.create("v2", "one", { replicas: 3 });
     const before = await site.live();
     const ours = await site.release();
-    expect(await canary.run("unwire", ours.folder, "--restore")).toMatchObject(refusal(/nothing to restore/));
+    const [diff, wire, restore] = documented("adoption.md", ours.folder, ours).slice(2);
+    expect(await canary.run(...restore)).toMatchObject(refusal(/nothing to restore/));
 
-    const { stdout } = await canary.run("diff", ours.folder, "--json");
+    const { stdout } = await canary.run(...diff, "--json");
     expect(JSON.parse(stdout).crds[0].sections).toMatchObject([
       { key: "changed", groups: [{ what: "v2 -> v1 spec.size differs" }] },
       { key: "empty", groups: [{ what: "v2 -> v1 spec.tags is missing" }] },
       { key: "ignoredAnnotations", groups: [{ what: "example.com/stash" }] },
     ]);
-    const args = [...ours.args, "--conversion-only"];
-    expect(await canary.run("wire", ...ours.args)).toMatchObject(refusal(/spec.size differs.*--allow-changes/s));
+    expect(await canary.run(...wire)).toMatchObject(refusal(/spec.size differs.*--allow-changes/s));
     expect(await site.live()).toEqual(before);
 
     expect(await canary.run("wire", ...ours.args, "--allow-changes")).toMatchObject(ok);
     await until("our answers", async () => (await site.get("v1", "one")).spec.size === 3);
-    expect(await canary.run("wire", ...args, "--cluster-name", "eu")).toMatchObject(ok);
-    expect(await canary.run("unwire", ours.folder, "--restore")).toMatchObject(printing(0, /restored/));
+    expect(await canary.run(...wire, "--cluster-name", "eu")).toMatchObject(ok);
+    expect(await canary.run(...restore)).toMatchObject(printing(0, /restored/));
     const after = await site.live();
     expect([after.spec, after.metadata.annotations]).toEqual([before.spec, before.metadata.annotations]);
     await until("its answers", async () => (await site.get("v1", "one")).spec.size === 2);
@@ -246,7 +259,8 @@ describe.concurrent("releases behind one URL", () => {
     await site.deploy(good.folder);
 
     const stale = /error: .*caches hold.*\n +v1 spec.size: 1 object, such as default\/cached\n.*wire --refresh/;
-    const found = await canary.run("doctor", good.folder);
+    const [doctor, migrate, refresh] = documented("releases.md", good.folder, site.endpoint).slice(5);
+    const found = await canary.run(...doctor);
     expect(found).toMatchObject(
       printing(1, /stranded.*\n +spec.replicas: 1 object, such as default\/stranded\n.*migrate/),
     );
@@ -254,7 +268,7 @@ describe.concurrent("releases behind one URL", () => {
     expect(await canary.run("doctor", bad.folder)).toMatchObject(printing(1, stale));
 
     const { spec } = await site.live();
-    expect(await canary.run("wire", good.folder, ...site.flags, "--refresh")).toMatchObject(printing(0, /refreshed/));
+    expect(await canary.run(...refresh)).toMatchObject(printing(0, /refreshed/));
     expect((await site.live()).spec).toEqual(spec);
     expect((await cachedSize()).spec.size).toBe(5);
 
@@ -262,7 +276,7 @@ describe.concurrent("releases behind one URL", () => {
       printing(0, /would be freed on 1 object/),
     );
     expect((await site.stored("stranded")).spec.replicas).toBeUndefined();
-    expect(await canary.run("migrate", good.folder)).toMatchObject(printing(0, /freed on 1 object/));
+    expect(await canary.run(...migrate)).toMatchObject(printing(0, /freed on 1 object/));
     expect((await site.stored("stranded")).spec.replicas).toBe(7);
     expect(await canary.run("doctor", good.folder)).toMatchObject(printing(0, /Healthy\.\n$/));
     expect((await site.apply("rival", "v2", "stranded", { replicas: 1 })).status).toBe(409);
@@ -367,10 +381,10 @@ describe.concurrent("releases behind one URL", () => {
     expect(await canary.run("wire", folder, ...site.flags)).toMatchObject(ok);
     const next = await site.release(site.crd({ fields: { v2: { tier: string } } }));
     const { stdout } = await crdshift(["crds", ...next.args]);
-    const [, documented] = /\| kubectl (apply .*)/.exec(docBlocks("releases.md", "sh").join(""));
+    const [, handOver] = /\| kubectl (apply .*)/.exec(docBlocks("releases.md", "sh").join(""));
     const plain = ["apply", "--server-side", "-f", "-"];
     expect(await canary.kubectl(plain, stdout)).toMatchObject(refusal(/conflict/));
-    expect(await canary.kubectl(documented.split(" "), stdout)).toMatchObject(ok);
+    expect(await canary.kubectl(handOver.split(" "), stdout)).toMatchObject(ok);
     expect(await canary.run("doctor", ...next.args)).toMatchObject(ok);
     expect(await canary.kubectl(plain, (await crdshift(["crds", folder, ...site.flags])).stdout)).toMatchObject(ok);
   });

@@ -105,7 +105,7 @@ export default command({
       });
     }
     const { fileInputs, generatedInputs } = await import("../../cluster/diff/inputs.ts");
-    const inFiles = files.length > 0 ? fileInputs(loaded.conversions, files) : undefined;
+    const inFiles = files.length > 0 ? fileInputs(loaded.conversions, files, reporter.warn) : undefined;
     const side = await (IS_URL.test(against) ? openWebhook(against, given) : openOtherFunction(against, loaded, given));
     const compare = async ([index, conversion]: [number, Conversion]): Promise<KindDiff> => {
       const other = side.of(conversion);

@@ -7,6 +7,7 @@ import { isObject } from "../../core/json/value.ts";
 import { displayName as fileName, listFiles, readDocuments } from "../../files/read.ts";
 import { resourcesOf } from "../../files/resources.ts";
 import { displayName, type KubeObject, versionOf } from "../api/objects.ts";
+import { counted, Tally } from "../tally.ts";
 
 /** An object to convert, with the name that a report gives it. */
 export interface Input {
@@ -31,15 +32,23 @@ export function generatedInputs(
 }
 
 /** The objects of each conversion's kind in these files and folders. Those of other kinds are passed over. */
-export function fileInputs(conversions: readonly Conversion[], paths: readonly string[]): Map<Conversion, Input[]> {
+export function fileInputs(
+  conversions: readonly Conversion[],
+  paths: readonly string[],
+  warn: (message: string) => void,
+): Map<Conversion, Input[]> {
   const conversionOf = ({ apiVersion, kind }: { apiVersion?: unknown; kind?: unknown }): Conversion | undefined =>
     conversions.find((each) => each.kind === kind && String(apiVersion).startsWith(`${each.group}/`));
   const inputs = new Map<Conversion, Input[]>(conversions.map((conversion) => [conversion, []]));
+  const others = new Tally();
   for (const file of listFiles(paths)) {
     for (const { value, line } of readDocuments(file)) {
       for (const { object: given } of resourcesOf(value, (object) => conversionOf(object) !== undefined)) {
         const conversion = conversionOf(given);
-        if (!conversion) continue;
+        if (!conversion) {
+          others.add(`${JSON.stringify(given.kind)} of ${JSON.stringify(given.apiVersion)}`);
+          continue;
+        }
         const object = { ...given, metadata: isObject(given.metadata) ? given.metadata : {} } as KubeObject;
         const place = `${fileName(file)}:${line}`;
         if (!conversion.versions.includes(versionOf(object))) {
@@ -51,6 +60,7 @@ export function fileInputs(conversions: readonly Conversion[], paths: readonly s
       }
     }
   }
+  if (others.count > 0) warn(`passed over ${counted(others.count, "object")} of other kinds:${others.lines()}`);
   if ([...inputs.values()].some((found) => found.length > 0)) return inputs;
   throw new Error(`${paths.map(fileName).join(", ")}: no object is of a kind that the function converts.`);
 }
