@@ -2,11 +2,10 @@ import type { LoadedFunction } from "../../build/load.ts";
 import type { Other } from "../../cluster/diff/against.ts";
 import type { KindDiff } from "../../cluster/diff/diff.ts";
 import type { Conversion } from "../../core/convert/types.ts";
-import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { command, type FlagValues, integerFlag, UsageError } from "../command.ts";
 import { directFlags, directOptions, ignoreAnnotationFlag, printJson } from "../shared/cluster.ts";
 import { type ClusterReport, fleetFlags, reportOnFleet } from "../shared/fleet.ts";
-import { functionFlags, kindsOf, openFunction } from "../shared/function.ts";
+import { functionFlags, openFunction } from "../shared/function.ts";
 import { Reporter } from "../shared/reporter.ts";
 
 const flags = {
@@ -84,7 +83,7 @@ export default command({
     const { against } = given;
     const runs = integerFlag("runs", given.runs ?? "200", 1, 100_000);
     const seed = integerFlag("seed", given.seed ?? "1", 0, 2 ** 31 - 1);
-    const loaded = await openFunction(path, given, { requireCrds: files.length === 0 });
+    const loaded = await openFunction(path, given);
     const { concurrently } = await import("../../cluster/concurrently.ts");
     const { describeDiff, diffAgainst, differs, diffWithCluster, uncompared } = await import(
       "../../cluster/diff/diff.ts"
@@ -100,22 +99,25 @@ export default command({
 
     if (against === undefined) {
       return reportOnFleet(given, async (client) => {
-        const crds = concurrently(kindsOf(loaded), (kind) => diffWithCluster(client, ...kind, options), count);
+        const crds = concurrently(
+          loaded.conversions,
+          (kind) => diffWithCluster(client, kind, loaded.manifestOf(kind), options),
+          count,
+        );
         return report(await reporter.during(crds), `context "${client.context.name}"`);
       });
     }
     const { fileInputs, generatedInputs } = await import("../../cluster/diff/inputs.ts");
     const inFiles = files.length > 0 ? fileInputs(loaded.conversions, files, reporter.warn) : undefined;
     const side = await (IS_URL.test(against) ? openWebhook(against, given) : openOtherFunction(against, loaded, given));
-    const compare = async ([index, conversion]: [number, Conversion]): Promise<KindDiff> => {
+    const compare = async (conversion: Conversion): Promise<KindDiff> => {
       const other = side.of(conversion);
       if (!other) return uncompared(conversion.crd.name, { notes: ["The other function does not have this kind."] });
       const inputs =
-        inFiles?.get(conversion) ??
-        generatedInputs(conversion, loaded.manifests()[index] as CrdManifest, { runs, seed });
+        inFiles?.get(conversion) ?? generatedInputs(conversion, loaded.manifestOf(conversion), { runs, seed });
       return diffAgainst(conversion, other, inputs, options);
     };
-    const crds = await reporter.during(concurrently([...loaded.conversions.entries()], compare, count));
+    const crds = await reporter.during(concurrently(loaded.conversions, compare, count));
     const gone = side.extra.map((name) => uncompared(name, { problems: ["This function does not have this kind."] }));
     const { ok, json, text } = report([...crds, ...gone], side.name);
     if (given.json) printJson({ ok, against: side.name, ...json });

@@ -6,7 +6,7 @@ import { command, UsageError } from "../command.ts";
 import { directFlags, directOptions, ignoreAnnotationFlag, openCluster, printJson } from "../shared/cluster.ts";
 import { clusterNameFlag, endpointFlags, openEndpoint, rethrowAsUsage } from "../shared/endpoint.ts";
 import { contextsOf, fleetFlags } from "../shared/fleet.ts";
-import { functionFlags, kindsOf, localRelease, openFunction } from "../shared/function.ts";
+import { functionFlags, localRelease, openFunction } from "../shared/function.ts";
 import { Reporter } from "../shared/reporter.ts";
 
 function describeDryRun({ name, action, changes }: Wired, yaml: (value: Json) => string): string {
@@ -63,7 +63,9 @@ export default command({
   async run([path], { "cluster-name": clusterNames, ...flags }) {
     const direct = directOptions(flags);
     const dryRun = flags["dry-run"];
-    const loaded = await openFunction(path, flags, { requireCrds: true });
+    const loaded = await openFunction(path, flags);
+    // Missing CRDs show before anything is contacted. The others are parsed as their turn comes.
+    loaded.conversions.slice(0, 1).forEach(loaded.manifestOf);
     const given = await openEndpoint(flags, loaded.name);
     const contexts = await contextsOf(flags);
     const endpoints = endpointsFor(given, clusterNames, contexts.length);
@@ -80,7 +82,7 @@ export default command({
       };
       const client = await openCluster({ ...flags, context });
       if (contexts.length > 1) reporter.print(`== ${context}`);
-      const results = wire(client, kindsOf(loaded), endpoint, {
+      const results = wire(client, loaded, endpoint, {
         ...{ ...reporter, ...direct, dryRun, refresh: flags.refresh, localRelease: release },
         guard: flags.guard,
         conversionOnly: flags["conversion-only"],

@@ -1,7 +1,6 @@
 import type { LoadedFunction, LoadOptions } from "../../build/load.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { withClaims } from "../../core/crd/crd.ts";
-import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { lazy } from "../../core/lazy.ts";
 import { suggestion } from "../../core/nearest.ts";
 import { UsageError } from "../command.ts";
@@ -53,11 +52,6 @@ export async function openFunction(
   );
   for (const warning of loaded.warnings) console.error(`warning: ${warning}`);
   return loaded;
-}
-
-/** Each conversion with its full CRD. */
-export function kindsOf(loaded: LoadedFunction): (readonly [Conversion, CrdManifest])[] {
-  return loaded.conversions.map((conversion, index) => [conversion, loaded.manifests()[index] as CrdManifest]);
 }
 
 /** Gives the `release` that a bundle of the function would have, and builds it only when first asked. */

@@ -164,8 +164,9 @@ export class Comparison {
       if (!theirs || !ours || theirs instanceof Error) return [];
       // If the object is really stored in `version`, the form that we started from lacks what is discarded on the way.
       const discarded = uncertain ? conversion.discards(version, versionOf(stored)) : [];
-      const skip = ({ path, before, after }: Difference): boolean =>
-        (after === undefined && isLost(losses, path, before)) || discarded.some((place) => matchesPrefix(path, place));
+      const skip = (difference: Difference): boolean =>
+        isLost(losses, difference, this.#schemas.next.get(version) as Schema) ||
+        discarded.some((place) => matchesPrefix(difference.path, place));
       return [{ input: stored, version, schema: this.#schemas.present.get(version) as Schema, theirs, ours, skip }];
     });
   }

@@ -1,5 +1,6 @@
 import type { Conversion } from "../../core/convert/types.ts";
 import { findUnknownFields, type Schema, schemaAt } from "../../core/crd/schema.ts";
+import type { Difference } from "../../core/json/diff.ts";
 import { asPattern, type Path, parsePath, samePath } from "../../core/json/path.ts";
 import { getAt, putAt } from "../../core/json/tree.ts";
 import { equal, type Json, type JsonObject } from "../../core/json/value.ts";
@@ -56,7 +57,11 @@ export function droppedValues(stored: KubeObject, dropped: readonly string[], { 
   });
 }
 
-/** Whether a value that is missing from an answer is one of these, in whichever version. */
-export function isLost(losses: readonly Loss[], path: Path, value: Json | undefined): boolean {
-  return losses.some((loss) => samePath(asPattern(loss.path), asPattern(path)) || equal(loss.value, value));
+/** Whether a value that is missing from an answer is one of these: at the same path, or at one that `next` lacks too. */
+export function isLost(losses: readonly Loss[], { path, before, after }: Difference, next: Schema): boolean {
+  if (after !== undefined) return false;
+  const isPruned = !schemaAt(next, path);
+  return losses.some(
+    (loss) => samePath(asPattern(loss.path), asPattern(path)) || (isPruned && equal(loss.value, before)),
+  );
 }

@@ -1,7 +1,7 @@
 import type { Conversion } from "../../core/convert/types.ts";
 import { type CrdManifest, servedVersions, storageVersion, versionNames, type Xrd } from "../../core/crd/manifest.ts";
 import { type Difference, differences } from "../../core/json/diff.ts";
-import { isEmptyObject, type JsonObject, mapFields, withField } from "../../core/json/value.ts";
+import { equal, isEmptyObject, type JsonObject, mapFields, withField } from "../../core/json/value.ts";
 import { conversionBlock, type Endpoint } from "../../deploy/conversion-block.ts";
 import { rivalInjectors, wiredCrd } from "../../deploy/crds/wired-crd.ts";
 import type { KubeClient } from "../api/client.ts";
@@ -124,7 +124,9 @@ export async function planCrd(
     options.warn(`${name}: its annotation ${annotation} has a controller overwrite the caBundle. ${remedy}`);
   }
 
-  const accepted = await write(true).catch((error) => {
+  // What the server holds already, it has accepted.
+  const unchanged = replaced && equal(compared(replaced), compared(change(replaced)));
+  const accepted = await (unchanged ? Promise.resolve(replaced) : write(true)).catch((error) => {
     if (error instanceof ForbiddenError && options.dryRun) {
       return void options.warn(`${name}: the API server has not checked it or added its defaults. ${error.message}`);
     }

@@ -1,10 +1,10 @@
 import type { Conversion } from "../../core/convert/types.ts";
-import { type CrdManifest, servedVersions } from "../../core/crd/manifest.ts";
+import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { isObject, type Json, mapFields } from "../../core/json/value.ts";
 import { conversionBlock, type Endpoint } from "../../deploy/conversion-block.ts";
 import type { KubeClient } from "../api/client.ts";
-import { findCrd, poll, untilCrossplaneFollows, untilEstablished } from "../api/crds.ts";
-import { ApiError, hideSecretPaths } from "../api/errors.ts";
+import { findCrd, untilCrossplaneFollows } from "../api/crds.ts";
+import { hideSecretPaths } from "../api/errors.ts";
 import { concurrently } from "../concurrently.ts";
 import { type GuardPlan, planGuards } from "../guard.ts";
 import { EndpointError } from "../proof/direct-client.ts";
@@ -15,6 +15,7 @@ import type { WireOptions } from "./options.ts";
 import { type Plan, planCrd } from "./plan.ts";
 import { proveEndpoint } from "./prove-endpoint.ts";
 import { refreshCaches } from "./refresh.ts";
+import { untilServed } from "./until-served.ts";
 
 export interface Wired {
   readonly name: string;
@@ -23,24 +24,15 @@ export interface Wired {
   readonly changes: readonly { readonly path: string; readonly before?: Json; readonly after?: Json }[];
 }
 
-/** Waits until clients can find each served version, so that a script may go straight on. */
-async function untilServed(client: KubeClient, name: string): Promise<void> {
-  const crd = await untilEstablished(client, name);
-  for (const version of servedVersions(crd)) {
-    await poll(10_000, async () => {
-      const list = await client
-        .get<{ resources: { name: string }[] }>(`/apis/${crd.spec.group}/${version}`)
-        .catch((error) => {
-          if (!(error instanceof ApiError)) throw error;
-        });
-      return list?.resources.find((resource) => resource.name === crd.spec.names.plural);
-    });
-  }
+/** The kinds to wire. A large CRD takes long to parse, so each is asked for while the server checks the ones before. */
+export interface Kinds {
+  readonly conversions: readonly Conversion[];
+  manifestOf(conversion: Conversion): CrdManifest;
 }
 
 async function prepare(
   client: KubeClient,
-  kinds: readonly (readonly [Conversion, CrdManifest])[],
+  kinds: Kinds,
   endpoint: Endpoint,
   options: WireOptions,
 ): Promise<{ plans: Plan[]; guards: GuardPlan }> {
@@ -48,8 +40,8 @@ async function prepare(
     throw new Error(`Kubernetes ${client.version} is too old: apiextensions.k8s.io/v1 needs 1.${OLDEST_MINOR}.`);
   }
   const plans = await concurrently(
-    kinds,
-    ([conversion, manifest]) => planCrd(client, conversion, manifest, endpoint, options),
+    kinds.conversions,
+    (conversion) => planCrd(client, conversion, kinds.manifestOf(conversion), endpoint, options),
     options.step("checking CRDs"),
   );
   const guards = await planGuards(
@@ -95,7 +87,7 @@ async function carryOut(client: KubeClient, plan: Plan, { dryRun, refresh }: Wir
 /** Proves everything for every CRD first, and only then writes each, once. If one fails, it still yields those that are done. */
 export async function* wire(
   client: KubeClient,
-  kinds: readonly (readonly [conversion: Conversion, manifest: CrdManifest])[],
+  kinds: Kinds,
   endpoint: Endpoint,
   options: WireOptions,
 ): AsyncGenerator<Wired> {
@@ -108,8 +100,8 @@ export async function* wire(
   try {
     const write = async (plan: Plan) => done.set(plan, await carryOut(client, plan, options));
     await concurrently(plans, write, options.step("writing CRDs"));
-    const wait = ({ conversion }: Plan) => untilServed(client, conversion.crd.name);
-    if (!options.dryRun) await concurrently(plans, wait, options.step("waiting until they are served"));
+    const results = plans.map(({ result }) => result);
+    if (!options.dryRun) await untilServed(client, results, options.step("waiting until they are served"));
   } finally {
     yield* plans.flatMap((plan) => done.get(plan) ?? []);
   }
