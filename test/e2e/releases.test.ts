@@ -173,6 +173,21 @@ describe.concurrent("releases with URLs of their own", () => {
     expect(await canary.run("doctor", bad.folder)).toMatchObject(printing(1, /not convert 1 object.*default\/w117/s));
   });
 
+  test("no flag wires a release whose own code fails on an existing object", async (context) => {
+    const site = await widgetSite(canary, context);
+    const [good, touchy] = await Promise.all([
+      site.release(),
+      site.release(site.crd(), (source) =>
+        source.replace("down(source, draft) {", '$& if (source.spec?.counter === 31337) throw new Error("no");'),
+      ),
+    ]);
+    await canary.installCrd(site.crd(), good);
+    await site.create("v2", "rare", { counter: 31337 });
+    expect(await canary.run("wire", good.folder, ...touchy.flags, "--allow-changes")).toMatchObject(
+      refusal(/not proved: that it has the same custom code.*does not convert 1 of 1.*default\/rare/s),
+    );
+  });
+
   test("a takeover from a webhook that answers differently is refused, then allowed and undone", async (context) => {
     const site = await widgetSite(canary, context);
     // It keeps the whole object in an annotation, as Cluster API does, adds an empty list, and counts from zero.

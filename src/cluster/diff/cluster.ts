@@ -41,7 +41,6 @@ interface Prediction {
 
 /** What an upgrade would do to the objects of one CRD. */
 export class Comparison {
-  /** By the local function. */
   readonly survey = new Survey();
   readonly changes: Changes;
   readonly lost = new Groups();
@@ -120,8 +119,9 @@ export class Comparison {
   #judge(listed: KubeObject, today: Views, predictions: readonly Prediction[]): void {
     const name = displayName(listed.metadata);
     const { present, next } = this.#schemas;
-    const fails = ({ local }: Prediction): boolean => [...local.values()].some((view) => view instanceof Error);
-    this.survey.add(listed, ((predictions.find(fails) ?? predictions[0]) as Prediction).local);
+    const outcomes = predictions.flatMap(({ local, answers }) => [local, answers]);
+    const failing = outcomes.find((views) => [...views.values()].some((view) => view instanceof Error));
+    this.survey.add(listed, failing ?? (outcomes[0] as Views));
 
     const losses = predictions.flatMap((prediction) => prediction.losses);
     const schemaOf = (version: string): Schema => (present.get(version) ?? next.get(version)) as Schema;
