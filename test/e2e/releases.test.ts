@@ -89,7 +89,7 @@ describe.concurrent("releases with URLs of their own", () => {
 
   test("a release that lacks a rule is refused before any write, and the fleet stops there", async (context) => {
     const { site, both } = await fleetSite(context);
-    const [good, bad] = await Promise.all([site.release(), site.release(site.crd(), withoutSizeRule)]);
+    const [good, bad] = await Promise.all([site.release(), site.release(site.crd(), { edit: withoutSizeRule })]);
     await Promise.all([canary, production].map((each) => each.installCrd(site.crd(), good)));
     await site.create("v1", "one", { size: 31337 });
     const crds = () => Promise.all([canary, production].map((each) => each.ok("GET", site.crdPath)));
@@ -156,8 +156,8 @@ describe.concurrent("releases with URLs of their own", () => {
     let refuse = false;
     const spoil = ({ body }) => (refuse && body?.includes('"w117"') ? { statusCode: 400, body: "No." } : undefined);
     const [good, bad] = await Promise.all([
-      site.release(site.crd(), undefined, spoil),
-      site.release(site.crd(), withoutSizeRule),
+      site.release(site.crd(), { spoil }),
+      site.release(site.crd(), { edit: withoutSizeRule }),
     ]);
     await canary.installCrd(site.crd(), good);
     await Promise.all(
@@ -177,9 +177,11 @@ describe.concurrent("releases with URLs of their own", () => {
     const site = await widgetSite(canary, context);
     const [good, touchy] = await Promise.all([
       site.release(),
-      site.release(site.crd(), (source) =>
-        source.replace("down(source, draft) {", '$& if (source.spec?.counter === 31337) throw new Error("no");'),
-      ),
+      site.release(site.crd(), {
+        id: "other",
+        edit: (source) =>
+          source.replace("down(source, draft) {", '$& if (source.spec?.counter === 31337) throw new Error("no");'),
+      }),
     ]);
     await canary.installCrd(site.crd(), good);
     await site.create("v2", "rare", { counter: 31337 });
@@ -260,7 +262,7 @@ describe.concurrent("releases with URLs of their own", () => {
 describe.concurrent("releases behind one URL", () => {
   test("what a release without a rule left in annotations and caches is found and repaired", async (context) => {
     const site = await widgetSite(canary, context);
-    const [good, bad] = await Promise.all([site.release(), site.release(site.crd(), withoutSizeRule)]);
+    const [good, bad] = await Promise.all([site.release(), site.release(site.crd(), { edit: withoutSizeRule })]);
     await site.deploy(good.folder);
     await site.install();
     await site.deploy(bad.folder);

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { createHandler } from "crdshift/lambda";
 import type { TestContext } from "vitest";
 import { loadFunction } from "../../src/build/load.ts";
-import { releaseOf } from "../../src/build/release.ts";
 import type { Untyped } from "../../src/core/crd/crd.ts";
 import { APPLY, CRDS, resourcePath, until } from "./cluster.ts";
 import { type FunctionUrlEvent, type FunctionUrlResult, startFunctionUrl } from "./function-url.ts";
@@ -11,6 +10,8 @@ import type { ManagedCluster } from "./operator.ts";
 import { type WidgetOptions, widget, widgetCrd, widgetSource, writeWidgets } from "./widgets.ts";
 
 type Interceptor = (event: FunctionUrlEvent) => Promise<FunctionUrlResult | undefined> | FunctionUrlResult | undefined;
+
+type ReleaseOptions = { edit?: (source: string) => string; spoil?: Interceptor; id?: string };
 
 let count = 0;
 
@@ -40,13 +41,16 @@ export async function widgetSite(cluster: ManagedCluster, { onTestFinished }: Te
       handler = createHandler((await loadFunction(folder)).conversions, { log: () => {} }) as typeof handler;
       return folder;
     },
-    /** A release with a URL of its own. `edit` changes its source, and `spoil` may answer in its place. */
-    async release(crd: Untyped = widgetCrd(group), edit = (source: string) => source, spoil?: Interceptor) {
+    /** A release with a URL of its own. `edit` changes its source, `spoil` may answer in its place, and `id` is in `/info`. */
+    async release(
+      crd: Untyped = widgetCrd(group),
+      { edit = (source: string) => source, spoil, id }: ReleaseOptions = {},
+    ) {
       const folder = site.write(crd);
       writeFileSync(join(folder, "index.ts"), edit(widgetSource([crd])));
       const loaded = await loadFunction(folder);
       const logged: Untyped[] = [];
-      const options = { log: (line: Untyped) => logged.push(line), release: await releaseOf(loaded) };
+      const options = { log: (line: Untyped) => logged.push(line), release: id };
       const answer = createHandler(loaded.conversions, options) as typeof handler;
       const own = await startFunctionUrl(async (event) => (await spoil?.(event)) ?? answer(event));
       onTestFinished(own.stop);
