@@ -1,6 +1,6 @@
 """Prints, as JSON, the packages that a Python hook imports, each with whether the requirements bring it.
 
-Usage: python3 python_imports.py HOOKS_DIR HOOK [REQUIREMENTS...]. The hook is read, and never run.
+Usage: python3 python_imports.py HOOKS_DIR HOOK <REQUIREMENTS. The hook is read, and never run.
 """
 
 import ast
@@ -16,9 +16,9 @@ def project(requirement):
     return re.sub(r"[-_.]+", "-", re.match(r"\s*([\w.-]*)", requirement)[1]).lower()
 
 
-def required_projects(files):
-    """Those that the files list, and the dependencies of those that are installed here."""
-    pending = [line for file in files for line in Path(file).read_text("utf-8-sig", "replace").splitlines()]
+def required_projects(text):
+    """Those that the text lists, and the dependencies of those that are installed here."""
+    pending = text.splitlines()
     found = set()
     while pending:
         name = project(pending.pop())
@@ -56,7 +56,7 @@ def outside_modules(folder, hook):
                 yield module
 
 
-required = required_projects(sys.argv[3:])
+required = required_projects(sys.stdin.buffer.read().decode())
 providers = metadata.packages_distributions()
 modules = outside_modules(Path(sys.argv[1]), sys.argv[2])
 print(json.dumps({name: any(project(each) in required for each in providers.get(name, [name])) for name in modules}))

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { basename, join } from "node:path";
+import { readText } from "../files/read.ts";
 import type { HookCall } from "../hooks/calls.ts";
 import type { DiscoveredFolder } from "../hooks/discover.ts";
 import { interpreterOf, REQUIREMENTS } from "./programs.ts";
@@ -10,17 +11,10 @@ type Image = "lambda" | "container";
 
 /** Python itself knows its standard library, and which package a module comes from. */
 function pythonWarnings({ dir, files, frameworkDir }: DiscoveredFolder, hook: string, image: Image): string[] {
-  const lists = [
-    ...files.map(({ path }) => path).filter((path) => basename(path) === REQUIREMENTS),
-    `../${REQUIREMENTS}`,
-  ];
-  const args = [
-    join(frameworkDir, "python_imports.py"),
-    dir,
-    hook,
-    ...lists.map((path) => join(dir, path)).filter(existsSync),
-  ];
-  const { status, stdout } = spawnSync("python3", args, { encoding: "utf8" });
+  const inside = files.map(({ path }) => path).filter((path) => basename(path) === REQUIREMENTS);
+  const lists = [...inside, `../${REQUIREMENTS}`].map((path) => join(dir, path)).filter(existsSync);
+  const options = { input: lists.map((file) => readText(file)).join("\n"), encoding: "utf8" } as const;
+  const { status, stdout } = spawnSync("python3", [join(frameworkDir, "python_imports.py"), dir, hook], options);
   if (status !== 0) return [`hook ${hook}: its imports were not checked, which needs python3 3.10 or later.`];
   return Object.entries<boolean>(JSON.parse(stdout)).flatMap(([name, required]) => {
     const lacks = `hook ${hook} imports ${name}, which the image lacks.`;

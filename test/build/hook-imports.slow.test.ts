@@ -39,20 +39,23 @@ print('${CONFIG}')
   }
 
   test.each([
-    ["hooks/requirements.txt", "hooks/requirements.txt"],
-    ["requirements.txt", "hooks-requirements.txt"],
-  ])("has its %s installed in the image, and what that does not bring is reported", async (given, bundled) => {
-    install();
-    const text = "\uFEFF# Ours.\r\n--no-binary :all:\r\nsome-package==1  # pinned\r\n";
-    const { out, lacking } = await bundle("kubernetes", { ...files, [given]: text });
-    expect(lacking).toEqual(["absent", "of_the_library"]);
-    expect(readFileSync(join(out, bundled), "utf8")).toBe(text);
-    const installing = new RegExp(
-      `python3-pip.*COPY \\["${bundled.split("/")[0]}".*"pip","install".*"/app/${bundled}"]\n.*USER`,
-      "s",
-    );
-    expect(readFileSync(join(out, "Dockerfile"), "utf8")).toMatch(installing);
-  });
+    ["hooks/requirements.txt", "hooks/requirements.txt", "utf8"],
+    ["requirements.txt", "hooks-requirements.txt", "utf16le"],
+  ])(
+    "has its %s installed in the image, and what that does not bring is reported",
+    async (given, bundled, encoding) => {
+      install();
+      const text = "\uFEFF# Ours.\r\n--no-binary :all:\r\nsome-package==1  # pinned\r\n";
+      const { out, lacking } = await bundle("kubernetes", { ...files, [given]: Buffer.from(text, encoding) });
+      expect(lacking).toEqual(["absent", "of_the_library"]);
+      expect(readFileSync(join(out, bundled), encoding)).toBe(text);
+      const installing = new RegExp(
+        `python3-pip.*COPY \\["${bundled.split("/")[0]}".*"pip","install".*"/app/${bundled}"]\n.*USER`,
+        "s",
+      );
+      expect(readFileSync(join(out, "Dockerfile"), "utf8")).toMatch(installing);
+    },
+  );
 
   test("without requirements has only yaml in a container, and on Lambda nothing", async () => {
     const others = ["absent", "brought_along", "of_the_library", "renamed"];
