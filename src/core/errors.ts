@@ -64,7 +64,7 @@ export function isDefinitionError(error: unknown): error is DefinitionError {
  * Use this in place of `instanceof`, which fails between two copies of crdshift.
  *
  * @example
- * await users.convertAsync(user, "v3").catch((error) => isConversionError(error) && console.error(error.place.path));
+ * const path = await users.convertAsync(user, "v3").catch((error) => isConversionError(error) && error.place.path);
  */
 export function isConversionError(error: unknown): error is ConversionError {
   return hasTag(error, "conversion-error");
