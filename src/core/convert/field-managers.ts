@@ -1,7 +1,7 @@
 import { hash } from "../json/hash.ts";
 import { ITEM, isWildcard, type Path } from "../json/path.ts";
 import { canonicalJson, parseJson } from "../json/text.ts";
-import { getAt, keysOf } from "../json/tree.ts";
+import { getAt } from "../json/tree.ts";
 import { getOwn, isObject, type Json, type JsonObject } from "../json/value.ts";
 import { lazy } from "../lazy.ts";
 import type { Direction } from "../preserve/direction.ts";
@@ -22,6 +22,8 @@ interface Manager {
   readonly version: string;
   readonly fields: JsonObject;
 }
+
+type FieldSetTest = (set: JsonObject) => boolean;
 
 /** The values of a key in no order, since the fields that hold them may have other names in another version. */
 function keyValues(values: readonly (Json | undefined)[]): string {
@@ -65,43 +67,52 @@ function memberKeys(
   });
 }
 
-/** The field sets at a path. A member without keys is the item of a singleton, which may be any. */
-function fieldSetsAt(fields: JsonObject, path: Path, keys: ReadonlyMap<number | undefined, Json[][]>): JsonObject[] {
-  return path.reduce<JsonObject[]>(
-    (sets, step, depth) =>
-      sets.flatMap((set) => {
-        if (typeof step === "string") return [getOwn(set, `f:${step}`)].filter(isObject);
-        const found = keys
-          .get(depth + 1)
-          ?.map((key) => (step === ITEM ? itemsOf(set).get(keyValues(key)) : getOwn(set, `f:${key[0]}`)));
-        return (found ?? [...itemsOf(set).values()]).filter(isObject);
-      }),
-    [fields],
+/** The keys of the member of a list or map whose path has this length. None are known of a singleton's item. */
+type KeysAt = (length: number) => Json[][] | undefined;
+
+/** Whether a field set at this path passes the test. The path's fields are named as in a field set. */
+function someFieldSet(
+  set: Json | undefined,
+  path: Path,
+  keysAt: KeysAt,
+  test: FieldSetTest,
+  depth: number = 0,
+): boolean {
+  const step = path[depth];
+  if (!isObject(set)) return false;
+  if (step === undefined) return test(set);
+  if (typeof step === "string") return someFieldSet(getOwn(set, step), path, keysAt, test, depth + 1);
+  const members = keysAt(depth + 1)?.map((key) =>
+    step === ITEM ? itemsOf(set).get(keyValues(key)) : getOwn(set, `f:${key[0]}`),
   );
+  return (members ?? [...itemsOf(set).values()]).some((member) => someFieldSet(member, path, keysAt, test, depth + 1));
 }
 
 function managersOf(model: Model, entries: readonly Json[]): Manager[] {
-  return entries.flatMap((entry) => {
+  const managers: Manager[] = [];
+  for (const entry of entries) {
     const [version, fields] = [readVersion(model.crd, getOwn(entry, "apiVersion")), getOwn(entry, "fieldsV1")];
-    if (!("name" in version) || !isObject(fields)) return [];
-    return [{ name: hash([getOwn(entry, "manager") ?? "", version.name], 4), version: version.name, fields }];
-  });
+    if (!("name" in version) || !isObject(fields)) continue;
+    managers.push({ name: hash([getOwn(entry, "manager") ?? "", version.name], 4), version: version.name, fields });
+  }
+  return managers;
 }
 
 function claimsOurAnnotations({ fields }: Manager): boolean {
-  return keysOf(getAt(fields, ["f:metadata", "f:annotations"])).some((name) =>
-    name.startsWith(`f:${PRESERVED_PREFIX}`),
-  );
+  const annotations = getAt(fields, ["f:metadata", "f:annotations"]);
+  return isObject(annotations) && Object.keys(annotations).some((name) => name.startsWith(`f:${PRESERVED_PREFIX}`));
 }
 
 const spellings = new WeakMap<SourceNode, Map<string, Path | undefined>>();
 
-/** A node's path in another version, if that has the same field. */
+/** A node's path in the field sets of a version, if that has the same field. */
 function spellingOf(model: Model, from: string, node: SourceNode, version: string): Path | undefined {
   const known = spellings.get(node) ?? new Map<string, Path | undefined>();
   if (!known.has(version)) {
     const route = model.route(from, version);
-    spellings.set(node, known.set(version, route && sameField(route, node.path)?.path));
+    const path =
+      route && sameField(route, node.path)?.path.map((step) => (typeof step === "string" ? `f:${step}` : step));
+    spellings.set(node, known.set(version, path));
   }
   return known.get(version);
 }
@@ -114,14 +125,13 @@ export function ownershipOf(model: Model, direction: Direction, object: JsonObje
   // A manager that applies our annotations owns the hidden fields through them, and must read back the text that it wrote.
   const ownedAsAnnotations = lazy(() => managers().some(claimsOurAnnotations));
 
-  function managersClaiming(place: Location, roundTrip: JsonObject, counts: (set: JsonObject) => boolean): Manager[] {
-    const members = memberKeys(direction.root, roundTrip, place);
+  function managersClaiming(place: Location, roundTrip: JsonObject, test: FieldSetTest): Manager[] {
+    const members = lazy(() => memberKeys(direction.root, roundTrip, place));
     return managers().filter(({ version, fields }) => {
       const spell = (node: SourceNode): Path | undefined => spellingOf(model, direction.from, node, version);
       const path = spell(place.node);
-      if (path === undefined) return false;
-      const keys = new Map(members.map(({ node, keys }) => [spell(node)?.length, keys]));
-      return fieldSetsAt(fields, path, keys).some(counts);
+      const keysAt: KeysAt = (length) => members().findLast(({ node }) => spell(node)?.length === length)?.keys;
+      return path !== undefined && someFieldSet(fields, path, keysAt, test);
     });
   }
 
@@ -136,6 +146,6 @@ export function ownershipOf(model: Model, direction: Direction, object: JsonObje
     isAbandoned: (place, roundTrip, owners) =>
       !ownedAsAnnotations() &&
       managers().some(({ name }) => owners.includes(name)) &&
-      ownersOf(place, roundTrip).length === 0,
+      managersClaiming(place, roundTrip, () => true).length === 0,
   };
 }

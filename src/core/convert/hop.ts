@@ -54,7 +54,7 @@ function* restoreHidden(
   const input = { target: sent.object, roundTrip: converted, edits, ownership, existedEarlier: sent.existedEarlier };
   const restored = yield* restore(reverse, input);
   const verified = yield* verify(reverse, input, restored, nowVisible);
-  trip.report.restored(reverse, edits, outcomesOf(verified));
+  trip.report.restored(reverse, edits, outcomesOf(verified.result));
   return verified;
 }
 
@@ -71,7 +71,7 @@ export function* hop(direction: Direction, stop: Stop, trip: Trip): Steps<Stop> 
   if (reverse === undefined) return { object: converted };
 
   const verified = yield* restoreHidden(reverse, sent, converted, trip);
-  const object = verified?.object ?? converted;
+  const object = verified?.result.object ?? converted;
 
   if (trip.preserve || report.wantsHidden) {
     const { source, target, dropped } = yield* discarder.beforeCapturing(sent.object, object);

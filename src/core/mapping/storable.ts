@@ -1,11 +1,12 @@
 import type { Coercion } from "../crd/coercions.ts";
 import { type Schema, schemaAt } from "../crd/schema.ts";
 import { walkSchema } from "../crd/walk-schema.ts";
-import { ITEM, type Path, samePath } from "../json/path.ts";
+import { asPattern, ITEM, isWildcard, type Path, samePath, startsWith } from "../json/path.ts";
 import { canonicalJson } from "../json/text.ts";
-import { updateAt } from "../json/tree.ts";
+import { getAt, updateAt } from "../json/tree.ts";
 import { getOwn, isEmptyObject, isObject, type Json, type JsonObject, mapFields, mapItems } from "../json/value.ts";
 import { toObjectMeta } from "./object-meta.ts";
+import type { Pair } from "./pairs.ts";
 import type { Table } from "./table.ts";
 import { translate } from "./translate.ts";
 
@@ -50,7 +51,9 @@ function staysUnique(table: Table, back: Table, list: Schema, path: Path): boole
   };
   const from = origin([]);
   const source = from && schemaAt(table.source.schema, from);
-  if (!from || !source || table.opaque || table.pairs.some(({ kind }) => kind !== "move")) return false;
+  const feeds = ({ kind, to }: Pair): boolean =>
+    kind !== "move" && (startsWith(asPattern(to), path) || startsWith(path, asPattern(to)));
+  if (!from || !source || table.opaque || table.pairs.some(feeds)) return false;
   if (!list.keys) return source === list && origin([ITEM]) !== undefined;
   const sameKey = (field: string): boolean =>
     samePath(origin([ITEM, field]) ?? [], [...from, ITEM, field]) &&
@@ -76,6 +79,16 @@ export function compileStorable(
     }
     return true;
   });
-  const all = [...reductions, ...lists];
-  return (object) => all.reduce((rest, { path, reduce }) => updateAt(rest, path, reduce) as JsonObject, object);
+  // Most objects lack most of these places, which is quicker to find out by reading.
+  const all = [...reductions, ...lists].map(({ path, reduce }) => {
+    const wildcard = path.findIndex(isWildcard);
+    return { path, reduce, start: wildcard < 0 ? path : path.slice(0, wildcard) };
+  });
+  return (object) => {
+    let rest = object;
+    for (const { path, reduce, start } of all) {
+      if (getAt(rest, start) !== undefined) rest = updateAt(rest, path, reduce) as JsonObject;
+    }
+    return rest;
+  };
 }

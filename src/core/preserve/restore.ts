@@ -15,7 +15,8 @@ export interface RestoreInput extends Pick<ApplyOptions, "ownership" | "existedE
   readonly edits: readonly Edit[];
 }
 
-export interface Restored extends Applied {
+export interface Restored {
+  readonly result: Applied;
   /** The same restoration without some of the edits. */
   without(withheld: ReadonlySet<Edit>): Applied;
 }
@@ -24,13 +25,11 @@ export interface Restored extends Applied {
  * Puts back the hidden fields that the client has not edited. `direction` is the one in which they were captured, so the
  * result is in its source version.
  */
-export function* restore(
-  direction: Direction,
-  { target, roundTrip, edits, ...evidence }: RestoreInput,
-): Steps<Restored> {
+export function* restore(direction: Direction, input: RestoreInput): Steps<Restored> {
+  const { target, roundTrip, edits, ownership, existedEarlier } = input;
   const tree = arrangeEdits(edits);
-  const apply = (to: Baseline, options?: ApplyOptions): Applied =>
-    applyEdits(tree, direction.root, to, { ...evidence, ...options });
+  const apply = (to: Baseline, deleted?: ApplyOptions["deleted"], withheld?: ApplyOptions["withheld"]): Applied =>
+    applyEdits(tree, direction.root, to, { ownership, existedEarlier, deleted, withheld });
   const current = yield* baselineOf(direction, target, roundTrip);
   let [baseline, result] = [current, apply(current)];
 
@@ -45,6 +44,6 @@ export function* restore(
   }
 
   const deleted = yield* findDeletedParents(direction, current, result.recreated);
-  if (deleted.size > 0) result = apply(baseline, { deleted });
-  return { ...result, without: (withheld) => apply(baseline, { deleted, withheld }) };
+  if (deleted.size > 0) result = apply(baseline, deleted);
+  return { result, without: (withheld) => apply(baseline, deleted, withheld) };
 }

@@ -8,7 +8,8 @@ import type { Edit } from "./edit.ts";
 import type { Restored, RestoreInput } from "./restore.ts";
 import { runDirection, tryDirection } from "./run-direction.ts";
 
-export interface Verified extends Applied {
+export interface Verified {
+  readonly result: Applied;
   /** The object converted to the client's version again, if verifying it took that. */
   readonly reconverted?: JsonObject;
 }
@@ -21,30 +22,29 @@ export interface Verified extends Applied {
 export function* verify(
   direction: Direction,
   { target, roundTrip, edits }: RestoreInput,
-  restored: Restored,
+  { result, without }: Restored,
   nowVisible: ReadonlySet<Edit> = new Set(),
 ): Steps<Verified> {
-  const suspects = restored.applied.filter((edit) => !nowVisible.has(edit));
+  const suspects = result.applied.filter((edit) => !nowVisible.has(edit));
   const unedited = (edit: Edit): boolean =>
     edit.kind === "checksum" && edit.fingerprint === checksumOf(direction, target);
-  if (suspects.length === 0 || edits.some(unedited)) return restored;
+  if (suspects.length === 0 || edits.some(unedited)) return { result };
 
   // A program that fails may succeed next time, so its failure must never cost a hidden field.
   const reconvert = direction.external ? runDirection : tryDirection;
-  const reconverted = yield* reconvert(direction, restored.object);
-  if (reconverted && equal(reconverted, target)) return { ...restored, reconverted };
+  const reconverted = yield* reconvert(direction, result.object);
+  if (reconverted && equal(reconverted, target)) return { result, reconverted };
 
   const { withoutDefaults } = direction;
-  const unrestored =
-    suspects.length === restored.applied.length ? roundTrip : restored.without(new Set(suspects)).object;
+  const unrestored = suspects.length === result.applied.length ? roundTrip : without(new Set(suspects)).object;
   const sent = withoutDefaults(target);
   const expressible = withoutDefaults((yield* tryDirection(direction, unrestored)) ?? target);
-  const conflictsOf = (result: JsonObject | undefined): ReadonlySet<string> =>
-    result ? findConflicts(withoutDefaults(result), sent, expressible) : new Set([""]);
+  const conflictsOf = (object: JsonObject | undefined): ReadonlySet<string> =>
+    object ? findConflicts(withoutDefaults(object), sent, expressible) : new Set([""]);
   const conflicts = conflictsOf(reconverted);
-  if (conflicts.size === 0) return { ...restored, reconverted };
+  if (conflicts.size === 0) return { result, reconverted };
   const culprits = yield* findCulprits(suspects, conflicts, function* trial(withheld) {
-    return conflictsOf(yield* reconvert(direction, restored.without(withheld).object));
+    return conflictsOf(yield* reconvert(direction, without(withheld).object));
   });
-  return restored.without(culprits);
+  return { result: without(culprits) };
 }

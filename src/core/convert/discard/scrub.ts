@@ -31,5 +31,5 @@ export function* scrub(model: Model, object: JsonObject, from: string, to: strin
     .flatMap((group) => group.edits)
     .filter(({ path }) => !stale.some(({ from }) => startsWith(path as Path, from)));
   const input = { target: cleaned, roundTrip: yield* runDirection(next.reverse, cleaned), edits };
-  return (yield* verify(direction, input, yield* restore(direction, input))).object;
+  return (yield* verify(direction, input, yield* restore(direction, input))).result.object;
 }

@@ -69,8 +69,13 @@ export class EditStore {
   #entriesOf(direction: Direction): [annotation: string, entry: Entry][] {
     if (this.isEmpty) return [];
     const link = directionName(direction);
-    const linked = [...this.#entries].filter(([, entry]) => entry.link === link);
-    return [undefined, this.#origin().kind].flatMap((kind) => linked.filter(([, entry]) => entry.kind === kind));
+    const [unnamed, own]: [[string, Entry][], [string, Entry][]] = [[], []];
+    for (const [annotation, entry] of this.#entries) {
+      if (entry.link !== link) continue;
+      if (entry.kind === undefined) unnamed.push([annotation, entry]);
+      else if (entry.kind === this.#origin().kind) own.push([annotation, entry]);
+    }
+    return unnamed.concat(own);
   }
 
   #isOfOtherObject({ object }: Entry): boolean {
