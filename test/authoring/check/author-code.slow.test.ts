@@ -59,4 +59,11 @@ describe("a function that loops on a large count", () => {
       "slow-code: the codec of spec.a takes more than 500 ms on 2147483647, from v1 to v2",
     ]);
   });
+
+  test("is cut off in custom too, where the error shows the object", async () => {
+    const fields = { n: { type: "integer", enum: [1, 2 ** 31 - 1] } };
+    expect(await errorsOf(pair(fields, fields, [custom({ down: ({ spec }) => void countTo(spec?.n) })]))).toEqual([
+      expect.stringMatching(/^slow-code: custom's down takes .*"n":2147483647.* from v2 to v1$/),
+    ]);
+  });
 });
