@@ -11,7 +11,7 @@ test.each([
   expect(await crdshift(["bundle", "functions/users", "--target", target, "--out", out])).toMatchObject({ status: 0 });
   const { sources } = JSON.parse(readFileSync(join(out, "index.mjs.map"), "utf8"));
   const found = (pattern) => [...new Set(sources.flatMap((source) => pattern.exec(source)?.[1] ?? []))].sort();
-  expect(found(/(?:^|\/)(?:src\/|(?=infra\/))(\w+)\//)).toEqual(["core", "define-crd", "runtimes", "webhook"]);
+  expect(found(/(?:^|\/)(?:src\/|(?=infra\/))([\w-]+)\//)).toEqual(["core", "define-crd", "runtimes", "webhook"]);
   const packages = found(/node_modules\/((?:@[^/]+\/)?[^/]+)/);
   expect(packages).toContain("zod");
   expect(packages.filter((name) => !["crdshift", "fflate", "hono", "@hono/node-server", "zod"].includes(name))).toEqual(
