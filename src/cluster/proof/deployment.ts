@@ -1,12 +1,13 @@
 import type { Conversion } from "../../core/convert/types.ts";
-import { type DeployedKind, type DirectClient, EndpointError } from "./direct-client.ts";
+import type { KindInfo } from "../../webhook/kinds.ts";
+import { type DirectClient, EndpointError } from "./direct-client.ts";
 
 /** What the deployed function says of this kind. Throws if it cannot serve `versions` of it. */
 export async function deployedKind(
   direct: DirectClient,
   { group, kind }: Conversion,
   versions: readonly string[],
-): Promise<DeployedKind> {
+): Promise<KindInfo> {
   const { kinds } = await direct.info();
   const deployed = kinds.find((each) => each.group === group && each.kind === kind);
   if (!deployed) {
@@ -28,7 +29,7 @@ export async function deployedKind(
 }
 
 /** What the deployed function was built from that the local one is not, as in "other rules of Widget". */
-export function builtOtherwise(deployed: DeployedKind, { kind, digest, crd }: Conversion): string | undefined {
+export function builtOtherwise(deployed: KindInfo, { kind, digest, crd }: Conversion): string | undefined {
   if (deployed.digest === digest) return undefined;
   return `other ${deployed.schemaDigest === crd.digest ? "rules" : "schemas"} of ${kind}`;
 }

@@ -7,6 +7,7 @@ import { stringifyJson } from "../../core/json/text.ts";
 import { getOwn, isObject, type JsonObject } from "../../core/json/value.ts";
 import { splitClusterName } from "../../deploy/cluster-name.ts";
 import type { Endpoint } from "../../deploy/conversion-block.ts";
+import type { Info } from "../../webhook/kinds.ts";
 import { hideSecretPaths } from "../api/errors.ts";
 import { type Answer, exchange, isCertificateError, networkCause, retryAfter } from "../api/exchange.ts";
 
@@ -29,23 +30,6 @@ export class EndpointError extends Error {
     this.remedy = remedy;
     this.aboutTheObject = aboutTheObject;
   }
-}
-
-/** What `GET /info` says of a kind. */
-export interface DeployedKind {
-  readonly group: string;
-  readonly kind: string;
-  /** Of the CRD. */
-  readonly name: string;
-  readonly versions: readonly string[];
-  readonly schemaDigest: string;
-  readonly digest: string;
-}
-
-/** The answer to `GET /info`. Only a bundle knows its release. */
-export interface DeployedInfo {
-  readonly kinds: readonly DeployedKind[];
-  readonly release?: string;
 }
 
 /** The API server's limit on a call. */
@@ -79,7 +63,7 @@ export class DirectClient {
   readonly #options: RequestOptions;
   readonly #infoUrl: URL;
   #answered = false;
-  #info: Promise<DeployedInfo> | undefined;
+  #info: Promise<Info> | undefined;
 
   constructor(endpoint: Endpoint, { via }: DirectOptions) {
     this.#url = new URL(webhookUrl(endpoint));
@@ -113,16 +97,16 @@ export class DirectClient {
   }
 
   /** Asks once, however many kinds want to know. */
-  info(): Promise<DeployedInfo> {
+  info(): Promise<Info> {
     this.#info ??= this.#readInfo();
     return this.#info;
   }
 
-  async #readInfo(): Promise<DeployedInfo> {
+  async #readInfo(): Promise<Info> {
     const { json } = await this.#call("GET", this.#infoUrl);
     const kinds = json?.kinds;
     if (Array.isArray(kinds) && kinds.every((kind) => Array.isArray(getOwn(kind, "versions")))) {
-      return json as unknown as DeployedInfo;
+      return json as unknown as Info;
     }
     throw new EndpointError(`${this.#shown} is not a crdshift function: its /info lists no kinds.`, "Check the URL.");
   }
