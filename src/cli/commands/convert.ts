@@ -1,23 +1,23 @@
 import type { LoadedFunction } from "../../build/load.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
-import { lazy } from "../../core/lazy.ts";
 import type { ConvertedFile } from "../../manifests/convert-files.ts";
 import { command, UsageError } from "../command.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
 import { requireVersion } from "../shared/version.ts";
 
-/** Reads the full CRDs when the first object needs them. A function converts without them, so their lack is a note. */
+/** Reads a full CRD when the first object needs it. A function converts without it, so its lack is a note. */
 function manifestFinder(loaded: LoadedFunction): (conversion: Conversion) => CrdManifest | undefined {
-  const manifests = lazy(() => {
+  const found = new Map<Conversion, CrdManifest | undefined>();
+  return (conversion) => {
     try {
-      return loaded.manifests();
+      if (!found.has(conversion)) found.set(conversion, loaded.manifestOf(conversion));
     } catch (error) {
+      found.set(conversion, undefined);
       console.error(`The results are not validated. ${(error as Error).message}`);
-      return [];
     }
-  });
-  return (conversion) => manifests()[loaded.conversions.indexOf(conversion)];
+    return found.get(conversion);
+  };
 }
 
 async function cleanUp(paths: readonly string[]): Promise<void> {

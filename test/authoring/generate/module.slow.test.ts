@@ -141,7 +141,7 @@ test.skipIf(!hasCorpus)("the module of each real CRD is small and compiles", asy
   expect(await typeErrors(Object.fromEntries(modules))).toBe("");
 });
 
-test.each(["users", "backups"])("the module of the %s example is what generate writes", async (name) => {
+test.each(["users", "backups", "databases"])("the module of the %s example is what generate writes", async (name) => {
   const folder = join(ROOT, "functions", name);
   const [{ fileName, source }] = (await loadFunction(folder)).manifests().map(generateModule);
   expect(readFileSync(join(folder, fileName), "utf8")).toBe(source);

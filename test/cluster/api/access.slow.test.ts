@@ -2,12 +2,12 @@ import { once } from "node:events";
 import { createServer } from "node:https";
 import { delimiter, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { KubeClient } from "../../src/cluster/api/client.ts";
-import { causeWithoutValues } from "../../src/cluster/api/errors.ts";
-import { findContext } from "../../src/cluster/api/kubeconfig.ts";
-import { crdshift, tempFolder } from "../support/cli.ts";
-import { freePorts } from "../support/daemon.ts";
-import { makeCertificate } from "../support/tls.ts";
+import { KubeClient } from "../../../src/cluster/api/client.ts";
+import { causeWithoutValues } from "../../../src/cluster/api/errors.ts";
+import { findContext } from "../../../src/cluster/api/kubeconfig.ts";
+import { crdshift, tempFolder } from "../../support/cli.ts";
+import { freePorts } from "../../support/daemon.ts";
+import { makeCertificate } from "../../support/tls.ts";
 
 function kubeconfig(cluster, user = {}, name = "test") {
   return JSON.stringify({
