@@ -31,6 +31,8 @@ export default defineConfig({
       suite("quick", ["test/**/*.test.ts", "functions/**/*.test.ts"], 120_000, {
         exclude: [SLOW, "test/{e2e,emulators}/**"],
         setupFiles: ["test/support/no-processes.ts"],
+        // Loading the source anew for each file would take as long as the tests.
+        isolate: false,
       }),
       suite("slow", [SLOW], 400_000),
       suite("e2e", ["test/e2e/**/*.test.ts"], 400_000),
