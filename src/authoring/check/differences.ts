@@ -11,14 +11,14 @@ import { Random } from "../objects/random.ts";
 import { drawValue } from "../objects/values.ts";
 import type { Comparison, Match } from "./compare.ts";
 import type { Direction } from "./directions.ts";
-import { type Finding, type FindingCode, finding } from "./report.ts";
+import { type Finding, finding, type GivenCode } from "./report.ts";
 
 const CONSTRAINTS = [
   ...["format", "pattern", "minLength", "maxLength", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"],
   ...["multipleOf", "minItems", "maxItems", "minProperties", "maxProperties", "x-kubernetes-list-map-keys"],
 ];
 
-function report(comparison: Comparison, code: FindingCode, match: Match, problem: string, more: string = ""): Finding {
+function report(comparison: Comparison, code: GivenCode, match: Match, problem: string, more: string = ""): Finding {
   const { conversion, from, to } = comparison;
   const [path, target] = [formatPath(match.path), formatPath(match.target.path)];
   const message = `${path}${target === path ? "" : ` (${target} in ${to})`}: ${problem}${more}`;
@@ -147,7 +147,7 @@ export function mutualFindings(comparison: Comparison): Finding[] {
   const { from, to } = comparison;
   return comparison.matches.flatMap((match) => {
     const found: Finding[] = [];
-    const add = (code: FindingCode, problem: string, more?: string): void => {
+    const add = (code: GivenCode, problem: string, more?: string): void => {
       found.push(report(comparison, code, match, problem, more));
     };
     const crosses = ({ path, target }: Match): boolean => [path[0], target.path[0]].sort().join() === "spec,status";

@@ -11,7 +11,7 @@ import { withoutDiscarded, withoutPreserved } from "../../index.ts";
 import { conversionOf } from "../../manifests/convert-object.ts";
 import { hopsOf, runsCode } from "../laws/route.ts";
 import { show } from "../laws/violation.ts";
-import { type Finding, type FindingCode, finding } from "./report.ts";
+import { type Finding, finding, type GivenCode } from "./report.ts";
 
 /** One object of a file `<name>.<version>.yaml`. */
 interface Example {
@@ -30,7 +30,7 @@ export interface ExampleResults {
 const FILE_NAME = /^(.+)\.([^.]+)\.(?:ya?ml|json)$/i;
 const SHOWN_DIFFERENCES = 10;
 
-function about({ conversion: { kind, group }, version }: Example, code: FindingCode, message: string): Finding {
+function about({ conversion: { kind, group }, version }: Example, code: GivenCode, message: string): Finding {
   return finding(code, { kind, group, from: version, message });
 }
 

@@ -7,7 +7,7 @@ import { formatSamples } from "../objects/samples.ts";
 import { versionShape } from "../objects/shape.ts";
 import type { SchemaField } from "./compare.ts";
 import type { Direction } from "./directions.ts";
-import { type Finding, type FindingCode, finding } from "./report.ts";
+import { type Finding, finding, type GivenCode } from "./report.ts";
 
 const SECRET =
   /(?:^| )(?:\w*pass(?:word|wd|phrase)|pass|pwd|\w*secret|\w*token|credential|cred|(?:api|private|access|signing|encryption|license) ?key)s?(?: |$)/;
@@ -80,7 +80,7 @@ function isRecognisable({ matches }: Direction, list: Path): boolean {
 export function hiddenFindings(direction: Direction): Finding[] {
   const { conversion, from, to, preserved } = direction;
   const found: Finding[] = [];
-  const add = (code: FindingCode, place: Path, problem: string): void => {
+  const add = (code: GivenCode, place: Path, problem: string): void => {
     const path = formatPath(place);
     found.push(finding(code, { kind: conversion.kind, from, to, path, message: `${path} of ${from} ${problem}` }));
   };

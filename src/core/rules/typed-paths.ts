@@ -131,7 +131,19 @@ type ValidPaths<Walked> = Walked extends Wrong<infer Valid> ? Valid : never;
 export type HasPath<T, Path extends string> = [ValidPaths<Walks<T, Path>>] extends [never] ? true : false;
 
 /** `Path` if `T` has it. Otherwise the valid paths at its first wrong step, which the error lists and the editor offers. */
-export type PathIn<T, Path extends string> =
+export type PathIn<T, Path extends string> = CheckedPath<T, Path> | GenericPath<T, Path>;
+
+/**
+ * Accepts a path whose type is a type parameter, as in an author's helper. The compiler puts off a conditional type on one, and
+ * then refuses every argument; but it does look up an index by the parameter's constraint.
+ */
+type GenericPath<T, Path extends string> = { right: Path; wrong: never }[Path extends unknown
+  ? HasPath<T, Path> extends true
+    ? "right"
+    : "wrong"
+  : never];
+
+type CheckedPath<T, Path extends string> =
   IsOpen<T> extends true
     ? Path
     : [Path] extends [""]
