@@ -36,7 +36,7 @@ const ENTRIES = {
     export const handler = createHandler([exported].flat(Infinity), ${options});`,
   node: (options: string): string => `import { serve } from "crdshift/node";
     import exported from "${FUNCTION_MODULE}";
-    await serve([exported].flat(Infinity), { host: process.env.HOST || "0.0.0.0", ...${options} });`,
+    await serve([exported].flat(Infinity), { host: process.env.HOST || "0.0.0.0", overrideGlobalObjects: true, ...${options} });`,
 };
 
 /** Writes a function's deployable `index.mjs` and what it needs beside it. The bytes depend on neither the time nor any folder's place. */

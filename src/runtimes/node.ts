@@ -10,7 +10,7 @@ import { safeLog } from "../webhook/log.ts";
 import { drainer, keepOrClose, listen, stopOnSignal } from "./node/lifecycle.ts";
 import { limitMemory, limitQueue } from "./node/load.ts";
 import { createMetrics, type Metrics } from "./node/metrics.ts";
-import { resolveOptions, type ServeOptions } from "./node/options.ts";
+import { resolveOptions, type ServeOptions, type Settings } from "./node/options.ts";
 
 export type { TlsFiles } from "./node/certificate.ts";
 export type { ServeOptions };
@@ -29,9 +29,9 @@ export interface RunningServer {
 /** The API server keeps an idle connection for 90 s and does not retry on a reset one, so it must be the one to close. */
 const KEEP_ALIVE_MS = 120_000;
 
-function listenerOf(app: Hono): RequestListener {
+function listenerOf(app: Hono, { overrideGlobalObjects }: Settings): RequestListener {
   // Hono's own cleanup would close the connection of a refused request within half a second: see `keepOrClose`.
-  return getRequestListener(app.fetch, { hostname: "localhost", autoCleanupIncoming: false });
+  return getRequestListener(app.fetch, { hostname: "localhost", autoCleanupIncoming: false, overrideGlobalObjects });
 }
 
 function metricsApp(metrics: Metrics): Hono {
@@ -76,13 +76,13 @@ export async function serve(conversions: Conversions, options: ServeOptions = {}
   const server = tls
     ? await (await import("./node/certificate.ts")).createTlsServer(tls, timeouts, log)
     : createServer(timeouts);
-  server.on("request", listenerOf(app));
+  server.on("request", listenerOf(app, settings));
 
   const drains = [drainer(server, timeoutMs)];
   const port = await listen(server, host, settings.port);
   let metricsPort: number | undefined;
   if (metrics && settings.metricsPort !== undefined) {
-    const side = createServer(listenerOf(metricsApp(metrics)));
+    const side = createServer(listenerOf(metricsApp(metrics), settings));
     drains.push(drainer(side, timeoutMs));
     metricsPort = await listen(side, host, settings.metricsPort).catch((error) => {
       server.close();

@@ -50,6 +50,7 @@ export async function invoke(dir, objects, version, path = "/convert") {
 }
 
 /** The arguments of the one crdshift line on a page of the docs. */
-export function documentedCommand(page) {
-  return /^npx crdshift (.*)/m.exec(readFileSync(join(ROOT, "docs", page), "utf8"))[1].split(" ");
+export function documentedCommand(page, name) {
+  const text = readFileSync(join(ROOT, "docs", page), "utf8");
+  return new RegExp(`^npx crdshift (${name} .*)`, "m").exec(text)[1].split(" ");
 }

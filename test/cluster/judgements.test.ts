@@ -4,6 +4,7 @@ import { judgeCacheFill } from "../../src/cluster/doctor/cache-fill.ts";
 import { isOldVersion } from "../../src/cluster/old-versions.ts";
 import { ignoredFeatures } from "../../src/cluster/wire/features.ts";
 import { differences } from "../../src/core/json/diff.ts";
+import { callsIn } from "../support/commands.ts";
 import { docBlocks } from "../support/doc-blocks.ts";
 import { widgetCrd } from "../support/widgets.ts";
 
@@ -47,10 +48,10 @@ test("a difference names a CRD's versions, and not their places in the list", ()
 });
 
 test.for(["clusters.md", "versions.md"])("each command line of docs/%s is one that its command takes", async (page) => {
-  const lines = docBlocks(page, "sh").join("").trim().split("\n");
-  expect(lines.length).toBeGreaterThan(4);
-  for (const [program, name, ...args] of lines.map((line) => line.split(" "))) {
+  const calls = callsIn(docBlocks(page, "sh").join(""));
+  expect(calls.length).toBeGreaterThan(4);
+  for (const [name, ...args] of calls) {
     const command = (await import(`../../src/cli/commands/${name}.ts`)).default;
-    expect([program, parseArguments(command, args)[0].length]).toEqual(["crdshift", 1]);
+    expect(parseArguments(command, args)[0]).toHaveLength(1);
   }
 });

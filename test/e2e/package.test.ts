@@ -35,7 +35,7 @@ async function tarball() {
 
 const gitUrl = async () => `git+file://${await copyCheckout()}`;
 const [, steps] = /^```sh\n([^`]*npm install "\$SOURCE"[^`]*)^```$/m.exec(
-  readFileSync(join(ROOT, "docs/scaffolding.md"), "utf8"),
+  readFileSync(join(ROOT, "docs/functions.md"), "utf8"),
 );
 
 test.each([

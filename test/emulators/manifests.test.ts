@@ -113,10 +113,10 @@ describe("real kustomize and helm", () => {
   test("follow the manual", async () => {
     const clientConfig = { url: URL, caBundle: btoa(tls.ca) };
     await work.sh("cat functions/users/crds/*.yaml > base.yaml && kustomize create --resources base.yaml");
-    await work.sh(shellBlock("crds.md", "--format kustomize"));
+    await work.sh(shellBlock("clusters.md", "--format kustomize"));
     const rendered = [
       await work.sh("kustomize build"),
-      await work.sh(shellBlock("crds.md", "--format helm"), { URL, CA_BUNDLE: clientConfig.caBundle }),
+      await work.sh(shellBlock("clusters.md", "--format helm"), { URL, CA_BUNDLE: clientConfig.caBundle }),
     ];
     for (const text of rendered)
       expect((await accepted(text))[0].spec.conversion.webhook.clientConfig).toEqual(clientConfig);
@@ -125,16 +125,16 @@ describe("real kustomize and helm", () => {
 });
 
 test("the manual's CRDs for Git are applied", async () => {
-  await work.sh(shellBlock("crds.md", "kubectl apply"));
+  await work.sh(shellBlock("clusters.md", "kubectl apply"));
   const { metadata, spec } = parse(work.read("crds.yaml"));
   expect((await cluster.ok("GET", `${CRDS}/${metadata.name}`)).spec.conversion).toEqual(spec.conversion);
 });
 
 test("the manual shows the command that the Cloud Run target prints", async () => {
-  const printed = await work.sh(shellBlock("deploy-cloud-run.md", "--target cloudrun"));
+  const printed = await work.sh(shellBlock("deploy.md", "--target cloudrun"));
   // The tag is a digest of the bundle.
   const anyTag = (text) => text.replace(/--tag r[0-9a-f]{12}$/m, "--tag");
-  expect(anyTag(printed)).toBe(anyTag(shellBlock("deploy-cloud-run.md", "gcloud run deploy", "text")));
+  expect(anyTag(printed)).toBe(anyTag(shellBlock("deploy.md", "gcloud run deploy", "text")));
 });
 
 describe("the pod target", () => {
@@ -146,14 +146,14 @@ describe("the pod target", () => {
       .join("---\n");
 
   beforeAll(async () => {
-    await work.sh(shellBlock("deploy-kubernetes.md", "--target kubernetes"));
+    await work.sh(shellBlock("deploy.md", "--target kubernetes"));
     objects = documents(work.read("build/users/manifests.yaml"));
   });
 
   test("has manifests that the API server accepts under the restricted Pod Security Standard", async () => {
     const builtIn = await accepted(only(({ apiVersion }) => !apiVersion.startsWith("cert-manager")));
     expect(builtIn.map(({ kind }) => kind)).toEqual(["Deployment", "Service", "PodDisruptionBudget"]);
-    await work.sh(shellBlock("deploy-kubernetes.md", "--service"));
+    await work.sh(shellBlock("deploy.md", "--service"));
     await work.sh("kubectl replace --dry-run=server -f crds.yaml || kubectl create --dry-run=server -f crds.yaml");
     const { metadata, spec } = parse(work.read("crds.yaml"));
     const [{ metadata: service }, { metadata: certificate }] = [objects[1], objects.at(-1)];

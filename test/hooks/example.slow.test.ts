@@ -30,7 +30,7 @@ describe.skipIf(!installed("bash", "jq", "python3"))("the crontabs example", () 
   });
 
   test("passes check, as the docs run it", async () => {
-    const { status, stdout, stderr } = await crdshift(documentedCommand("hooks.md"));
+    const { status, stdout, stderr } = await crdshift(documentedCommand("hooks.md", "check"));
     expect(status, stdout + stderr).toBe(0);
   });
 

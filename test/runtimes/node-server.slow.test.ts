@@ -26,6 +26,11 @@ test("it listens on loopback at PORT, and logs that once", async () => {
   expect(logs).toMatchObject([{ event: "listening", host: "127.0.0.1", port }]);
 });
 
+test("a program that embeds the server keeps its own Request and Response", async () => {
+  const { url } = await startServer();
+  expect(await fetch(`${url}/healthz`)).toBeInstanceOf(Response);
+});
+
 test("a port that is taken or malformed gets a clear error, and leaves nothing listening", async () => {
   const { port: taken } = await startServer();
   const [port] = await freePorts(1);

@@ -57,6 +57,7 @@ export default command({
       secretPath,
       allowedCidrs: cidrs.length > 0 ? cidrs : undefined,
       metrics: flags.metrics || undefined,
+      overrideGlobalObjects: true,
       log: (entry) => console.error(formatEntry(entry)),
     });
     const kinds = conversions.map(({ kind, versions }) => `${kind} (${versions.join(", ")})`).join(", ");

@@ -30,6 +30,11 @@ export interface ServeOptions extends WebhookOptions {
    */
   readonly signals?: boolean;
   /**
+   * Lets Hono replace the global `Request` and `Response` by faster ones, which suits a process that only serves.
+   * @default false
+   */
+  readonly overrideGlobalObjects?: boolean;
+  /**
    * How long to go on serving after SIGTERM, while a Service still routes to this pod.
    * @default CRDSHIFT_SHUTDOWN_DELAY_MS, else 0
    */
@@ -74,6 +79,7 @@ export function resolveOptions(options: ServeOptions): Settings {
     metrics: options.metrics ?? /^(?:true|1)$/i.test(textVariable("CRDSHIFT_METRICS") ?? ""),
     metricsPort: options.metricsPort ?? integerVariable("CRDSHIFT_METRICS_PORT", 65535),
     signals: options.signals ?? true,
+    overrideGlobalObjects: options.overrideGlobalObjects ?? false,
     shutdownDelayMs: options.shutdownDelayMs ?? integerVariable("CRDSHIFT_SHUTDOWN_DELAY_MS", 600_000) ?? 0,
     requestTimeoutMs: options.requestTimeoutMs ?? 30_000,
     maxBufferedBytes: options.maxBufferedBytes ?? 2 * MAX_BODY_BYTES,

@@ -153,7 +153,7 @@ describe("crdshift generate", () => {
 
   test("runs as the docs show it", async () => {
     const cwd = tempFolder({ "functions/users/crds/users.json": json({ kind: "CustomUser" }) });
-    const { stdout } = await crdshift(documentedCommand("functions.md"), { cwd });
+    const { stdout } = await crdshift(documentedCommand("functions.md", "generate"), { cwd });
     expect(stdout).toBe("functions/users/customuser.gen.ts\n");
   });
 
