@@ -131,7 +131,8 @@ type ValidPaths<Walked> = Walked extends Wrong<infer Valid> ? Valid : never;
 export type HasPath<T, Path extends string> = [ValidPaths<Walks<T, Path>>] extends [never] ? true : false;
 
 /** `Path` if `T` has it. Otherwise the valid paths at its first wrong step, which the error lists and the editor offers. */
-export type PathIn<T, Path extends string> = CheckedPath<T, Path> | GenericPath<T, Path>;
+export type PathIn<T, Path extends string> =
+  IsOpen<T> extends true ? Path : CheckedPath<T, Path> | GenericPath<T, Path>;
 
 /**
  * Accepts a path whose type is a type parameter, as in an author's helper. The compiler puts off a conditional type on one, and
@@ -143,14 +144,11 @@ type GenericPath<T, Path extends string> = { right: Path; wrong: never }[Path ex
     : "wrong"
   : never];
 
-type CheckedPath<T, Path extends string> =
-  IsOpen<T> extends true
+type CheckedPath<T, Path extends string> = [Path] extends [""]
+  ? Path | ValidPaths<Stop<T, "">>
+  : HasPath<T, Path> extends true
     ? Path
-    : [Path] extends [""]
-      ? Path | ValidPaths<Stop<T, "">>
-      : HasPath<T, Path> extends true
-        ? Path
-        : Exclude<ValidPaths<Walks<T, Path>>, Path>;
+    : Exclude<ValidPaths<Walks<T, Path>>, Path>;
 
 type FoundTypes<Walked> = Walked extends Found<infer T> ? T : Any;
 

@@ -10,7 +10,7 @@ type NodeMiddleware = MiddlewareHandler<WebhookEnv & { Bindings: HttpBindings }>
 const SMALL_BODY_BYTES = 64 * 1024;
 
 /** The same request, which tells `onBytes` how much of its body has arrived. Reading it fails if that throws. */
-function metered(request: Request, onBytes: (total: number) => void): Request {
+function metered({ url, method, headers, body }: Request, onBytes: (total: number) => void): Request {
   let total = 0;
   const meter = new TransformStream<Uint8Array, Uint8Array>({
     transform(piece, output) {
@@ -20,7 +20,7 @@ function metered(request: Request, onBytes: (total: number) => void): Request {
     },
   });
   // Cancelling the source would close the connection before the refusal is sent.
-  return new Request(request, { body: request.body?.pipeThrough(meter, { preventCancel: true }), duplex: "half" });
+  return new Request(url, { method, headers, body: body?.pipeThrough(meter, { preventCancel: true }), duplex: "half" });
 }
 
 /**
