@@ -1,4 +1,4 @@
-import type { Json } from "./value.ts";
+import { type Json, sortedKeys } from "./value.ts";
 
 // Stored annotations and generated modules hold these hashes: any change here is a new format.
 // Two 32-bit lanes absorb the value. It is quick and well spread, and makes no claim against an adversary.
@@ -31,7 +31,7 @@ function absorbValue(value: Json | undefined): void {
     for (const item of value) absorbValue(item);
   } else {
     absorb(4);
-    for (const key of Object.keys(value).sort()) {
+    for (const key of sortedKeys(value)) {
       absorbText(5, key);
       absorbValue(value[key]);
     }

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, setOwn } from "./value.ts";
+import { isObject, type Json, type JsonObject, setOwn, sortedKeys } from "./value.ts";
 
 /** Visits every object and list without recursion, beside the same place in a second value of the same shape. */
 function someContainer(
@@ -54,31 +54,20 @@ function quote(text: string): string {
 }
 
 /** Undefined for what JSON has no text for, such as a function. `key` is the value's own, for `toJSON`. */
-function write(
-  given: unknown,
-  key: string | number,
-  canonical: boolean,
-  indent: string,
-  margin: string,
-): string | undefined {
-  const toJSON = !canonical && typeof given === "object" ? (given as { toJSON?: unknown } | null)?.toJSON : undefined;
+function write(given: unknown, key: string | number, indent: string, margin: string): string | undefined {
+  const toJSON = typeof given === "object" ? (given as { toJSON?: unknown } | null)?.toJSON : undefined;
   const value: unknown = typeof toJSON === "function" ? toJSON.call(given, String(key)) : given;
-  if (value === undefined) return undefined;
-  if (Number.isSafeInteger(value)) return String(value);
-  if (typeof value === "string") return quote(value);
   if (typeof value === "bigint") return String(value);
-  // The exponent keeps a large float from being read back as a bigint.
-  if (canonical && Number.isInteger(value) && !Number.isSafeInteger(value)) return (value as number).toExponential();
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
   const inner = margin + indent;
   const parts: string[] = [];
   if (isObject(value)) {
-    for (const name of canonical ? Object.keys(value).sort() : Object.keys(value)) {
-      const text = write(value[name], name, canonical, indent, inner);
+    for (const name of Object.keys(value)) {
+      const text = write(value[name], name, indent, inner);
       if (text !== undefined) parts.push(`${quote(name)}:${indent && " "}${text}`);
     }
   } else {
-    for (const item of value as unknown[]) parts.push(write(item, parts.length, canonical, indent, inner) ?? "null");
+    for (const item of value as unknown[]) parts.push(write(item, parts.length, indent, inner) ?? "null");
   }
   const body = indent && parts.length > 0 ? `\n${inner}${parts.join(`,\n${inner}`)}\n${margin}` : parts.join(",");
   return Array.isArray(value) ? `[${body}]` : `{${body}}`;
@@ -95,11 +84,22 @@ export function stringifyJson(value: unknown, indent: number = 0): string {
     return JSON.stringify(value, null, indent);
   } catch (error) {
     if (!(error instanceof TypeError) || /circular/.test(error.message)) throw error;
-    return write(value, "", false, " ".repeat(indent), "") as string;
+    return write(value, "", " ".repeat(indent), "") as string;
   }
 }
 
 /** Compact JSON with sorted keys: equal values give equal text. */
 export function canonicalJson(value: unknown): string {
-  return write(value, "", true, "", "") ?? "null";
+  if (typeof value === "string") return quote(value);
+  if (typeof value === "bigint" || Number.isSafeInteger(value)) return String(value);
+  // The exponent keeps a large float from being read back as a bigint.
+  if (Number.isInteger(value)) return (value as number).toExponential();
+  if (Array.isArray(value)) return `[${value.map(canonicalJson).join()}]`;
+  if (!isObject(value)) return JSON.stringify(value) ?? "null";
+  let fields = "";
+  for (const key of sortedKeys(value)) {
+    const field = value[key];
+    if (field !== undefined) fields += `${fields && ","}${quote(key)}:${canonicalJson(field)}`;
+  }
+  return `{${fields}}`;
 }

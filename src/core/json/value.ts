@@ -20,6 +20,15 @@ export function getOwn(value: unknown, key: string): Json | undefined {
   return isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
 }
 
+/** The keys in order. The API server sends them so, and seeing that is far quicker than `sort`. */
+export function sortedKeys(object: JsonObject): string[] {
+  const keys = Object.keys(object);
+  for (let index = 1; index < keys.length; index++) {
+    if ((keys[index] as string) < (keys[index - 1] as string)) return keys.sort();
+  }
+  return keys;
+}
+
 /** Writes a field, also one named `__proto__`. */
 export function setOwn(object: JsonObject, key: string, value: Json): void {
   if (key !== "__proto__") object[key] = value;

@@ -1,7 +1,8 @@
 import { acceptsType, childSchema, type Schema, schemaAt } from "../crd/schema.ts";
 import { asPattern, formatPath, ITEM, isWildcard, type Path, startsWith } from "../json/path.ts";
 import { isSelector, selectorOf } from "../json/selector.ts";
-import { getAt, putAt, removeAt } from "../json/tree.ts";
+import { getAt, removeAt } from "../json/tree.ts";
+import { TreeBuilder } from "../json/tree-builder.ts";
 import { getOwn, isEmptyObject, isObject, type Json, mapFields, mapItems } from "../json/value.ts";
 import { listOfMap, mapOfList } from "../rules/codecs/collections.ts";
 import { structureOf } from "../rules/codecs/structure.ts";
@@ -145,13 +146,13 @@ export function scopeMapper(scope: Scope): Mapper {
       map: pairMapper(pair, scope, local),
     }));
   return (source) => {
-    let target: Json | undefined;
+    const target = new TreeBuilder();
     for (const { from, to, ifAbsent, map } of assignments) {
       const found = getAt(source, from);
-      if (found === undefined || (ifAbsent && getAt(target, to) !== undefined)) continue;
+      if (found === undefined || (ifAbsent && getAt(target.root, to) !== undefined)) continue;
       const value = map(found);
-      if (value !== undefined) target = putAt(target, to, value);
+      if (value !== undefined) target.put(to, value);
     }
-    return target;
+    return target.root;
   };
 }

@@ -33,6 +33,9 @@ function coercionReduction(schema: Schema, { kind, path }: Coercion): Reduction 
 /** Repeated keys of a list map or a set break server-side apply, so only the last item with each stays. */
 function withoutRepeats({ keys, items }: Schema, list: Json): Json {
   if (!Array.isArray(list) || list.length < 2) return list;
+  // Most lists are told apart by their first key alone.
+  const names = keys ? list.map((item) => getOwn(item, keys[0] as string)) : list;
+  if (names.every((name) => typeof name === "string") && new Set(names).size === list.length) return list;
   const identities = list.map((item) => {
     const key = keys?.map((field) => getOwn(item, field) ?? items?.properties?.get(field)?.default);
     // Apply sends parts of items, and one without its key repeats nothing.

@@ -1,7 +1,7 @@
 import { acceptsType } from "../../crd/schema.ts";
 import { DefinitionError } from "../../errors.ts";
 import { ITEM, VALUE } from "../../json/path.ts";
-import { getOwn, isObject, type Json, type JsonObject, setOwn, withField } from "../../json/value.ts";
+import { getOwn, isObject, type Json, type JsonObject, setOwn, sortedKeys, withField } from "../../json/value.ts";
 import { quote, type ResolvedPath, resolveBelow } from "../resolve-path.ts";
 import type { Codec } from "../types.ts";
 import { defineCodec } from "./codec.ts";
@@ -34,7 +34,7 @@ type MemberMapper = (member: Json) => Json | undefined;
 /** Items sorted by key, so that the order in which a map arrives does not count. */
 export function listOfMap(map: Json, key: string, toItem: MemberMapper): Json[] | undefined {
   if (!isObject(map)) return undefined;
-  const names = Object.keys(map).sort();
+  const names = sortedKeys(map);
   const list: Json[] = [];
   for (const name of names) {
     const item = toItem(map[name] as Json);
