@@ -14,6 +14,8 @@ import { Reporter } from "./reporter.ts";
 import type { ConvertOptions } from "./types.ts";
 
 export function versionOf(model: Model, given: unknown, what: string): string {
+  const known = model.byApiVersion.get(given);
+  if (known !== undefined) return known;
   const version = readVersion(model.crd, given);
   if ("problem" in version) throw new ConversionError(`${what}: ${version.problem}`);
   return version.name;
@@ -47,8 +49,7 @@ function* convertAlongRoute(
   const report = new Reporter(options, original);
   report.dropped(store.malformed);
   object = withoutPreserved(object);
-  const apiVersion = `${model.crd.group}/${from}`;
-  if (object.apiVersion !== apiVersion) object = { ...object, apiVersion };
+  if (!model.byApiVersion.has(object.apiVersion)) object = { ...object, apiVersion: `${model.crd.group}/${from}` };
   if (model.discardsAnything) object = yield* scrubLastApplied(model, object, to);
 
   const trip: Trip = { model, destination: to, store, report, preserve: options.preserve !== false };

@@ -1,6 +1,5 @@
 import { getAt } from "../json/tree.ts";
 import type { JsonObject } from "../json/value.ts";
-import { withNormalSpellings } from "../mapping/normalize.ts";
 import { translate } from "../mapping/translate.ts";
 import type { ApplyOptions } from "../preserve/apply-edits.ts";
 import { capture, withEmptyAnnotations } from "../preserve/capture.ts";
@@ -76,7 +75,7 @@ export function* hop(direction: Direction, stop: Stop, trip: Trip): Steps<Stop> 
   if (trip.preserve || report.wantsHidden) {
     const { source, target, dropped } = yield* discarder.beforeCapturing(sent.object, object);
     const input = {
-      source: withNormalSpellings(direction.table, source),
+      source: direction.withNormalSpellings(source),
       target,
       dropped,
       ownership: ownershipOf(trip.model, direction, source),

@@ -7,6 +7,7 @@ import type { Path } from "../json/path.ts";
 import { lazy, memoized } from "../lazy.ts";
 import { refuseRulesOn } from "../mapping/copied-fields.ts";
 import { compileMapping } from "../mapping/mapper.ts";
+import { compileNormalizing } from "../mapping/normalize.ts";
 import { readTables } from "../mapping/read-tables.ts";
 import { compileStorable } from "../mapping/storable.ts";
 import type { Table } from "../mapping/table.ts";
@@ -27,6 +28,8 @@ export interface Model {
   readonly versions: readonly string[];
   readonly directions: readonly Direction[];
   readonly discardsAnything: boolean;
+  /** The CRD's versions, by their `apiVersion`. */
+  readonly byApiVersion: ReadonlyMap<unknown, string>;
   schema(version: string): Schema;
   route(from: string, to: string): readonly Direction[] | undefined;
   discards(from: string, to: string): Discards;
@@ -68,6 +71,7 @@ function makeDirection(model: Model, table: Table, external: ExternalLink | unde
     external,
     map: (object, unfilled) => mapping()(object, unfilled),
     storable: (object) => storable()(object),
+    withNormalSpellings: compileNormalizing(table),
     withoutDefaults: (object) => remover()(object),
     get reverse() {
       return reverse();
@@ -123,6 +127,7 @@ export function buildModel(crd: Crd, links: readonly (Link | ExternalLink)[], in
     versions,
     directions,
     discardsAnything,
+    byApiVersion: new Map(Object.keys(crd.versions).map((name) => [`${crd.group}/${name}`, name])),
     schema,
     route: (from, to) => routes(from).get(to),
     discards: (from, to) => (discardsAnything ? discards(from)(to) : NO_DISCARDS),

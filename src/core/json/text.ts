@@ -88,18 +88,36 @@ export function stringifyJson(value: unknown, indent: number = 0): string {
   }
 }
 
-/** Compact JSON with sorted keys: equal values give equal text. */
-export function canonicalJson(value: unknown): string {
+/** Whether `JSON.stringify` would write it as `writeSorted` does. */
+function isCanonical(value: unknown): boolean {
+  if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+  if (Array.isArray(value)) return value.every(isCanonical);
+  if (!isObject(value)) return typeof value !== "bigint";
+  let last = "";
+  for (const key in value) {
+    if (key < last || !isCanonical(value[key])) return false;
+    last = key;
+  }
+  return true;
+}
+
+function writeSorted(value: unknown): string {
   if (typeof value === "string") return quote(value);
   if (typeof value === "bigint" || Number.isSafeInteger(value)) return String(value);
   // The exponent keeps a large float from being read back as a bigint.
   if (Number.isInteger(value)) return (value as number).toExponential();
-  if (Array.isArray(value)) return `[${value.map(canonicalJson).join()}]`;
+  if (Array.isArray(value)) return `[${value.map(writeSorted).join()}]`;
   if (!isObject(value)) return JSON.stringify(value) ?? "null";
   let fields = "";
   for (const key of sortedKeys(value)) {
     const field = value[key];
-    if (field !== undefined) fields += `${fields && ","}${quote(key)}:${canonicalJson(field)}`;
+    if (field !== undefined && typeof field !== "function")
+      fields += `${fields && ","}${quote(key)}:${writeSorted(field)}`;
   }
   return `{${fields}}`;
+}
+
+/** Compact JSON with sorted keys: equal values give equal text. */
+export function canonicalJson(value: unknown): string {
+  return typeof value === "object" && isCanonical(value) ? JSON.stringify(value) : writeSorted(value);
 }

@@ -54,12 +54,11 @@ export function normalizingPairs(table: Table): Pair[] {
   return table.pairs.filter(({ kind, codec }) => kind === "move" && codec?.normalizes);
 }
 
-/** An object of the source version with each value under `normalize` respelled, so that no spelling is preserved. */
-export function withNormalSpellings(table: Table, object: JsonObject): JsonObject {
-  return reportingAuthorCode(object, () =>
-    normalizingPairs(table).reduce(
-      (result, pair) => updateAt(result, pair.from, (value) => normalSpelling(table, pair, value)) as JsonObject,
-      object,
-    ),
-  );
+/** Compiles what respells each value under `normalize` in an object of the source version, so that no spelling is preserved. */
+export function compileNormalizing(table: Table): (object: JsonObject) => JsonObject {
+  const pairs = normalizingPairs(table);
+  if (pairs.length === 0) return (object) => object;
+  const respell = (object: JsonObject, pair: Pair): JsonObject =>
+    updateAt(object, pair.from, (value) => normalSpelling(table, pair, value)) as JsonObject;
+  return (object) => reportingAuthorCode(object, () => pairs.reduce(respell, object));
 }

@@ -1,5 +1,6 @@
 import { acceptsType, childSchema, type Schema, schemaAt } from "../crd/schema.ts";
 import { asPattern, formatPath, ITEM, isWildcard, type Path, startsWith } from "../json/path.ts";
+import { pathReader } from "../json/path-reader.ts";
 import { isSelector, selectorOf } from "../json/selector.ts";
 import { getAt, removeAt } from "../json/tree.ts";
 import { TreeBuilder } from "../json/tree-builder.ts";
@@ -145,14 +146,15 @@ export function scopeMapper(scope: Scope): Mapper {
       ifAbsent: pair.ifAbsent === true,
       map: pairMapper(pair, scope, local),
     }));
+  const read = pathReader(assignments.map(({ from }) => from));
   return (source) => {
-    const target = new TreeBuilder();
-    for (const { from, to, ifAbsent, map } of assignments) {
-      const found = getAt(source, from);
-      if (found === undefined || (ifAbsent && getAt(target.root, to) !== undefined)) continue;
+    const [sources, target] = [read(source), new TreeBuilder()];
+    assignments.forEach(({ to, ifAbsent, map }, index) => {
+      const found = sources[index];
+      if (found === undefined || (ifAbsent && getAt(target.root, to) !== undefined)) return;
       const value = map(found);
       if (value !== undefined) target.put(to, value);
-    }
+    });
     return target.root;
   };
 }

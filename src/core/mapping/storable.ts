@@ -1,12 +1,13 @@
 import type { Coercion } from "../crd/coercions.ts";
 import { type Schema, schemaAt } from "../crd/schema.ts";
 import { walkSchema } from "../crd/walk-schema.ts";
-import { asPattern, ITEM, isWildcard, type Path, samePath, startsWith } from "../json/path.ts";
+import { asPattern, ITEM, type Path, samePath, startsWith } from "../json/path.ts";
+import { pathReader } from "../json/path-reader.ts";
 import { canonicalJson } from "../json/text.ts";
-import { getAt, updateAt } from "../json/tree.ts";
+import { updateAt } from "../json/tree.ts";
 import { getOwn, isEmptyObject, isObject, type Json, type JsonObject, mapFields, mapItems } from "../json/value.ts";
 import { toObjectMeta } from "./object-meta.ts";
-import type { Pair } from "./pairs.ts";
+import { type Pair, wildcardDepths } from "./pairs.ts";
 import type { Table } from "./table.ts";
 import { translate } from "./translate.ts";
 
@@ -82,16 +83,16 @@ export function compileStorable(
     }
     return true;
   });
+  const all = [...reductions, ...lists];
+  if (all.length === 0) return (object) => object;
   // Most objects lack most of these places, which is quicker to find out by reading.
-  const all = [...reductions, ...lists].map(({ path, reduce }) => {
-    const wildcard = path.findIndex(isWildcard);
-    return { path, reduce, start: wildcard < 0 ? path : path.slice(0, wildcard) };
-  });
+  const read = pathReader(all.map(({ path }) => path.slice(0, wildcardDepths(path)[0])));
   return (object) => {
-    let rest = object;
-    for (const { path, reduce, start } of all) {
-      if (getAt(rest, start) !== undefined) rest = updateAt(rest, path, reduce) as JsonObject;
-    }
-    return rest;
+    const starts = read(object);
+    return all.reduce(
+      (rest, { path, reduce }, index) =>
+        starts[index] === undefined ? rest : (updateAt(rest, path, reduce) as JsonObject),
+      object,
+    );
   };
 }

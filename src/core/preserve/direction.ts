@@ -15,6 +15,8 @@ export interface Direction {
   readonly map: (object: JsonObject, unfilled?: boolean) => JsonObject;
   /** An object of the target version, less what the API server would not store as it is. */
   readonly storable: (object: JsonObject) => JsonObject;
+  /** An object of the source version, with each value under `normalize` spelled as the way back would. */
+  readonly withNormalSpellings: (object: JsonObject) => JsonObject;
   /** The root of what preservation knows of the source version. */
   readonly root: SourceNode;
   /** An object of the target version, less every value that an API server may have put there as a default. */

@@ -182,8 +182,13 @@ export class SourceNode {
     }
   }
 
+  get #excludesNothing(): boolean {
+    return this.#exclusive.length + this.#unions.length === 0;
+  }
+
   /** For an object: what rules out a hidden value in this field, unless it stood beside that value from the start. */
   exclusiveSiblings(object: Json | undefined, key: string): JsonObject[] {
+    if (this.#excludesNothing) return [];
     return [...this.#otherMembers(object, key), ...this.#otherDiscriminators(object, key)];
   }
 
@@ -211,6 +216,7 @@ export class SourceNode {
    * choice where the client's version offers several members, as `emptyDir: {}` is: Go then has pointers, and omits the rest.
    */
   chosenSiblings(object: Json | undefined, key: string): JsonObject[] {
+    if (this.#excludesNothing) return [];
     const offered = (group: readonly string[]): string[] =>
       group.filter((field) => field !== key && this.child(field)?.hasCounterpart);
     const isChoice = ([field, value]: [string, Json]): boolean =>

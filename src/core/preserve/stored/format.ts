@@ -41,6 +41,9 @@ interface StoredEdit {
   readonly u?: string;
 }
 
+/** What an annotation holds beside its origin, link and path: one edit of that path, or several, plainly or compressed. */
+type Content = Partial<StoredEdit> & { readonly e?: readonly StoredEdit[]; readonly z?: string };
+
 /** Whose an annotation is, since controllers and backup tools copy annotations. Earlier releases stored neither part. */
 export interface Origin {
   /** The hash of the API group and the kind. */
@@ -137,14 +140,13 @@ export function writeEntry(
   link: string,
   { owner, edits }: EditGroup,
 ): Entry & { readonly unpackedLength: number } {
-  const header = { d: object, f: FORMAT, g: kind, l: link, p: writePath(owner) };
+  const p = writePath(owner);
+  const textOf = ({ b, c, e, i, k, m, n, o, s, t, u, v, w, x, z }: Content): string =>
+    canonicalJson({ b, c, d: object, e, f: FORMAT, g: kind, i, k, l: link, m, n, o, p, s, t, u, v, w, x, z });
   const stored = edits.map((edit) => writeEdit(edit, owner.length));
-  const single = stored.length === 1 && stored[0]?.p.length === 0;
+  const single = stored.length === 1 && stored[0]?.p.length === 0 ? stored[0] : undefined;
   // Many edits repeat their keys, and so are sure to be smaller when compressed.
-  const plain =
-    stored.length > MANY_EDITS
-      ? undefined
-      : canonicalJson(Object.assign({}, single ? stored[0] : { e: stored }, header));
+  const plain = stored.length > MANY_EDITS ? undefined : textOf(single ?? { e: stored });
   if (plain && plain.length <= COMPRESS_ABOVE) return { text: plain, link, kind, object, unpackedLength: plain.length };
   if (stored.some(({ v }) => nestsDeeper(v, MAX_VALUE_DEPTH))) {
     throw new ConversionError(`it nests more than ${MAX_VALUE_DEPTH} deep, and cannot be preserved.`, {
@@ -152,7 +154,7 @@ export function writeEntry(
     });
   }
   const unpacked = canonicalJson(stored);
-  const packed = canonicalJson({ ...header, z: compress(unpacked) });
+  const packed = textOf({ z: compress(unpacked) });
   const smaller = !plain || packed.length < plain.length || packed.length < new TextEncoder().encode(plain).length;
   return { text: smaller ? packed : plain, link, kind, object, unpackedLength: unpacked.length };
 }

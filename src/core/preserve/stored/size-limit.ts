@@ -86,13 +86,13 @@ export function tooLarge(excess: number, unpacked: ReadonlyMap<Direction, readon
 /** Fails rather than store what would unpack past our own limit, and so be dropped on the way back. */
 export function checkUnpackedSize(
   direction: Direction,
-  edits: readonly Edit[],
+  edits: () => readonly Edit[],
   length: number,
   budget: UnpackBudget,
 ): void {
   // Text of this length cannot weigh more, so small entries need no counting.
   const atMost = length * (BYTES_PER_VALUE + 1);
-  budget.bytes -= atMost < MAX_UNPACKED_BYTES / 100 ? atMost : weigh(new TextEncoder().encode(editsText(edits)));
+  budget.bytes -= atMost < MAX_UNPACKED_BYTES / 100 ? atMost : weigh(new TextEncoder().encode(editsText(edits())));
   if (budget.bytes < 0)
-    throw doesNotFit(`they exceed ${MAX_UNPACKED_BYTES} bytes before compression`, direction, edits);
+    throw doesNotFit(`they exceed ${MAX_UNPACKED_BYTES} bytes before compression`, direction, edits());
 }

@@ -129,9 +129,9 @@ export class EditStore {
 
   add(direction: Direction, groups: readonly EditGroup[]): void {
     if (groups.length === 0) return;
-    const edits = groups.flatMap((group) => group.edits);
+    const edits = (): Edit[] => groups.flatMap((group) => group.edits);
     let length = 0;
-    for (const group of groups.length > MAX_SEPARATE_ENTRIES ? pack(edits) : groups) {
+    for (const group of groups.length > MAX_SEPARATE_ENTRIES ? pack(edits()) : groups) {
       length += this.#write(direction, group);
     }
     checkUnpackedSize(direction, edits, length, this.#writeBudget);
