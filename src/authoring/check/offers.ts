@@ -28,6 +28,8 @@ export function withOfferedMoves(
   const { conversion, from, to } = forward;
   const link = linkBetween(conversion, from, to);
   if (link?.crdshift !== "link") return [...findings];
+  const curable = findings.some(({ code }) => CURED_BY_CODEC.includes(code));
+  if (!curable && forward.hidden.length + back.hidden.length === 0) return [...findings];
   const offers = draftLink(conversion.crd, roots, { from, to, existing: rulesOf(link) }).proposals.flatMap((offer) =>
     "to" in offer.rule ? { ...offer, left: offer.rule.from, right: offer.rule.to } : [],
   );

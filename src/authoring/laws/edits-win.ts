@@ -5,7 +5,8 @@ import { withDefaults, withoutDiscarded, withoutPreserved } from "../../index.ts
 import { withoutAnyDefaults } from "./defaults.ts";
 import type { Request, Steps } from "./driver.ts";
 import { overriddenPlace } from "./edit-shows.ts";
-import { type EditedLink, judgeHiddenFields } from "./hidden-fields.ts";
+import type { EditedLink } from "./edited-link.ts";
+import { judgeHiddenFields } from "./hidden-fields.ts";
 import { type Fault, show } from "./violation.ts";
 
 function byRules(object: JsonObject, to: string): Request {

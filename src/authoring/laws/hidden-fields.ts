@@ -1,17 +1,23 @@
-import type { Conversion } from "../../core/convert/types.ts";
 import { ANY, schemaAt } from "../../core/crd/schema.ts";
-import { type Difference, differences } from "../../core/json/diff.ts";
-import { asPattern, formatPath, ITEM, matchesPrefix, type Path, parsePath, type Step } from "../../core/json/path.ts";
-import { isSelector } from "../../core/json/selector.ts";
+import { asPattern, formatPath, ITEM, matchesPrefix, type Path, type Step } from "../../core/json/path.ts";
 import { canonicalJson } from "../../core/json/text.ts";
-import { eachLeaf, getAt, keysOf, removeWhere, stepInto } from "../../core/json/tree.ts";
-import { equal, isEmptyObject, isObject, isZero, type Json, type JsonObject } from "../../core/json/value.ts";
+import { eachLeaf, keysOf, removeWhere, stepInto } from "../../core/json/tree.ts";
+import { equal, isEmptyObject, isObject, isZero, type Json } from "../../core/json/value.ts";
 import { lazy } from "../../core/lazy.ts";
 import type { VersionHints } from "../../core/mapping/types.ts";
 import { listToMapKey, structureOf } from "../../core/rules/codecs/structure.ts";
 import { isSameItem, mayBeSameItem, type Traits, traitsOf } from "./edited-items.ts";
+import {
+  counterpartsOf,
+  type EditedLink,
+  fillsOf,
+  isGone,
+  mayBeDeletedThroughCode,
+  seen,
+  selectsFrom,
+  unchangedForClient,
+} from "./edited-link.ts";
 import { identities, keptInPlace, matchItems } from "./list-identity.ts";
-import { linkBetween, rulesOf, runsCode } from "./route.ts";
 import { type Fault, show } from "./violation.ts";
 
 type Maybe = Json | undefined;
@@ -28,17 +34,6 @@ export interface Views {
   readonly after: Maybe;
   /** What the conversion under test gave. */
   readonly result: Maybe;
-}
-
-export interface EditedLink {
-  readonly conversion: Conversion;
-  readonly from: string;
-  readonly to: string;
-  /** Whether any rule of the conversion is a `discard` or a `consume`. */
-  readonly drops: boolean;
-  /** The object in B, as read and as sent. */
-  readonly read: JsonObject;
-  readonly edited: JsonObject;
 }
 
 /** An untouched hidden value that the result lacks. It is a fault unless restoring it would have changed the edit. */
@@ -93,57 +88,14 @@ class Judge {
     this.verdict.faults.push({ law: 2, path, message: `${formatPath(path)} ${message}` });
   }
 
-  /** What the client's version has at the counterparts of a place. */
-  private seen(object: JsonObject, path: Path): Maybe[] {
-    return this.link.conversion.translate(this.link.from, this.link.to, path).map((counterpart) => {
-      const wildcard = counterpart.path.findIndex((step) => typeof step === "number" && step < 0);
-      return getAt(object, wildcard < 0 ? counterpart.path : counterpart.path.slice(0, wildcard));
-    });
-  }
-
   private lose(at: Position, value: Maybe): void {
     // A folded field has no place on the way back, and yet an edit of its successor touches it.
-    if (at.owed && this.unchangedForClient(at)) this.verdict.losses.push({ path: at.path, value });
-  }
-
-  private gone(path: Path): boolean {
-    return this.seen(this.link.edited, path).every((value) => value === undefined);
-  }
-
-  private unchangedForClient(at: Position): boolean {
-    const [read, edited] = [this.seen(this.link.read, at.old), this.seen(this.link.edited, at.path)];
-    return read.every((old, index) => equal(old, edited[index]));
-  }
-
-  private fills(): { path: Path; value: unknown }[] {
-    const { conversion, from, to } = this.link;
-    return rulesOf(linkBetween(conversion, from, to)).flatMap((rule) =>
-      rule.rule === "fill" && rule.version === from ? [{ path: parsePath(rule.path), value: rule.value }] : [],
-    );
-  }
-
-  private selectsFrom(list: Path): boolean {
-    const { conversion, from, to } = this.link;
-    const link = linkBetween(conversion, from, to);
-    return rulesOf(link).some((rule) => {
-      const path = "from" in rule ? parsePath(link?.from === from ? rule.from : rule.to) : [];
-      return isSelector(path[list.length]) && matchesPrefix(list, path.slice(0, list.length));
-    });
+    if (at.owed && unchangedForClient(this.link, at)) this.verdict.losses.push({ path: at.path, value });
   }
 
   /** A filled value comes and goes with its parent, and that is no edit of the field. */
   private onlyFilled(at: Position): boolean {
-    return this.fills().some(({ path }) => matchesPrefix(at.path, path)) && this.unchangedForClient(at);
-  }
-
-  /** Code may move a parent that no rule does, so any object or list that the client deleted may have been that one. */
-  private mayBeDeletedThroughCode(): boolean {
-    const { conversion, from, to, read, edited } = this.link;
-    const deleted = ({ before, after }: Difference): boolean => typeof before === "object" && after === undefined;
-    return (
-      runsCode(conversion, from, to) &&
-      differences(read, edited, "byIndex").some((one) => deleted(one) || Array.isArray(one.before))
-    );
+    return fillsOf(this.link).some(({ path }) => matchesPrefix(at.path, path)) && unchangedForClient(this.link, at);
   }
 
   place(views: Views, at: Position): void {
@@ -179,12 +131,12 @@ class Judge {
     let { owed } = at;
     if (held !== undefined && sent === undefined) {
       const permanent = at.path.length === 1 && ["spec", "status", "metadata"].includes(at.path[0] as string);
-      const read = this.seen(this.link.read, at.old);
-      if (!permanent && read.length === 0 && this.mayBeDeletedThroughCode()) owed = false;
+      const read = seen(this.link, "read", at.old);
+      if (!permanent && read.length === 0 && mayBeDeletedThroughCode(this.link)) owed = false;
       if (!permanent && read.length > 0 && !this.hints.keep.some((path) => named(at.path, path))) {
         owed = false;
         const kept = this.hints.keep.some((path) => matchesPrefix(at.path, path.slice(0, at.path.length)));
-        const deleted = read[0] !== undefined && this.seen(this.link.edited, at.path)[0] === undefined;
+        const deleted = read[0] !== undefined && seen(this.link, "edited", at.path)[0] === undefined;
         if (result !== undefined && after === undefined && deleted && !kept && at.path[0] !== "metadata") {
           this.fault(at, `was deleted, and is back as ${show(result)}`);
           return;
@@ -222,7 +174,7 @@ class Judge {
       const isHiddenMember = names.length > 0 && isZero(stepInto(after, key));
       if (!(isHiddenMember || key === discriminator)) continue;
       // A discriminator that is supplied from an empty member may be a choice, or what a Go client writes unasked.
-      const supplied = this.seen(this.link.edited, [...at.path, discriminator]).length === 0;
+      const supplied = seen(this.link, "edited", [...at.path, discriminator]).length === 0;
       const vague = (value: Maybe, object: Maybe): boolean =>
         isZero(value) ||
         (supplied && members.some((one) => one.value === value && isZero(stepInto(object, one.field))));
@@ -240,20 +192,20 @@ class Judge {
     const list = (value: Maybe): Json[] => (value ?? []) as Json[];
     const [source, held, sent, result] = [list(views.source), list(views.held), list(views.sent), list(views.result)];
     const [before, after] = [list(views.before), list(views.after)];
-    const { conversion, from, to } = this.link;
+    const { conversion, from } = this.link;
     if (views.held !== undefined && views.after === undefined && views.result !== undefined && held.length > 0) {
       // What is hidden inside a kept object comes back when that object is gone as a whole.
       const kept = this.hints.keep.some(
-        (path) => matchesPrefix(at.path, path) && this.gone(at.path.slice(0, path.length)),
+        (path) => matchesPrefix(at.path, path) && isGone(this.link, at.path.slice(0, path.length)),
       );
       // A list that only gives up a selected item has no counterpart that a client could delete.
-      const selected = this.selectsFrom(at.path) && this.seen(this.link.read, at.old).length === 0;
-      if (!kept && !selected && this.gone(at.path)) {
+      const selected = selectsFrom(this.link, at.path) && seen(this.link, "read", at.old).length === 0;
+      if (!kept && !selected && isGone(this.link, at.path)) {
         this.fault(at, `was deleted, and is back as ${show(result)}`);
         return;
       }
     }
-    const [first] = conversion.translate(from, to, at.path);
+    const [first] = counterpartsOf(this.link, at.path);
     const singleton = structureOf(first?.codecs[0]).kind === "listToItem";
     if (singleton && [held, before, sent, after].every(({ length }) => length === 1) && source[0] !== undefined) {
       this.place(below(views, 0, 0), enter(at, 0, 0));
@@ -293,7 +245,7 @@ class Judge {
 
   /** What the items of a list are recognised by. A filled value is in every item, and so tells nothing. */
   private traits(list: Json[], path: Path): Traits[] {
-    const fills = this.fills().filter(
+    const fills = fillsOf(this.link).filter(
       (fill) => fill.path.length > path.length && matchesPrefix(path, fill.path.slice(0, path.length)),
     );
     const schema = schemaAt(this.link.conversion.schema(this.link.from), [...path, ITEM]) ?? ANY;

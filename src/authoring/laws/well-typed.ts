@@ -1,6 +1,6 @@
 import type { Conversion } from "../../core/convert/types.ts";
 import { acceptsType, childSchema, type Schema } from "../../core/crd/schema.ts";
-import { formatPath, type Path, type Step } from "../../core/json/path.ts";
+import { formatPath, type Path } from "../../core/json/path.ts";
 import { eachLeaf, getAt, keysOf } from "../../core/json/tree.ts";
 import { equal, getOwn, isObject, type Json, type JsonObject, withField } from "../../core/json/value.ts";
 import { withoutPreserved } from "../../index.ts";
@@ -9,8 +9,7 @@ import { type Fault, show } from "./violation.ts";
 function misfit(schema: Schema | undefined, value: Json): Path | undefined {
   if (schema === undefined || !acceptsType(schema, value)) return [];
   if (typeof value !== "object" || value === null || (schema.type === "any" && !schema.properties)) return undefined;
-  const steps: readonly Step[] = Array.isArray(value) ? value.map((_, index) => index) : Object.keys(value);
-  for (const step of steps) {
+  for (const step of Array.isArray(value) ? value.keys() : Object.keys(value)) {
     const below = misfit(childSchema(schema, step), (value as JsonObject)[step] as Json);
     if (below) return [step, ...below];
   }

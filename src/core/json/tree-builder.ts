@@ -1,7 +1,7 @@
 import type { Path } from "./path.ts";
 import { isSelector } from "./selector.ts";
-import { putAt } from "./tree.ts";
-import { copyFields, getOwn, isObject, type Json, type JsonObject, setOwn } from "./value.ts";
+import { putAt, stepInto } from "./tree.ts";
+import { copyFields, isObject, type Json, type JsonObject, setOwn } from "./value.ts";
 
 /** Gives what `putAt` would after each of many writes, but copies a parent only for the first write below it. */
 export class TreeBuilder {
@@ -15,11 +15,13 @@ export class TreeBuilder {
 
   #putBelow(parent: Json | undefined, path: Path, value: Json, depth: number): Json {
     const step = path[depth];
-    if (typeof step !== "string" || isSelector(step)) return putAt(parent, path, value, depth);
-    const object = this.#owned(parent);
-    const old = getOwn(object, step);
+    if (step === undefined || isSelector(step)) return putAt(parent, path, value, depth);
+    const old = stepInto(parent, step);
     const child = this.#putBelow(old, path, value, depth + 1);
-    if (child !== old) setOwn(object, step, child);
+    if (child === old) return parent as Json;
+    if (typeof step === "number") return putAt(parent, [step], child);
+    const object = this.#owned(parent);
+    setOwn(object, step, child);
     return object;
   }
 
