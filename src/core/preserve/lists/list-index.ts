@@ -3,7 +3,16 @@ import { fingerprint } from "../../json/hash.ts";
 import { ITEM, type Path } from "../../json/path.ts";
 import { canonicalJson } from "../../json/text.ts";
 import { getAt } from "../../json/tree.ts";
-import { getOwn, isObject, isZero, type Json, type JsonObject, mapFields, mapItems } from "../../json/value.ts";
+import {
+  getOwn,
+  isObject,
+  isZero,
+  type Json,
+  type JsonObject,
+  mapFields,
+  mapItems,
+  sortedKeys,
+} from "../../json/value.ts";
 import type { DescribeListEdit, ItemRef } from "../edit.ts";
 import type { SourceNode } from "../source-node.ts";
 import { indexesByName, keyOf, keyText } from "./keys.ts";
@@ -104,8 +113,8 @@ export class ListIndex {
   }
 
   withKey(key: JsonObject): readonly number[] {
-    const fields = Object.keys(key).sort();
-    return this.#indexBy(JSON.stringify(fields), (item) => keyText(item, fields)).get(canonicalJson(key)) ?? [];
+    const fields = sortedKeys(key);
+    return this.#indexBy(JSON.stringify(fields), (item) => keyText(item, fields)).get(keyText(key, fields) ?? "") ?? [];
   }
 
   uniqueKey(index: number, fields: readonly string[]): JsonObject | undefined {

@@ -130,11 +130,14 @@ export class EditStore {
   add(direction: Direction, groups: readonly EditGroup[]): void {
     if (groups.length === 0) return;
     const edits = (): Edit[] => groups.flatMap((group) => group.edits);
+    // Very many edits are weighed first, since compressing them takes long and may be in vain.
+    const many = groups.some((group) => group.edits.length > MAX_SEPARATE_ENTRIES);
+    if (many) checkUnpackedSize(direction, edits, Infinity, this.#writeBudget);
     let length = 0;
     for (const group of groups.length > MAX_SEPARATE_ENTRIES ? pack(edits()) : groups) {
       length += this.#write(direction, group);
     }
-    checkUnpackedSize(direction, edits, length, this.#writeBudget);
+    if (!many) checkUnpackedSize(direction, edits, length, this.#writeBudget);
   }
 
   /** Removes the readable entries of these directions, and gives their edits. */
