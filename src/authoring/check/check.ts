@@ -12,6 +12,7 @@ import {
   linesOfOtherKinds,
   readAccepted,
 } from "./accepted.ts";
+import { withoutRepeatsInClaims } from "./claims.ts";
 import { checkExamples } from "./examples.ts";
 import { formatReport } from "./print.ts";
 import { type Finding, finding, type KindReport, type Report } from "./report.ts";
@@ -56,7 +57,7 @@ export async function runCheck(target: Target, options: RunOptions): Promise<Rep
   // It is read first, so that a fault in it does not show only after a long run.
   const earlier = file && existsSync(file) && (!accept || someKinds) ? readAccepted(file) : undefined;
 
-  const results = await checkKinds(opened, options);
+  const results = withoutRepeatsInClaims(conversions, await checkKinds(opened, options));
   const kinds = results.flatMap(({ report }) => report ?? []);
   const complete = kinds.length === conversions.length;
   const examples =

@@ -1,8 +1,8 @@
 import type { Conversion } from "../../core/convert/types.ts";
-import { acceptsType, childSchema, type Schema } from "../../core/crd/schema.ts";
-import { formatPath, type Path } from "../../core/json/path.ts";
-import { eachLeaf, getAt, keysOf } from "../../core/json/tree.ts";
-import { equal, getOwn, isObject, type Json, type JsonObject, withField } from "../../core/json/value.ts";
+import { acceptsType, childSchema, type Schema, schemaAt } from "../../core/crd/schema.ts";
+import { formatPath, type Path, samePath } from "../../core/json/path.ts";
+import { eachLeaf, getAt, keysOf, putAt } from "../../core/json/tree.ts";
+import { equal, getOwn, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { withoutPreserved } from "../../index.ts";
 import { type Fault, show } from "./violation.ts";
 
@@ -14,6 +14,19 @@ function misfit(schema: Schema | undefined, value: Json): Path | undefined {
     if (below) return [step, ...below];
   }
   return undefined;
+}
+
+/**
+ * A server-side apply may send `spec: null`, whatever the schema says, and a round trip has to give it back. Tells whether a
+ * null in the output is that one: in its place, or where a rule that moves all of spec has put it.
+ */
+function isEmptiedSpec(conversion: Conversion, input: JsonObject, to: string, path: Path): boolean {
+  const from = String(input.apiVersion);
+  const origins = conversion.translate(to, from, path).map((origin) => origin.path);
+  if (![path, ...origins].some((place) => samePath(place, ["spec"]))) return false;
+  const wasEmptied = (origin: Path): boolean =>
+    getAt(input, origin) === null && !schemaAt(conversion.schema(from), origin)?.nullable;
+  return input.spec === null || withoutPreserved(input) !== input || origins.some(wasEmptied);
 }
 
 /** Law 4, and what the API server demands of every converted object. */
@@ -37,9 +50,10 @@ export function typeFault(
     if (key === "labels" || key === "annotations" || equal(getOwn(input.metadata, key), output.metadata[key])) continue;
     return fault(["metadata", key], "which must not change");
   }
-  // A server-side apply may send `spec: null`, whatever the schema says, and a round trip has to give it back.
-  const excused = output.spec === null && (input.spec === null || withoutPreserved(input) !== input);
-  const path = misfit(conversion.schema(to), excused ? withField(output, "spec", undefined) : output);
+  let path = misfit(conversion.schema(to), output);
+  if (path && getAt(output, path) === null && isEmptiedSpec(conversion, input, to, path)) {
+    path = misfit(conversion.schema(to), putAt(output, path, undefined) as Json);
+  }
   return path && fault(path, `which ${to} does not allow`);
 }
 

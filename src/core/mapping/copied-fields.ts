@@ -1,10 +1,23 @@
+import { schemaAt } from "../crd/schema.ts";
 import { DefinitionError } from "../errors.ts";
 import { formatPath, type Path, parsePath, startsWith } from "../json/path.ts";
-import { getAt, putAt } from "../json/tree.ts";
+import { getAt, keysOf, putAt } from "../json/tree.ts";
 import type { JsonObject } from "../json/value.ts";
 import type { FlatRule } from "../rules/types.ts";
+import type { Table } from "./table.ts";
 
 // Crossplane reads and writes its own fields in whichever version it likes, so no link may move, change or hide them.
+
+/**
+ * Crossplane's fields in this object: those that we know, and any other of spec or status that neither schema has, which
+ * another release of Crossplane must have added. A rule that moves all of spec must leave those behind too.
+ */
+export function copiedFieldsOf({ copied = [], source, target }: Table, object: JsonObject): readonly Path[] {
+  if (copied.length === 0) return copied;
+  const isUnknown = (path: Path): boolean => !schemaAt(source.schema, path) && !schemaAt(target.schema, path);
+  const fields = ["spec", "status"].flatMap((part) => keysOf(object[part]).map((name) => [part, name]));
+  return [...copied, ...fields.filter(isUnknown)];
+}
 
 /** The target with these fields exactly as the source has or lacks them. */
 export function withCopiedFields(paths: readonly Path[], source: JsonObject, target: JsonObject): JsonObject {

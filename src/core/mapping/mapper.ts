@@ -3,7 +3,7 @@ import { removeAt, removeWhere, updateAt } from "../json/tree.ts";
 import { clone, getOwn, isObject, isZero, type Json, type JsonObject, withField } from "../json/value.ts";
 import { reportingAuthorCode, runAuthorCode } from "./author-code.ts";
 import { conform } from "./conform.ts";
-import { withCopiedFields } from "./copied-fields.ts";
+import { copiedFieldsOf, withCopiedFields } from "./copied-fields.ts";
 import { applyCustoms, workingCopy } from "./custom.ts";
 import { scopeMapper } from "./scope.ts";
 import type { Fill, Hide, SuppliedUnion, Table } from "./table.ts";
@@ -57,14 +57,15 @@ export function compileMapping(
   table: Table,
   apiVersion: string,
 ): (object: JsonObject, unfilled?: boolean) => JsonObject {
-  const { source: from, target: to, suppliedUnions, copied = [] } = table;
-  const neverRead = [...from.consumed, ...copied];
+  const { source: from, target: to, suppliedUnions } = table;
   const mapRoot = scopeMapper({ source: from.schema, target: to.schema, pairs: table.pairs, at: [] });
   const neverWritten = [...to.discarded, ...to.consumed];
   return (object, unfilled) =>
     reportingAuthorCode(object, () => {
       const source = from.hidden.reduce(applyHide, removeAt(object, from.discarded));
-      let mapped = removeAt(mapRoot(removeAt(source, neverRead)) as JsonObject, neverWritten);
+      const copied = copiedFieldsOf(table, object);
+      const read = removeAt(removeAt(source, from.consumed), copied);
+      let mapped = removeAt(mapRoot(read) as JsonObject, neverWritten);
       const withDiscriminators = (target: JsonObject): JsonObject =>
         suppliedUnions.reduce((result, union) => supplyDiscriminator(result, union, unfilled), target);
       mapped = withDiscriminators(withCopiedFields(copied, object, { ...mapped, apiVersion }));

@@ -1,6 +1,6 @@
 import { ConversionError, type FailurePlace, isConversionError } from "../errors.ts";
 import type { JsonObject } from "../json/value.ts";
-import { withCopiedFields } from "../mapping/copied-fields.ts";
+import { copiedFieldsOf, withCopiedFields } from "../mapping/copied-fields.ts";
 import { acceptDraft } from "../mapping/custom.ts";
 import type { Direction, Steps } from "./direction.ts";
 
@@ -29,8 +29,8 @@ export function* runDirection(direction: Direction, object: JsonObject, unfilled
     const mapped = direction.map(object, unfilled);
     if (direction.external === undefined) return direction.storable(mapped);
     const draft = yield { link: direction.external, object };
-    const { target, copied = [] } = direction.table;
-    return direction.storable(withCopiedFields(copied, object, acceptDraft(target.schema, draft, mapped)));
+    const accepted = acceptDraft(direction.table.target.schema, draft, mapped);
+    return direction.storable(withCopiedFields(copiedFieldsOf(direction.table, object), object, accepted));
   } catch (error) {
     throw locate(error, { link: labelOf(direction) });
   }

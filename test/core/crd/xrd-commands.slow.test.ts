@@ -10,7 +10,7 @@ const URL = "https://example.com/convert";
 test("the example passes a strict check, for its composite and its claim", async () => {
   expect(await crdshift(["check", EXAMPLE, "--strict", "--runs", "100"])).toMatchObject({
     status: 0,
-    stdout: expect.stringMatching(/^XDatabase: v1alpha1 <-> v1.*^Database: v1alpha1 <-> v1/ms),
+    stdout: expect.stringMatching(/^2 kinds: the laws hold on 800 generated.*^XDatabase: v1alpha1 <-> v1/ms),
   });
 });
 

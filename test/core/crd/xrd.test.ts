@@ -130,6 +130,29 @@ describe("Crossplane's own fields are copied, and neither hidden nor unknown", (
   });
 });
 
+test("check reports a forgotten rule once, not again for the claim", async () => {
+  const { kinds, warnings } = await check(conversion(xrd(), [link("v1", "v2")]), { runs: 10 });
+  expect(kinds.map(({ links, laws }) => [links.length, laws.objects])).toEqual([
+    [1, 40],
+    [0, 40],
+  ]);
+  expect(warnings.filter(({ code }) => code === "missing-move")).toMatchObject([{ kind: "XDisk" }]);
+});
+
+test("a field of another Crossplane stays in spec when a rule nests or lifts all of spec", () => {
+  const disks = conversion(xrd(), [link("v1", "v2", [move("spec.parameters", "spec")])]);
+  const theirs = { publishConnectionDetailsTo: { name: "a" }, compositionRef: { name: "b" } };
+  const nested = disk("Disk", "v1", { parameters: { size: "1" }, ...theirs });
+  const lifted = disk("Disk", "v2", { size: "1", ...theirs });
+  expect(disks.convert(lifted, "v1")).toEqual(nested);
+  expect(disks.convert(nested, "v2")).toEqual(lifted);
+});
+
+test("the laws hold where all of spec moves, also for the null that server-side apply leaves of it", async () => {
+  const report = await check(conversion(xrd(), [link("v1", "v2", [move("spec.parameters", "spec")])]), { runs: 300 });
+  expect(report.errors).toEqual([]);
+});
+
 test("a field that a later Crossplane adds passes through", () => {
   const later = { crossplane: { later: { a: 1 } }, alsoLater: true };
   const converted = conversion(xrd({}, "v2"), SIZE).convert(disk("XDisk", "v2", { size: "1", ...later }, later), "v1");
