@@ -20,6 +20,8 @@ export interface ClientViews {
 /** Whether a value says no more than its absence does. */
 function saysNothing(schema: Schema | undefined, value: Maybe): boolean {
   if (value === undefined || equal(value, schema?.default)) return true;
+  // The API server prunes it.
+  if (value === null) return schema !== undefined && !schema.nullable;
   if (Array.isArray(value)) return value.length === 0;
   return isObject(value) && keysOf(value).every((key) => saysNothing(schema && childSchema(schema, key), value[key]));
 }

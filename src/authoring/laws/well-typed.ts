@@ -3,6 +3,7 @@ import { acceptsType, childSchema, type Schema, schemaAt } from "../../core/crd/
 import { formatPath, type Path, samePath } from "../../core/json/path.ts";
 import { eachLeaf, getAt, keysOf, putAt } from "../../core/json/tree.ts";
 import { equal, getOwn, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
+import { wildcardDepths } from "../../core/mapping/pairs.ts";
 import { withoutPreserved } from "../../index.ts";
 import { type Fault, show } from "./violation.ts";
 
@@ -18,15 +19,17 @@ function misfit(schema: Schema | undefined, value: Json): Path | undefined {
 
 /**
  * A server-side apply may send `spec: null`, whatever the schema says, and a round trip has to give it back. Tells whether a
- * null in the output is that one: in its place, or where a rule that moves all of spec has put it.
+ * null in the output is that one: in its place, or where the rules have carried it.
  */
 function isEmptiedSpec(conversion: Conversion, input: JsonObject, to: string, path: Path): boolean {
   const from = String(input.apiVersion);
-  const origins = conversion.translate(to, from, path).map((origin) => origin.path);
-  if (![path, ...origins].some((place) => samePath(place, ["spec"]))) return false;
+  const origins = conversion
+    .translate(to, from, path)
+    .map((origin) => origin.path.slice(0, wildcardDepths(origin.path)[0]));
   const wasEmptied = (origin: Path): boolean =>
     getAt(input, origin) === null && !schemaAt(conversion.schema(from), origin)?.nullable;
-  return input.spec === null || withoutPreserved(input) !== input || origins.some(wasEmptied);
+  const isSpec = [path, ...origins].some((place) => samePath(place, ["spec"]));
+  return origins.some(wasEmptied) || (isSpec && (input.spec === null || withoutPreserved(input) !== input));
 }
 
 /** Law 4, and what the API server demands of every converted object. */

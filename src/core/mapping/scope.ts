@@ -11,7 +11,7 @@ import type { Codec } from "../rules/types.ts";
 import { runAuthorCode } from "./author-code.ts";
 import { conform } from "./conform.ts";
 import { copier, keepingEmpty, type Mapper, unlessEmptied } from "./copier.ts";
-import { FIRST, type Pair, wholeCodec, withoutTakenItems } from "./pairs.ts";
+import { FIRST, type Pair, wholeCodec, withoutFirst, withoutTakenItems } from "./pairs.ts";
 
 /** Two nodes that correspond, and the pairs below them, relative to them: the roots, or members of two collections. */
 interface Scope {
@@ -131,6 +131,23 @@ function pairMapper(pair: Pair, scope: Scope, local: readonly Pair[]): Mapper {
   };
 }
 
+/** A value that is read from one place and written to another. */
+interface Assignment {
+  readonly from: Path;
+  readonly to: Path;
+  readonly ifAbsent: boolean;
+  readonly map: Mapper;
+}
+
+/** Server-side apply leaves null where it has emptied a singleton. The API server prunes that as a field, but refuses `[null]`. */
+function emptiedSingletons(scope: Scope, local: readonly Pair[]): Assignment[] {
+  return local
+    .filter(({ kind, from, to }) => kind === "move" && (from.at(-1) === FIRST || to.at(-1) === FIRST))
+    .map(({ from, to }) => ({ from: withoutFirst(from), to: withoutFirst(to) }))
+    .filter(({ from, to }) => from.length > 0 && to.length > 0 && !schemaAt(scope.source, from)?.nullable)
+    .map(({ from, to }) => ({ from, to, ifAbsent: false, map: (value) => (value === null ? null : undefined) }));
+}
+
 /** Applies all pairs of a scope at once: each reads the source, and deeper ones are written over shallower ones. */
 export function scopeMapper(scope: Scope): Mapper {
   const local = scope.pairs.filter(({ from }) => !from.some(isWildcard));
@@ -138,7 +155,7 @@ export function scopeMapper(scope: Scope): Mapper {
     local.push({ kind: "move", from: [], to: [] });
   }
   const rank = (pair: Pair): number => (pair.kind === "move" ? pair.to.length : Number.MAX_SAFE_INTEGER);
-  const assignments = local
+  const assignments: Assignment[] = local
     .sort((a, b) => rank(a) - rank(b))
     .map((pair) => ({
       from: pair.from,
@@ -146,6 +163,7 @@ export function scopeMapper(scope: Scope): Mapper {
       ifAbsent: pair.ifAbsent === true,
       map: pairMapper(pair, scope, local),
     }));
+  assignments.push(...emptiedSingletons(scope, local));
   const read = pathReader(assignments.map(({ from }) => from));
   return (source) => {
     const [sources, target] = [read(source), new TreeBuilder()];

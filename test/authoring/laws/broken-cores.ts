@@ -74,6 +74,13 @@ export const forgettingOnEdit = (real) => stashing(real, (now) => now);
 /** A hidden field goes to whichever item now has its index. */
 export const keyedByIndex = (real) => stashing(real, merger({ pair: (_, index) => index }));
 
+/** It reads no sketches, so an item keeps its hidden fields only while it is exactly as it was. */
+export const keyedByContent = (real) =>
+  withConvert(real, (object, version, options) => {
+    const blind = stringifyJson(object).replace(/\\"k\\":\\"[\w.,]*\\",/g, "");
+    return real.convert(parseJson(blind), version, options);
+  });
+
 /** A hidden field brings back the parent that a client deleted. */
 export const revivingParents = (real) => stashing(real, merger({ pair: byContent, revive: true }));
 

@@ -2,9 +2,10 @@ import { ConversionError, custom, PRESERVED_PREFIX } from "crdshift";
 import { assertLaws, checkLaws } from "crdshift/testing";
 import { describe, expect, test } from "vitest";
 import { hiddenInKeyedList, hiddenInList, hiddenInParent, pair, sound } from "../check/conversions.ts";
-import { int64, map, string } from "../check/schemas.ts";
+import { int64, list, map, object, string } from "../check/schemas.ts";
 import {
   forgettingOnEdit,
+  keyedByContent,
   keyedByIndex,
   lossy,
   overridingEdits,
@@ -46,6 +47,21 @@ describe("law 2 is broken by a restore that", () => {
       law: 2,
       message: expect.stringContaining("spec.p was deleted, and is back"),
     });
+  });
+
+  test("loses the hidden fields of an edited item that has no keys", async () => {
+    const items = (more) => ({ items: list(object({ name: string, port: string, ...more })) });
+    const found = await violation(keyedByContent(pair(items({ h: string }), items({}))));
+    expect(found).toMatchObject({ law: 2, message: expect.stringMatching(/items\[\d\]\.h of v1 was not touched/) });
+  });
+
+  test("loses them when a Go client only respells an item", async () => {
+    // With one value in each item, any other edit makes a new item.
+    const wait = { type: "string", pattern: "^[1-9][0-9]m(0s)?$" };
+    const items = (more) => ({ items: list({ ...object({ wait, ...more }), required: ["wait"] }) });
+    const found = await violation(keyedByContent(pair(items({ h: string }), items({}))));
+    expect(found).toMatchObject({ law: 2, message: expect.stringContaining("was not touched") });
+    expect(JSON.stringify(found.edits)).toMatch(/"\d\dm(0s)?"/);
   });
 
   test.each([

@@ -308,6 +308,13 @@ describe("objects", () => {
     expect(converted).toEqual({ apiVersion: "example.com/b", kind: "Widget", metadata: {}, ...part });
   });
 
+  test("carry the null that apply leaves of a singleton as a field, never as an item", () => {
+    const item = object({ v: string });
+    const { up, down } = pair({ l: list(item) }, { o: item }, [move("spec.l", "spec.o", singleton())]);
+    expect(quietly(down({ o: null }))).toEqual({ l: null });
+    expect(quietly(up({ l: null }))).toEqual({ o: null });
+  });
+
   test("keep awkward values exactly, whether moved or hidden", () => {
     const text =
       '{"__proto__":{"constructor":[false,0,[],{},null,"","no","日本語",9007199254740993,-9223372036854775808,1e+21]}}';
