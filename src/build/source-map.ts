@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { isWithin, portablePath, shown } from "./locate.ts";
 import { PACKAGE_ROOT } from "./package.ts";
 
-export function isOurs(file: string): boolean {
+function isOurs(file: string): boolean {
   return ["src", "dist"].some((folder) => isWithin(join(PACKAGE_ROOT, folder), file));
 }
 

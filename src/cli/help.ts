@@ -26,7 +26,7 @@ export function commandHelp(name: string, command: Command): string {
 export function overview(commands: readonly (readonly [string, Command])[]): string {
   return [
     "Usage: crdshift COMMAND [arguments] [flags]",
-    "A lossless conversion webhook for Kubernetes CRDs. FUNCTION is a function's folder or its index file.",
+    "A conversion webhook for Kubernetes CRDs. FUNCTION is a function's folder or its index file.",
     `Commands:\n${columns(commands.map(([name, command]) => [name, command.summary]))}`,
     "Example:\n  crdshift convert functions/users user.yaml --to v3",
     'Run "crdshift COMMAND --help" for its flags.',

@@ -2,7 +2,7 @@
 const REQUESTS_PER_UNIT = 10;
 
 /** Enough for ten calls at once at 10 ms each: ten cache fills, or one that makes its calls concurrently. */
-export const ADVISED_CONCURRENCY = 100;
+const ADVISED_CONCURRENCY = 100;
 
 /** Says why a concurrency is too low for the API server's cache fills, if it is. `subject` names the setting. */
 export function concurrencyWarning(subject: string, concurrency: number | undefined): string | undefined {

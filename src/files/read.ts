@@ -8,7 +8,7 @@ import { lineFinder } from "./lines.ts";
 import { onPath } from "./system-error.ts";
 import { yamlDocuments } from "./yaml-documents.ts";
 
-export const STDIN = "-";
+const STDIN = "-";
 export const MAX_FILE_BYTES: number = 16 * 1024 * 1024;
 
 export interface ParsedDocument {

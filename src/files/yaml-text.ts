@@ -22,7 +22,7 @@ function literalBlock(text: string, margin: string): string | undefined {
 }
 
 /** Whether the value is written as lines of fields or items. */
-export function isBlock(value: Json): boolean {
+function isBlock(value: Json): boolean {
   return typeof value === "object" && value !== null && Object.keys(value).length > 0;
 }
 

@@ -33,7 +33,7 @@ function report(out: string, { files, warnings }: { files: string[]; warnings: s
 }
 
 export default command({
-  summary: "Write a function's deployable index.mjs, and what its platform needs beside it.",
+  summary: "Write a function's deployable index.mjs, and what its platform needs beside it",
   args: ["FUNCTION"],
   flags: {
     target: {

@@ -4,7 +4,7 @@ import { startProgress } from "../progress.ts";
 import { functionFlags, openFunction, withoutOutput } from "../shared/function.ts";
 
 export default command({
-  summary: "Accounts for every schema difference, and tests the laws on generated objects",
+  summary: "Account for every schema difference, and test the laws on generated objects",
   args: ["FUNCTION"],
   flags: {
     runs: {

@@ -40,8 +40,7 @@ async function replaceFiles(files: readonly ConvertedFile[], output: string | un
 }
 
 export default command({
-  summary:
-    "Convert manifests to another version, without a cluster. FILE is a file, a folder, or - for standard input.",
+  summary: "Convert manifests to another version, without a cluster; FILE may be a folder, or - for standard input",
   args: ["FUNCTION", "FILE..."],
   flags: {
     to: { value: "VERSION", required: true, help: "the version to convert to, such as v2 or example.com/v2" },

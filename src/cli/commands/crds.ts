@@ -3,7 +3,7 @@ import { clusterNameFlag, endpointFlags, namesEndpoint, openEndpoint } from "../
 import { functionFlags, openFunction } from "../shared/function.ts";
 
 export default command({
-  summary: "Print a function's CRDs with their conversion block.",
+  summary: "Print a function's CRDs with their conversion block",
   args: ["FUNCTION"],
   flags: {
     ...endpointFlags,

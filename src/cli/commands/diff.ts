@@ -74,7 +74,7 @@ async function openOtherFunction(path: string, ours: LoadedFunction, { kind }: G
 }
 
 export default command({
-  summary: "compare the function with a cluster, a webhook or another function; exits with 1 on a difference",
+  summary: "Compare the function with a cluster, a webhook or another function; exits with 1 on a difference",
   args: ["FUNCTION", "[FILE...]"],
   flags,
   example: "crdshift diff functions/users --context production",

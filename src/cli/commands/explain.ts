@@ -37,7 +37,7 @@ async function readObjects(path: string, conversions: readonly Conversion[]): Pr
 }
 
 export default command({
-  summary: "Show an object in each version, and say what is hidden in it. FILE may be - for standard input.",
+  summary: "Show an object in each version, and say what is hidden in it; FILE may be - for standard input",
   args: ["FUNCTION", "FILE"],
   flags: {
     to: { value: "VERSION", help: "show only this other version" },

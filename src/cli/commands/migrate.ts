@@ -48,7 +48,7 @@ function toJson({ pass: { failed, stripped: _, ...counts }, remains, ...rest }: 
 }
 
 export default command({
-  summary: "rewrite stored objects in the storage version, and clear the way to remove a version",
+  summary: "Rewrite stored objects in the storage version, and clear the way to remove a version",
   args: ["FUNCTION"],
   flags: {
     retire: { value: "VERSION", help: "then stop serving this version, and remove what only its annotations hold" },

@@ -75,7 +75,7 @@ async function remove(id: string, releases: readonly Release[], flags: Values): 
 }
 
 export default command({
-  summary: "List the releases of a Lambda function, or delete one.",
+  summary: "List the releases of a Lambda function, or delete one",
   args: [],
   flags: releasesFlags,
   example: "crdshift releases --lambda crdshift-users --delete 3 --context staging --context production",

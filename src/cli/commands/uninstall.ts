@@ -4,7 +4,7 @@ import { functionFlags, openFunction } from "../shared/function.ts";
 import { Reporter } from "../shared/reporter.ts";
 
 export default command({
-  summary: "delete those of the function's CRDs that have no objects",
+  summary: "Delete those of the function's CRDs that have no objects",
   args: ["FUNCTION"],
   flags: {
     force: { help: "also delete CRDs that have objects, and all those objects" },

@@ -4,7 +4,7 @@ import { functionFlags, openFunction } from "../shared/function.ts";
 import { Reporter } from "../shared/reporter.ts";
 
 export default command({
-  summary: "take the conversion block out of the function's CRDs, or put back the one that wire replaced",
+  summary: "Take the conversion block out of the function's CRDs, or put back the one that wire replaced",
   args: ["FUNCTION"],
   flags: {
     restore: { help: "put back the webhook that wire last replaced" },

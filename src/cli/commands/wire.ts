@@ -35,7 +35,7 @@ function endpointsFor(endpoint: Endpoint, names: readonly string[], contexts: nu
 }
 
 export default command({
-  summary: "prove an endpoint, compare it with what the cluster has, then install or update the CRDs with it",
+  summary: "Prove an endpoint, compare it with what the cluster has, then install or update the CRDs with it",
   args: ["FUNCTION"],
   flags: {
     ...endpointFlags,

@@ -92,7 +92,7 @@ export function sameSpec(before: Definition, after: Definition | undefined): aft
   return after?.metadata.uid === before.metadata.uid && after.metadata.generation === before.metadata.generation;
 }
 
-export function changedMeanwhile(crd: Definition): Error {
+function changedMeanwhile(crd: Definition): Error {
   return new Error(
     `${crd.metadata.name} was changed by someone else meanwhile, so it was left alone. Run the command again.`,
   );

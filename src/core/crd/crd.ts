@@ -9,7 +9,7 @@ import { packSchemas } from "./schema-table.ts";
 import { deriveCrds, roleOf } from "./xrd.ts";
 
 /** The format of generated modules. Every later release reads each earlier one. */
-export const MODULE_FORMAT = 1;
+const MODULE_FORMAT = 1;
 
 /** The object types of a CRD whose versions are not known to the compiler. */
 // biome-ignore lint/suspicious/noExplicitAny: an untyped CRD must not get in the way of its author's field access.

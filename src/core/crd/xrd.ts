@@ -14,7 +14,7 @@ export function isXrd(manifest: unknown): boolean {
   return getOwn(manifest, "kind") === XRD_KIND && String(getOwn(manifest, "apiVersion")).startsWith(`${XRD_GROUP}/`);
 }
 
-export function scopeOf({ apiVersion, spec }: Xrd): XrdScope {
+function scopeOf({ apiVersion, spec }: Xrd): XrdScope {
   return (spec.scope ?? (apiVersion === `${XRD_GROUP}/v1` ? "LegacyCluster" : "Namespaced")) as XrdScope;
 }
 

@@ -7,7 +7,7 @@ import { isEmptyObject, isObject, type Json, mapFields, mapItems } from "../json
 export type Mapper = (value: Json) => Json | undefined;
 
 /** Marks a subtree that the target holds as it is, and that is therefore shared without being visited. */
-export const SHARE: Mapper = (value) => value;
+const SHARE: Mapper = (value) => value;
 const DROP: Mapper = () => undefined;
 
 /** For a place that stays as `{}` when pruning empties it, such as a list item. */
