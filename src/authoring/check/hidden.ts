@@ -102,7 +102,7 @@ export function hiddenFindings(direction: Direction): Finding[] {
   for (const { list, fields } of inLists.values()) {
     if (hasKeys(direction, list) || isRecognisable(direction, list)) continue;
     const names = `${fields.slice(0, 3).join(", ")}${fields.length > 3 ? ` and ${fields.length - 3} more` : ""}`;
-    const problem = `has items with no name and at most one value in ${to}, so one that is edited there loses ${names}`;
+    const problem = `has items with no name and at most one value in ${to}, so one whose value is replaced there loses ${names}`;
     add("list-without-keys", list, problem);
   }
   return found;

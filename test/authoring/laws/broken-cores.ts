@@ -77,7 +77,7 @@ export const keyedByIndex = (real) => stashing(real, merger({ pair: (_, index) =
 /** It reads no sketches, so an item keeps its hidden fields only while it is exactly as it was. */
 export const keyedByContent = (real) =>
   withConvert(real, (object, version, options) => {
-    const blind = stringifyJson(object).replace(/\\"k\\":\\"[\w.,]*\\",/g, "");
+    const blind = stringifyJson(object).replace(/\\"k\\":\\"[\w.,/]*\\",/g, "");
     return real.convert(parseJson(blind), version, options);
   });
 

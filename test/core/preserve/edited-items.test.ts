@@ -23,12 +23,26 @@ function hiddenAfter(l, sent, rules = []) {
   return edited({ l }, (spec) => Object.assign(spec, { l: sent })).l.map(({ h }) => h);
 }
 
+test.for([
+  ["shares only some words", [{ host: "https://a.example" }], [{ host: "https://b.example" }]],
+  ["has the words in another field", [{ host: "eu-west-1-a" }], [{ k: "eu-west-1-a" }]],
+  ["has a name, which changed", [{ name: "eu-west-1-a" }], [{ name: "eu-west-1-b" }]],
+  [
+    "is as like a sibling",
+    [{ host: "eu-west-1-a" }, { host: "eu-west-1-b" }],
+    [{ host: "eu-west-1-c" }, { host: "eu-west-1-b" }],
+  ],
+])("an item with one value gets no hidden field if it %s", ([, [first, ...others], sent]) => {
+  expect(hiddenAfter([{ ...first, h: "h" }, ...others], sent)).toEqual(sent.map(() => undefined));
+});
+
 describe("an edited item of a list without keys keeps its hidden field", () => {
   test.for([
     ["by its name", { name: "a", port: 1 }, { name: "a", port: 2 }],
     ["by its name, when all else changes", { name: "a", port: 1, host: "x" }, { name: "a", timeout: "1s" }],
     ["by most of its values", { host: "x", port: 1, tls: true }, { host: "x", port: 2, tls: true }],
     ["by half of its values", { host: "x", port: 1 }, { host: "x", port: 2 }],
+    ["by most words of its only value", { host: "https://a.example/hooks/1" }, { host: "https://a.example/hooks/2" }],
     ["when it gains a name", { type: "t", port: 1 }, { name: "a", type: "t", port: 1 }],
     ["when a Go client adds and omits zero values", { k: "a", tls: false }, { k: "a", resources: {}, name: "" }],
     ["when a Go client respells it", { timeout: "90m", cpu: 0.5e3 }, { timeout: "1h30m0s", cpu: "500" }],

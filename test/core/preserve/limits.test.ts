@@ -8,7 +8,7 @@ const item = { url: string, host: string, port: integer };
 const lists = pair({ l: list(object({ ...item, h: string })) }, { l: list(object({ ...item, own: string })) });
 const hiddenAfter = (l, sent) => lists.edited({ l }, (spec) => Object.assign(spec, { l: sent })).l.map(({ h }) => h);
 
-test("an item whose only value is edited is a new item", () => {
+test("an item whose only value is replaced is a new item", () => {
   expect(hiddenAfter([{ url: "a", h: "h" }], [{ url: "b" }])).toEqual([undefined]);
 });
 

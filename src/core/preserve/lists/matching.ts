@@ -4,7 +4,10 @@ import type { Sketch } from "./sketch.ts";
 // Which item of a list is which after a client's edits. A field on the wrong item is worse than a lost one, so every doubt
 // means no match. Position is no evidence: it would give a replaced item's fields to its successor.
 
-const MIN_SIMILARITY = 0.5;
+/** How alike two items must be in their values, or in the words of their only value. Unrelated texts share words more easily. */
+const MIN_SIMILARITY = { leaves: 0.5, words: 0.75 };
+type Feature = keyof typeof MIN_SIMILARITY;
+
 /** A leaf that more items share than this suggests no candidates, which keeps the cost linear in the list's length. */
 const MAX_SHARERS = 32;
 
@@ -24,9 +27,9 @@ function renamed({ name: a }: Sketch, { name: b }: Sketch): boolean {
   return a !== undefined && b !== undefined && a.field === b.field && a.hash !== b.hash;
 }
 
-/** The Dice coefficient: twice the leaves that both have, over the leaves of the two together. */
-function similarity(a: Sketch, b: Sketch): number {
-  return (2 * a.leaves.filter((leaf) => b.leaves.includes(leaf)).length) / (a.leaves.length + b.leaves.length);
+/** The Dice coefficient: twice the hashes that both have, over the hashes of the two together. */
+function similarity(a: readonly string[], b: readonly string[]): number {
+  return (2 * a.filter((hash) => b.includes(hash)).length) / (a.length + b.length);
 }
 
 /** The one index with the highest score; undefined if there is none, or a tie. */
@@ -84,11 +87,11 @@ class Matcher {
   }
 
   /** The earlier item that a present one is most like. Those already matched compete, so a pasted sibling finds its model. */
-  #likeliestOrigin(item: Sketch, candidates: Iterable<number>): number | undefined {
+  #likeliestOrigin(item: Sketch, feature: Feature, candidates: Iterable<number>): number | undefined {
     const scores = [...candidates].map((old): [number, number] => {
       const earlier = this.#earlier[old] as Sketch;
       const sameName = item.name !== undefined && nameText(earlier) === nameText(item);
-      return [old, similarity(earlier, item) + Number(sameName)];
+      return [old, similarity(earlier[feature], item[feature]) + Number(sameName)];
     });
     // Of items that were equal, it is the one that has not been found.
     const content = (old: number): string => contentOf(this.#earlier[old] as Sketch);
@@ -97,10 +100,10 @@ class Matcher {
   }
 
   /** Items that are more like each other than like any third. */
-  bySimilarity(): void {
+  bySimilarity(feature: Feature): void {
     const sharers = new Map<string, number[]>();
-    for (const [old, { leaves }] of this.#earlier.entries()) {
-      for (const leaf of leaves) (sharers.get(leaf) ?? sharers.set(leaf, []).get(leaf))?.push(old);
+    for (const [old, earlier] of this.#earlier.entries()) {
+      for (const leaf of earlier[feature]) (sharers.get(leaf) ?? sharers.set(leaf, []).get(leaf))?.push(old);
     }
     const telling = (leaf: string): number[] => {
       const olds = sharers.get(leaf) ?? [];
@@ -109,11 +112,11 @@ class Matcher {
     const claims = new Map<number, [index: number, score: number][]>();
     for (const [index, item] of this.#now.entries()) {
       if (this.#taken.has(index)) continue;
-      const old = this.#likeliestOrigin(item, new Set(item.leaves.flatMap(telling)));
+      const old = this.#likeliestOrigin(item, feature, new Set(item[feature].flatMap(telling)));
       if (old === undefined || this.matches.has(old)) continue;
       const earlier = this.#earlier[old] as Sketch;
-      const score = similarity(earlier, item);
-      if (score < MIN_SIMILARITY || renamed(earlier, item)) continue;
+      const score = similarity(earlier[feature], item[feature]);
+      if (score < MIN_SIMILARITY[feature] || renamed(earlier, item)) continue;
       (claims.get(old) ?? claims.set(old, []).get(old))?.push([index, score]);
     }
     for (const [old, scores] of claims) {
@@ -128,6 +131,7 @@ export function matchEditedItems(earlier: readonly Sketch[], now: readonly Sketc
   const matcher = new Matcher(earlier, now, unedited);
   matcher.byContent();
   matcher.byName();
-  matcher.bySimilarity();
+  matcher.bySimilarity("leaves");
+  matcher.bySimilarity("words");
   return matcher.matches;
 }

@@ -18,7 +18,8 @@ const MAX_VALUE_DEPTH = 4 * MAX_DEPTH;
 
 const HASH = `\\w{${SKETCH_HASH_LENGTH}}`;
 const HASHES = new RegExp(HASH, "g");
-const SKETCH = new RegExp(`^(?:(\\d)(${HASH}))?\\.((?:${HASH}){0,${MAX_SKETCH_LEAVES}})(?:\\.(${HASH}))?$`);
+const SOME_HASHES = `((?:${HASH}){0,${MAX_SKETCH_LEAVES}})`;
+const SKETCH = new RegExp(`^(?:(\\d)(${HASH}))?\\.${SOME_HASHES}(?:\\.(${HASH}))?(?:/${SOME_HASHES})?$`);
 
 type StoredRef = number | JsonObject | readonly [hash: string, index?: number, key?: JsonObject];
 type StoredPath = readonly (string | StoredRef)[];
@@ -91,9 +92,10 @@ function writePath(path: EditPath): StoredPath {
   return path.map((step) => (typeof step === "string" ? step : writeRef(step)));
 }
 
-/** Three parts with dots between them: the name's field and hash, the leaves, and the rest. */
-function writeSketch({ name, leaves, rest }: Sketch): string {
-  return `${name ? name.field + name.hash : ""}.${leaves.join("")}${rest ? `.${rest}` : ""}`;
+/** Three parts with dots between them: the name's field and hash, the leaves, and the rest. Any words follow a slash. */
+function writeSketch({ name, leaves, rest, words }: Sketch): string {
+  const text = `${name ? name.field + name.hash : ""}.${leaves.join("")}${rest ? `.${rest}` : ""}`;
+  return words.length > 0 ? `${text}/${words.join("")}` : text;
 }
 
 /** The first `depth` steps of the path are those of the annotation, and are left out. */
@@ -212,8 +214,13 @@ function readPath(value: unknown): EditStep[] {
 }
 
 function readSketch(text: string): Sketch {
-  const [, field, name, leaves = "", rest] = SKETCH.exec(text) ?? malformed();
-  return { name: name ? { field: Number(field), hash: name } : undefined, leaves: leaves.match(HASHES) ?? [], rest };
+  const [, field, name, leaves = "", rest, words = ""] = SKETCH.exec(text) ?? malformed();
+  return {
+    name: name ? { field: Number(field), hash: name } : undefined,
+    leaves: leaves.match(HASHES) ?? [],
+    rest,
+    words: words.match(HASHES) ?? [],
+  };
 }
 
 function readEdit(stored: StoredEdit, owner: EditPath): Edit {
