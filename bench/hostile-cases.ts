@@ -99,4 +99,20 @@ export const HOSTILE_CASES: Readonly<Record<string, () => [string, Untyped]>> = 
   ],
   "yamlText: the most lines that it reads": () => ["v1", { config: `# A comment.\n${lines(19_900)}` }],
   "yamlText: a list of texts": () => ["v1", { configs: fill(() => lines(100)) }],
+  "yamlText: the most texts that it reads": () => ["v1", { configs: times(4500, () => "a:  1") }],
+  "yamlText: a list of tiny texts": () => ["v1", { configs: fill(() => "a") }],
+  "yamlText: a list of texts of aliases": () => [
+    "v1",
+    { configs: times(8, () => `a: &a 1\nb: [${Array(1900).fill("*a")}]`) },
+  ],
+  "yamlText: a list of short texts": () => ["v1", { configs: fill(() => "a".repeat(32)) }],
+  "yamlText: a list of texts that grow": () => [
+    "v1",
+    { configs: times(300, () => `a: &a ${"x".repeat(1000)}\nb: [${Array(90).fill("*a")}]`) },
+  ],
+  "yamlText: a list of data, lines of text 90 deep": () => [
+    "v2",
+    { configs: times(200, () => nested(90, "x\n".repeat(500))) },
+  ],
+  "yamlText: a list of tiny data": () => ["v2", { configs: fill(() => ({})) }],
 };

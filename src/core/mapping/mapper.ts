@@ -1,10 +1,14 @@
 import { formatPath } from "../json/path.ts";
 import { removeAt, removeWhere, updateAt } from "../json/tree.ts";
 import { clone, getOwn, isObject, isZero, type Json, type JsonObject, withField } from "../json/value.ts";
+import { lazy } from "../lazy.ts";
+import { compileExcess, withQuickCodecs } from "./allowance.ts";
 import { reportingAuthorCode, runAuthorCode } from "./author-code.ts";
 import { conform } from "./conform.ts";
 import { copiedFieldsOf, withCopiedFields } from "./copied-fields.ts";
+import type { Mapper } from "./copier.ts";
 import { applyCustoms, workingCopy } from "./custom.ts";
+import type { Pair } from "./pairs.ts";
 import { scopeMapper } from "./scope.ts";
 import type { Fill, Hide, SuppliedUnion, Table } from "./table.ts";
 
@@ -58,13 +62,17 @@ export function compileMapping(
   apiVersion: string,
 ): (object: JsonObject, unfilled?: boolean) => JsonObject {
   const { source: from, target: to, suppliedUnions } = table;
-  const mapRoot = scopeMapper({ source: from.schema, target: to.schema, pairs: table.pairs, at: [] });
+  const mapperOf = (pairs: readonly Pair[]): Mapper =>
+    scopeMapper({ source: from.schema, target: to.schema, pairs, at: [] });
+  const [mapFully, mapQuickly] = [mapperOf(table.pairs), lazy(() => mapperOf(withQuickCodecs(table.pairs)))];
+  const isExcessive = compileExcess(table.pairs);
   const neverWritten = [...to.discarded, ...to.consumed];
   return (object, unfilled) =>
     reportingAuthorCode(object, () => {
       const source = from.hidden.reduce(applyHide, removeAt(object, from.discarded));
       const copied = copiedFieldsOf(table, object);
       const read = removeAt(removeAt(source, from.consumed), copied);
+      const mapRoot = isExcessive(read) ? mapQuickly() : mapFully;
       let mapped = removeAt(mapRoot(read) as JsonObject, neverWritten);
       const withDiscriminators = (target: JsonObject): JsonObject =>
         suppliedUnions.reduce((result, union) => supplyDiscriminator(result, union, unfilled), target);

@@ -4,6 +4,7 @@ import { keysOf, updateAt } from "../json/tree.ts";
 import { equal, getOwn, type Json, type JsonObject } from "../json/value.ts";
 import { structureOf } from "../rules/codecs/structure.ts";
 import type { Codec } from "../rules/types.ts";
+import { compileExcess } from "./allowance.ts";
 import { reportingAuthorCode, runAuthorCode } from "./author-code.ts";
 import { conform } from "./conform.ts";
 import type { Pair } from "./pairs.ts";
@@ -60,5 +61,6 @@ export function compileNormalizing(table: Table): (object: JsonObject) => JsonOb
   if (pairs.length === 0) return (object) => object;
   const respell = (object: JsonObject, pair: Pair): JsonObject =>
     updateAt(object, pair.from, (value) => normalSpelling(table, pair, value)) as JsonObject;
-  return (object) => reportingAuthorCode(object, () => pairs.reduce(respell, object));
+  const isExcessive = compileExcess(table.pairs);
+  return (object) => (isExcessive(object) ? object : reportingAuthorCode(object, () => pairs.reduce(respell, object)));
 }

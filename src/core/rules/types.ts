@@ -15,6 +15,14 @@ export type CodecStructure =
   /** `split` with names, and its inverse. */
   | { readonly kind: "textToFields" | "fieldsToText"; readonly fields: readonly string[] };
 
+/** One direction of a codec that is slow on much input. All its values in one object share one allowance. */
+export interface Rationed {
+  /** The part of that allowance which a value takes. */
+  share(value: Json): number;
+  /** The quicker translation that every value gets once the allowance is exceeded. */
+  quickly(value: Json): Json | undefined;
+}
+
 /** Translates one value. Each side gives undefined for a value that it cannot express, which is then preserved. */
 export interface Codec<Left = Any, Right = Any> {
   readonly crdshift: "codec";
@@ -30,6 +38,7 @@ export interface Codec<Left = Any, Right = Any> {
   readonly structure?: CodecStructure;
   /** Set by `normalize`. */
   readonly normalizes?: boolean;
+  readonly rationed?: { readonly up: Rationed; readonly down: Rationed };
   /** Whether two values of one side, which it translates alike, differ only in spelling. Without it, all such do. */
   sameValue?(a: Json, b: Json): boolean;
   /** Throws a `DefinitionError` if its arguments do not suit the two places, in the ways that it is used. */

@@ -2,7 +2,7 @@ import { apiGroup, coerce, durationToSeconds, enumMap, invert, move, quantity, s
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
 import * as mini from "zod/mini";
-import { anything, boolean, integer, list, object, pair, string } from "../widget.ts";
+import { anything, boolean, integer, list, object, pair, quietly, string } from "../widget.ts";
 
 /** What each side of a codec makes of a value. Every call also checks that the value comes back exactly. */
 function sides(left, right, codec) {
@@ -169,6 +169,26 @@ describe("yamlText bounds what a text can cost", () => {
     ],
     ["an integer of a thousand digits", () => `a: ${"9".repeat(1000)}`],
   ])("a text with %s is preserved, and not read", (_, text) => expect(up(text())).toBeUndefined());
+
+  describe("in a list, which shares those limits", () => {
+    const lists = pair({ l: list(string) }, { l: list(anything) }, [move("spec.l[]", "spec.l[]", yamlText())]);
+
+    test("hundreds of texts are read and written, also with an alias each", () => {
+      const { l } = lists.up({ l: Array(300).fill("a: &a 1\nb: *a\n") }).spec;
+      expect(l).toEqual(Array(300).fill({ a: 1, b: 1 }));
+      expect(lists.down({ l }).spec.l).toEqual(Array(300).fill("a: 1\nb: 1\n"));
+    });
+
+    test.each([
+      ["too many lines together", Array(30).fill(lines(1000, (n) => `key${n}: a value`))],
+      ["too much growth together", Array(20).fill(`a: &a ${"x".repeat(1000)}\nb: [${Array(90).fill("*a")}]`)],
+    ])("texts with %s are preserved, and not read", (_, l) => expect(lists.up({ l }).spec).toEqual({}));
+
+    test("data with too many values together is written as JSON, which is read back", () => {
+      const l = Array(30).fill({ numbers: Array(1000).fill(0) });
+      expect(quietly(lists.down({ l }))).toEqual({ l: l.map((data) => JSON.stringify(data)) });
+    });
+  });
 
   test("a few hundred aliases are read", () => {
     expect(Object.values(up(`a: &a {x: 1}\n${lines(300, (n) => `b${n}: *a`)}`))).toEqual(Array(301).fill({ x: 1 }));

@@ -10,7 +10,7 @@ import { invertStructure, structureOf } from "./structure.ts";
 /** One of ours, or any `z.codec` of zod, whose input is the left side. */
 export type AnyCodec = Codec | $ZodType;
 
-type CodecParts = Pick<Codec, "types" | "structure" | "check" | "sameValue" | "up" | "down">;
+type CodecParts = Pick<Codec, "types" | "structure" | "check" | "rationed" | "sameValue" | "up" | "down">;
 
 export function defineCodec(name: string, args: Codec["args"], parts: CodecParts): Codec {
   return { crdshift: "codec", name, args, inverted: false, structure: { kind: "value" }, ...parts };
@@ -66,13 +66,14 @@ export function toCodec(given: AnyCodec): Codec {
  */
 export function invert<Given extends AnyCodec>(given: Given): Codec<EndsOf<Given>[1], EndsOf<Given>[0]> {
   const original = toCodec(given);
-  const { up, down, types, inverted, check } = original;
+  const { up, down, types, inverted, check, rationed } = original;
   return {
     ...original,
     inverted: !inverted,
     types: [types[1], types[0]],
     structure: invertStructure(structureOf(original)),
     check: check && ((left, right, ways) => check(right, left, { up: ways.down, down: ways.up })),
+    rationed: rationed && { up: rationed.down, down: rationed.up },
     up: down,
     down: up,
   };

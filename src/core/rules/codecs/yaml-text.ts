@@ -4,31 +4,50 @@ import { type Json, nestsDeeper } from "../../json/value.ts";
 import type { Codec } from "../types.ts";
 import { defineCodec } from "./codec.ts";
 
-// Whoever may write an object chooses its text. These limits bound the time, the memory and the answer that one text
-// can cost, and are fixed so that the result is the same on every machine.
+// Whoever may write an object chooses its text. These limits bound the time, the memory and the answer that the texts
+// of one object can cost, and are fixed so that the result is the same on every machine.
 
 /** The parser recurses, and how much stack it has differs by runtime. */
 const MAX_NESTING = 100;
 /** The YAML library takes microseconds and hundreds of bytes for each token. An ordinary line has eight. */
 const MAX_TOKENS = 160_000;
 const MAX_PRINTED_VALUES = MAX_TOKENS / 8;
+/** What the library takes for a text of its own, counted as tokens. */
+const DOCUMENT_COST = 24;
 /** With aliases expanded. The library finds an alias by searching, so each also counts as `ALIAS_COST` values. */
 const MAX_EXPANDED_VALUES = 100_000;
 const ALIAS_COST = 50;
 /** No Kubernetes client could read a longer integer, and printing one takes more than linear time. */
 const MAX_DIGITS = 400;
 
-/** How far aliases or indentation may grow something of this size. */
-function grown(characters: number): number {
-  return 3 * characters + 100_000;
+/** Aliases or indentation may grow something to three times its size, and by this many characters more. */
+const SPARE_CHARACTERS = 100_000;
+/** So many texts of one object may each use all of that for aliases. */
+const MAX_GROWING_TEXTS = 8;
+/** Failing to read JSON takes microseconds, so among very many texts shorter ones are not tried. */
+const MIN_JSON_LENGTH = 32;
+
+/** It stops counting past the limit. */
+function countTokens(text: string): { tokens: number; aliases: number } {
+  let [tokens, aliases] = [0, 0];
+  for (const token of new Lexer().lex(text)) {
+    if (token[0] === "*") aliases++;
+    if (++tokens > MAX_TOKENS) break;
+  }
+  return { tokens, aliases };
 }
 
 function hasTooManyTokens(text: string): boolean {
   // The lexer adds a marker before each scalar, so a text has fewer than twice as many tokens as characters.
-  if (text.length * 2 < MAX_TOKENS) return false;
-  let count = 0;
-  for (const _ of new Lexer().lex(text)) if (++count > MAX_TOKENS) return true;
-  return false;
+  return text.length * 2 >= MAX_TOKENS && countTokens(text).tokens > MAX_TOKENS;
+}
+
+/** The part of the most that is read as YAML which this text takes. Each alias can at most double it. */
+function textShare(text: Json): number {
+  if (typeof text !== "string") return 0;
+  const { tokens, aliases } = countTokens(text);
+  const growth = Math.min(1, (text.length * (2 ** aliases - 1)) / SPARE_CHARACTERS);
+  return Math.max((tokens + DOCUMENT_COST) / MAX_TOKENS, growth / MAX_GROWING_TEXTS);
 }
 
 interface Size {
@@ -70,24 +89,29 @@ function parseYaml(text: string): Json | undefined {
   });
   if (document.errors.length > 0) return undefined;
   const { values, characters } = expandedSize(document.contents, new Map());
-  if (values > MAX_EXPANDED_VALUES || characters > grown(text.length)) return undefined;
+  if (values > MAX_EXPANDED_VALUES || characters > 3 * text.length + SPARE_CHARACTERS) return undefined;
   // The library's own count of aliases takes quadratic time, and lets a long string through a hundred times.
   return document.toJS({ maxAliasCount: -1 });
 }
 
-function parse(text: Json): Json | undefined {
-  if (typeof text !== "string") return undefined;
-  try {
-    const value = hasTooManyTokens(text) ? parseJson(text) : parseYaml(text);
-    return nestsDeeper(value, MAX_NESTING) ? undefined : value;
-  } catch {
-    // Such as a merge of something that is no map, or a long text that is not JSON.
-    return undefined;
-  }
+function parseWith(read: (text: string) => Json | undefined): (text: Json) => Json | undefined {
+  return (text) => {
+    try {
+      const value = typeof text === "string" ? read(text) : undefined;
+      return nestsDeeper(value, MAX_NESTING) ? undefined : value;
+    } catch {
+      // Such as a merge of something that is no map, or a long text that is not JSON.
+      return undefined;
+    }
+  };
 }
 
-/** Whether data has few enough values, and little enough indentation, to be printed as block YAML. */
-function suitsBlockStyle(data: Json): boolean {
+function printWith(write: (data: Json) => string): (data: Json) => string | undefined {
+  return (data) => (nestsDeeper(data, MAX_NESTING) ? undefined : write(data));
+}
+
+/** The part of the most that is printed as block YAML which this data takes: in values, or in indentation. */
+function blockShare(data: Json): number {
   let [values, characters, indentation] = [0, 0, 0];
   function measure(value: Json, depth: number): void {
     if (++values > MAX_PRINTED_VALUES) return;
@@ -98,14 +122,13 @@ function suitsBlockStyle(data: Json): boolean {
   }
   measure(data, 0);
   // In JSON, a value takes at least two characters beside those of its text.
-  return values <= MAX_PRINTED_VALUES && indentation <= grown(characters + 2 * values);
+  return Math.max(values / MAX_PRINTED_VALUES, (indentation - 3 * (characters + 2 * values)) / SPARE_CHARACTERS);
 }
 
-function print(value: Json): string | undefined {
-  if (nestsDeeper(value, MAX_NESTING)) return undefined;
+function print(data: Json): string {
   // JSON is YAML too, and is quick to print and to read at any size.
-  if (!suitsBlockStyle(value)) return canonicalJson(value);
-  return stringify(value, { sortMapEntries: true, aliasDuplicateObjects: false, lineWidth: 0, compat: "yaml-1.1" });
+  if (blockShare(data) > 1) return canonicalJson(data);
+  return stringify(data, { sortMapEntries: true, aliasDuplicateObjects: false, lineWidth: 0, compat: "yaml-1.1" });
 }
 
 /**
@@ -115,5 +138,16 @@ function print(value: Json): string | undefined {
  * move("spec.config", "spec.config", yamlText()); // "a: 1" and { a: 1 }
  */
 export function yamlText(): Codec<string, unknown> {
-  return defineCodec("yamlText", [], { types: ["string", "any"], up: parse, down: print });
+  return defineCodec("yamlText", [], {
+    types: ["string", "any"],
+    up: parseWith((text) => (hasTooManyTokens(text) ? parseJson(text) : parseYaml(text))),
+    down: printWith(print),
+    rationed: {
+      up: {
+        share: textShare,
+        quickly: parseWith((text) => (text.length < MIN_JSON_LENGTH ? undefined : parseJson(text))),
+      },
+      down: { share: (data) => blockShare(data) + DOCUMENT_COST / MAX_TOKENS, quickly: printWith(canonicalJson) },
+    },
+  });
 }
