@@ -57,7 +57,11 @@ function subjectsOf(entry: string): Subject[] {
 }
 
 /** Changes one value of the item, other than a name; false if it has none. */
-function changeValue(item: JsonObject, random: Random): boolean {
+function changeValue(
+  item: JsonObject,
+  random: Random,
+  newText: (old: string) => string = (old) => `${old}-edited`,
+): boolean {
   const paths: Path[] = [];
   eachLeaf(item, (leaf, path) => {
     if (typeof leaf !== "object" && !NAMES.includes(path.at(-1) as string)) paths.push([...path]);
@@ -66,7 +70,7 @@ function changeValue(item: JsonObject, random: Random): boolean {
   const path = random.pick(paths);
   const [parent, step] = [getAt(item, path.slice(0, -1)) as Untyped, path.at(-1) as string];
   const old = parent[step];
-  parent[step] = typeof old === "string" ? `${old}-edited` : typeof old === "boolean" ? !old : Number(old) + 1;
+  parent[step] = typeof old === "string" ? newText(old) : typeof old === "boolean" ? !old : Number(old) + 1;
   return true;
 }
 
@@ -80,7 +84,9 @@ function pasted(model: JsonObject, random: Random): JsonObject | undefined {
 
 /** What a client does to a list, given the index of one item; false if that is impossible there. */
 const CLIENTS: Record<string, (list: JsonObject[], index: number, random: Random) => boolean> = {
-  "changes one value of an item": (list, index, random) => changeValue(list[index] as JsonObject, random),
+  "replaces one value of an item": (list, index, random) =>
+    changeValue(list[index] as JsonObject, random, () => "unrelated"),
+  "amends one value: a text gains a word": (list, index, random) => changeValue(list[index] as JsonObject, random),
   "deletes an item": (list, index) => list.splice(index, 1).length > 0,
   "reverses a list": (list) => list.reverse().length > 1,
   "pastes a changed copy of an item": (list, index, random) => {
@@ -124,7 +130,9 @@ export async function edits({ scaled }: BenchOptions): Promise<Section> {
     return [client, String(trials.length), share("lost"), share("misplaced")];
   });
   return {
-    results: [{ measure: "Edits of one value in a list item that lose a hidden field", figure: rows[0]?.[2] ?? "" }],
+    results: [
+      { measure: "Replacements of one value in a list item that lose a hidden field", figure: rows[0]?.[2] ?? "" },
+    ],
     details: `${kinds.flat().length} samples of ${kinds.length} CRDs.\n\n${table(["A client", "Trials", "Loses a field", "Puts one on another item"], rows)}`,
   };
 }

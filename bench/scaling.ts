@@ -64,8 +64,9 @@ export async function scaling(options: BenchOptions): Promise<Section> {
     progress(`scaling: ${each.label}`);
     const steps = [];
     for (const bytes of SIZES) {
-      // Every size gets the same number of bytes to convert, and so a like share of collections.
-      const times = options.scaled(SIZES[2] / bytes);
+      // Every size gets the same number of bytes to convert, and so a like share of collections. With less,
+      // a round of the largest would depend on whether one falls into it.
+      const times = options.scaled((4 * SIZES[2]) / bytes);
       steps.push({ events: await roundTrip(each, bytes), times, ms: [] as number[], mb: 0 });
     }
     for (let round = -1; round < options.scaled(5); round++) {

@@ -16,7 +16,7 @@ export type CodecStructure =
   | { readonly kind: "textToFields" | "fieldsToText"; readonly fields: readonly string[] };
 
 /** One direction of a codec that is slow on much input. All its values in one object share one allowance. */
-export interface Rationed {
+interface Rationed {
   /** The part of that allowance which a value takes. */
   share(value: Json): number;
   /** The quicker translation that every value gets once the allowance is exceeded. */
