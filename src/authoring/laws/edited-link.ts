@@ -1,6 +1,6 @@
 import type { Conversion } from "../../core/convert/types.ts";
 import { type Difference, differences } from "../../core/json/diff.ts";
-import { matchesPrefix, type Path, parsePath } from "../../core/json/path.ts";
+import { beforeWildcard, matchesPrefix, type Path, parsePath } from "../../core/json/path.ts";
 import { isSelector } from "../../core/json/selector.ts";
 import { getAt } from "../../core/json/tree.ts";
 import { equal, type Json, type JsonObject } from "../../core/json/value.ts";
@@ -33,10 +33,7 @@ export function counterpartsOf({ conversion, from, to }: EditedLink, path: Path)
 
 /** What the client's version has at the counterparts of a place. */
 export function seen(link: EditedLink, when: "read" | "edited", path: Path): (Json | undefined)[] {
-  return counterpartsOf(link, path).map((counterpart) => {
-    const wildcard = counterpart.path.findIndex((step) => typeof step === "number" && step < 0);
-    return getAt(link[when], wildcard < 0 ? counterpart.path : counterpart.path.slice(0, wildcard));
-  });
+  return counterpartsOf(link, path).map((counterpart) => getAt(link[when], beforeWildcard(counterpart.path)));
 }
 
 export function isGone(link: EditedLink, path: Path): boolean {

@@ -4,7 +4,16 @@ import { firstDifference } from "../../core/json/diff.ts";
 import { formatPath } from "../../core/json/path.ts";
 import { parseJson, stringifyJson } from "../../core/json/text.ts";
 import { eachLeaf, getAt } from "../../core/json/tree.ts";
-import { clone, equal, getOwn, isObject, type Json, type JsonObject, setOwn } from "../../core/json/value.ts";
+import {
+  clone,
+  equal,
+  getOwn,
+  isObject,
+  type Json,
+  type JsonObject,
+  setOwn,
+  sortedKeys,
+} from "../../core/json/value.ts";
 import { PRESERVED_PREFIX, withoutDiscarded, withoutPreserved } from "../../index.ts";
 import { applyEdit, type Edit } from "../objects/edits.ts";
 import type { Steps } from "./driver.ts";
@@ -67,7 +76,7 @@ function expectSame(law: Law, expected: JsonObject, actual: JsonObject, what: st
 function ordered<T extends Json>(value: T, ascending: boolean): T {
   if (Array.isArray(value)) return value.map((item) => ordered(item, ascending)) as T;
   if (!isObject(value)) return value;
-  const keys = Object.keys(value).sort();
+  const keys = sortedKeys(value);
   const copy: JsonObject = {};
   for (const key of ascending ? keys : keys.reverse()) setOwn(copy, key, ordered(value[key] as Json, ascending));
   return copy as T;

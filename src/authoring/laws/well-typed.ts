@@ -1,9 +1,8 @@
 import type { Conversion } from "../../core/convert/types.ts";
 import { acceptsType, childSchema, type Schema, schemaAt } from "../../core/crd/schema.ts";
-import { formatPath, type Path, samePath } from "../../core/json/path.ts";
+import { beforeWildcard, formatPath, type Path, samePath } from "../../core/json/path.ts";
 import { eachLeaf, getAt, keysOf, putAt } from "../../core/json/tree.ts";
 import { equal, getOwn, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
-import { wildcardDepths } from "../../core/mapping/pairs.ts";
 import { withoutPreserved } from "../../index.ts";
 import { type Fault, show } from "./violation.ts";
 
@@ -23,9 +22,7 @@ function misfit(schema: Schema | undefined, value: Json): Path | undefined {
  */
 function isEmptiedSpec(conversion: Conversion, input: JsonObject, to: string, path: Path): boolean {
   const from = String(input.apiVersion);
-  const origins = conversion
-    .translate(to, from, path)
-    .map((origin) => origin.path.slice(0, wildcardDepths(origin.path)[0]));
+  const origins = conversion.translate(to, from, path).map((origin) => beforeWildcard(origin.path));
   const wasEmptied = (origin: Path): boolean =>
     getAt(input, origin) === null && !schemaAt(conversion.schema(from), origin)?.nullable;
   const isSpec = [path, ...origins].some((place) => samePath(place, ["spec"]));

@@ -54,6 +54,7 @@ function makeDirection(model: Model, table: Table, external: ExternalLink | unde
   const reverse = lazy(() => model.directions.find((other) => other.from === to && other.to === from));
   const mapping = lazy(() => compileMapping(table, `${model.crd.group}/${to}`));
   const storable = lazy(() => compileStorable(table, reverse()?.table, model.crd.coercions ?? []));
+  const normalizing = lazy(() => compileNormalizing(table));
   const root = lazy(() =>
     SourceNode.root(table, model.hints(from), (object) => (reverse() as Direction).map(mapping()(object))),
   );
@@ -71,7 +72,7 @@ function makeDirection(model: Model, table: Table, external: ExternalLink | unde
     external,
     map: (object, unfilled) => mapping()(object, unfilled),
     storable: (object) => storable()(object),
-    withNormalSpellings: compileNormalizing(table),
+    withNormalSpellings: (object) => normalizing()(object),
     withoutDefaults: (object) => remover()(object),
     get reverse() {
       return reverse();

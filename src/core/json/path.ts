@@ -92,6 +92,12 @@ export function isWildcard(step: Step): boolean {
   return step === ITEM || step === VALUE;
 }
 
+/** The part of a pattern that names one place: all of it, or the first list or map whose members it ranges over. */
+export function beforeWildcard(path: Path): Path {
+  const wildcard = path.findIndex(isWildcard);
+  return wildcard < 0 ? path : path.slice(0, wildcard);
+}
+
 export function startsWith(path: Path, prefix: Path): boolean {
   return prefix.length <= path.length && prefix.every((step, index) => step === path[index]);
 }

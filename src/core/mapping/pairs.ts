@@ -1,5 +1,6 @@
 import {
   asPattern,
+  beforeWildcard,
   isWildcard,
   matchesPrefix,
   type Path,
@@ -62,9 +63,7 @@ export function withoutTakenItems(value: Json, at: Path, pairs: readonly Pair[])
     const path = from.slice(at.length);
     const depth = path.findIndex(isSelector);
     const takes = depth >= 0 && kind !== "copy" && startsWith(from, at);
-    return takes && getAt(value, path.slice(0, wildcardDepths(path)[0])) !== undefined
-      ? [path.slice(0, depth + 1)]
-      : [];
+    return takes && getAt(value, beforeWildcard(path)) !== undefined ? [path.slice(0, depth + 1)] : [];
   });
   return removeAt<Json>(value, taken);
 }

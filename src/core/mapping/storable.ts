@@ -1,13 +1,13 @@
 import type { Coercion } from "../crd/coercions.ts";
 import { type Schema, schemaAt } from "../crd/schema.ts";
 import { walkSchema } from "../crd/walk-schema.ts";
-import { asPattern, ITEM, type Path, samePath, startsWith } from "../json/path.ts";
+import { asPattern, beforeWildcard, ITEM, type Path, samePath, startsWith } from "../json/path.ts";
 import { pathReader } from "../json/path-reader.ts";
 import { canonicalJson } from "../json/text.ts";
 import { updateAt } from "../json/tree.ts";
 import { getOwn, isEmptyObject, isObject, type Json, type JsonObject, mapFields, mapItems } from "../json/value.ts";
 import { toObjectMeta } from "./object-meta.ts";
-import { type Pair, wildcardDepths } from "./pairs.ts";
+import type { Pair } from "./pairs.ts";
 import type { Table } from "./table.ts";
 import { translate } from "./translate.ts";
 
@@ -86,7 +86,7 @@ export function compileStorable(
   const all = [...reductions, ...lists];
   if (all.length === 0) return (object) => object;
   // Most objects lack most of these places, which is quicker to find out by reading.
-  const read = pathReader(all.map(({ path }) => path.slice(0, wildcardDepths(path)[0])));
+  const read = pathReader(all.map(({ path }) => beforeWildcard(path)));
   return (object) => {
     const starts = read(object);
     return all.reduce(

@@ -174,7 +174,7 @@ export class ListIndex {
 
   /** A key that a Go client has left out, or written as a zero value, is the same key. */
   #withLikeKey(key: JsonObject): readonly number[] {
-    const fields = Object.keys(key).sort();
+    const fields = sortedKeys(key);
     const plain = (item: Json): string => canonicalJson(fields.map((field) => getOwn(item, field) || null));
     return this.#indexBy(`like ${JSON.stringify(fields)}`, plain).get(plain(key)) ?? [];
   }
