@@ -49,7 +49,7 @@ export async function invoke(dir, objects, version, path = "/convert") {
   return JSON.parse(stdout.trim().split("\n").at(-1)).response;
 }
 
-/** The arguments of the one crdshift line on a page of the docs. */
+/** The arguments of the first line that calls this command on a page of the docs. */
 export function documentedCommand(page, name) {
   const text = readFileSync(join(ROOT, "docs", page), "utf8");
   return new RegExp(`^npx crdshift (${name} .*)`, "m").exec(text)[1].split(" ");

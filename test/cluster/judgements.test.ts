@@ -4,7 +4,7 @@ import { judgeCacheFill } from "../../src/cluster/doctor/cache-fill.ts";
 import { isOldVersion } from "../../src/cluster/old-versions.ts";
 import { ignoredFeatures } from "../../src/cluster/wire/features.ts";
 import { differences } from "../../src/core/json/diff.ts";
-import { callsIn } from "../support/commands.ts";
+import { COMMANDS, callsIn } from "../support/commands.ts";
 import { docBlocks } from "../support/doc-blocks.ts";
 import { widgetCrd } from "../support/widgets.ts";
 
@@ -47,11 +47,15 @@ test("a difference names a CRD's versions, and not their places in the list", ()
   ).toEqual(["spec.versions[v2].storage", "spec.versions[v1]"]);
 });
 
-test.for(["clusters.md", "versions.md"])("each command line of docs/%s is one that its command takes", async (page) => {
-  const calls = callsIn(docBlocks(page, "sh").join(""));
-  expect(calls.length).toBeGreaterThan(4);
-  for (const [name, ...args] of calls) {
-    const command = (await import(`../../src/cli/commands/${name}.ts`)).default;
-    expect(parseArguments(command, args)[0]).toHaveLength(1);
+test.for([
+  ["clusters.md", ["kubectl", "kustomize", "helm"]],
+  ["versions.md", []],
+])("each command line of docs/%s is one that its command takes", ([page, otherPrograms]) => {
+  const lines = docBlocks(page, "sh").join("").trim().split("\n");
+  const ours = lines.filter((line) => !otherPrograms.includes(line.split(" ")[0]));
+  expect(ours.length).toBeGreaterThan(4);
+  for (const line of ours) {
+    const counts = callsIn(line).map(([name, ...args]) => parseArguments(COMMANDS.get(name), args)[0].length);
+    expect(counts, line).toEqual([1]);
   }
 });

@@ -11,6 +11,12 @@ const URL = "https://abc.lambda-url.eu-west-1.on.aws/convert";
 const SERVICE = { service: { namespace: "ops", name: "hook", port: 443, path: "/convert" } };
 const documents = (text) => parseAllDocuments(text).map((document) => document.toJS());
 
+test("crds --trust system writes no CA, not even for a Function URL", async () => {
+  const args = ["crds", join(tempFolder(widgetFiles({ crds: [widgetCrd()] })), "widgets"), "--url", URL];
+  const [{ spec }] = documents((await crdshift([...args, "--trust", "system"])).stdout);
+  expect(spec.conversion.webhook.clientConfig).toEqual({ url: URL });
+});
+
 test("crds prints each CRD whole, with only our block, and the same bytes from any folder", async () => {
   const files = widgetFiles({ crds: [exportedCrd(), widgetCrd("Gadget")] });
   const print = () => crdshift(["crds", join(tempFolder(files), "widgets"), "--url", URL]);
