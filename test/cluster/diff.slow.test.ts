@@ -6,6 +6,7 @@ import { json } from "node:stream/consumers";
 import { createHandler } from "crdshift/lambda";
 import { expect, onTestFinished, test } from "vitest";
 import { loadFunction } from "../../src/build/load.ts";
+import { crdshift } from "../support/cli.ts";
 import { crdshiftInProcess } from "../support/cli-in-process.ts";
 import { freePorts } from "../support/daemon.ts";
 import { startFunctionUrl } from "../support/function-url.ts";
@@ -148,4 +149,17 @@ test("what cannot be compared is an error, and never no difference", async () =>
   ]) {
     expect(await diff(good, ...args)).toMatchObject({ status, stdout: "", stderr: expect.stringMatching(message) });
   }
+});
+
+test("without a CA of its own, an endpoint is verified with this machine's roots, the extra ones too", async () => {
+  const endpoint = await startFunctionUrl(createHandler((await loadFunction(good)).conversions, { log() {} }));
+  onTestFinished(endpoint.stop);
+  const args = ["diff", good, "--runs", "2", "--against", endpoint.url];
+  const untrusted = await crdshift(args);
+  expect(untrusted.status).not.toBe(0);
+  expect(untrusted.stdout + untrusted.stderr).toContain("The TLS certificate of");
+  expect(await crdshift(args, { env: { NODE_EXTRA_CA_CERTS: endpoint.caFile } })).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("no difference"),
+  });
 });

@@ -75,8 +75,9 @@ export class DirectClient {
       maxCachedSessions: 0,
       ca: endpoint.ca,
       rejectUnauthorized: true,
-      // Go trusts any certificate of the bundle, also one that is not a root.
-      ...{ allowPartialTrustChain: true },
+      // Go trusts any certificate of the bundle, also one that is not a root. Without a bundle, this option would make
+      // Node 20 ignore NODE_EXTRA_CA_CERTS.
+      ...{ allowPartialTrustChain: endpoint.ca !== undefined },
       servername: isIP(name) ? "" : name,
       checkServerIdentity: (_, peer) => {
         this.chain = [];
