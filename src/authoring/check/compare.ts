@@ -1,5 +1,5 @@
 import type { Conversion } from "../../core/convert/types.ts";
-import { type Shape, shapeAt } from "../../core/crd/openapi.ts";
+import { GOVERNED, type Shape, shapeAt } from "../../core/crd/openapi.ts";
 import { typesOverlap } from "../../core/crd/schema.ts";
 import { matchesPrefix, type Path, parsePath, samePath } from "../../core/json/path.ts";
 import { isSelector } from "../../core/json/selector.ts";
@@ -103,7 +103,7 @@ export function compareVersions(conversion: Conversion, manifest: object, from: 
   }
 
   for (const [step, shape] of childrenOf(versionShape(manifest, from))) {
-    if (step !== "apiVersion" && step !== "kind" && step !== "metadata") visit([step], shape, [step]);
+    if (!GOVERNED.includes(step)) visit([step], shape, [step]);
   }
   return { conversion, manifest, from, to, matches, hidden, conflicts };
 }

@@ -111,7 +111,7 @@ function constraintsOf({ node, type, nullable, set }: Shape): Map<string, Json |
 }
 
 function constraintProblem({ from, to }: Comparison, match: Match): string | undefined {
-  if (match.target.codecs.length > 0) return undefined;
+  if (match.target.codecs.length > 0 || equal(match.shape.node, match.target.shape.node)) return undefined;
   const [inSource, inTarget] = [constraintsOf(match.shape), constraintsOf(match.target.shape)];
   const parts = [...inSource].flatMap(([keyword, own]) => {
     const other = inTarget.get(keyword);

@@ -1,5 +1,14 @@
-import { childShape, type Shape, shapeAt } from "../../core/crd/openapi.ts";
-import { asPattern, formatPath, ITEM, type Path, samePath, startsWith, VALUE } from "../../core/json/path.ts";
+import { childShape, GOVERNED, type Shape, shapeAt } from "../../core/crd/openapi.ts";
+import {
+  asPattern,
+  formatPath,
+  ITEM,
+  type Path,
+  type Step,
+  samePath,
+  startsWith,
+  VALUE,
+} from "../../core/json/path.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { withDefaults } from "../../index.ts";
 import { runAll, type Steps } from "../laws/driver.ts";
@@ -42,6 +51,7 @@ export async function requiredFindings(comparison: Direction): Promise<Finding[]
         samePath(parent.path, match.path.slice(0, -1)),
       ));
   const suspect = (path: Path): boolean =>
+    !GOVERNED.includes(path[0] as Step) &&
     !sources.get(formatPath(path))?.some((match) => comesWithParent(path, match));
 
   const aims = new Map<string, Path>([["", []], ...byCode.map(({ path }) => [formatPath(path), path] as const)]);

@@ -1,8 +1,6 @@
 import { availableParallelism } from "node:os";
-import { setImmediate } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { ownModule } from "../../build/package.ts";
-import type { Conversion } from "../../core/convert/types.ts";
 import type { LawOptions } from "../laws/try-laws.ts";
 import type { RunOptions } from "./check.ts";
 import { checkKind, type KindResult } from "./kind.ts";
@@ -18,61 +16,66 @@ export interface ThreadSetup extends LawOptions {
   readonly next: Int32Array;
 }
 
-export type ThreadMessage = readonly [index: number, result: KindResult];
+/** A step of the work on the kind with this index, or its end. */
+export type ThreadMessage = { readonly index: number } & ({ readonly step: string } | { readonly result: KindResult });
 
 /** A new thread takes about as long to load and warm up as a few kinds take to check. */
 const KINDS_FOR_A_THREAD = 3;
 const WORKER = ownModule("src/authoring/check/worker");
+/** Nearly all that a check allocates is soon garbage. With more room for that than the main thread has, less of it is copied. */
+const THREAD_LIMITS = { maxYoungGenerationSizeMb: 192 };
 
-/** The indexes that this thread gets, each one after the work on the one before is done. */
-export function* takeTurns(next: Int32Array, count: number): Generator<number> {
-  for (let index = Atomics.add(next, 0, 1); index < count; index = Atomics.add(next, 0, 1)) yield index;
+function countThreads({ conversions }: OpenTarget): number {
+  // Hooks run as processes side by side already, and a thread cannot load the TypeScript source under a test runner.
+  if (conversions.some(({ external }) => external) || WORKER.endsWith(".ts")) return 1;
+  return Math.min(availableParallelism(), Math.floor(conversions.length / KINDS_FOR_A_THREAD));
 }
 
-function startThreads(
-  { conversions, loaded }: OpenTarget,
-  { runs, seed, crds }: RunOptions,
-  next: Int32Array,
-): Worker[] {
-  // Hooks run as processes side by side already, and a thread cannot load the TypeScript source under a test runner.
-  if (loaded === undefined || conversions.some(({ external }) => external) || WORKER.endsWith(".ts")) return [];
-  const threads = Math.min(availableParallelism(), Math.floor(conversions.length / KINDS_FOR_A_THREAD));
-  const names = conversions.map(({ crd }) => crd.name);
-  const workerData: ThreadSetup = { path: loaded.index ?? loaded.folder, crds, runs, seed, names, next };
-  return Array.from({ length: threads - 1 }, () => new Worker(WORKER, { workerData }));
+/** Ends with the last result, or the first failure. */
+async function inThreads(count: number, setup: ThreadSetup, hear: (message: ThreadMessage) => void): Promise<void> {
+  const threads = Array.from(
+    { length: count },
+    () => new Worker(WORKER, { workerData: setup, resourceLimits: THREAD_LIMITS }),
+  );
+  let left = setup.names.length;
+  try {
+    await new Promise<void>((resolve, reject) => {
+      const onMessage = (message: ThreadMessage): void => {
+        hear(message);
+        if ("result" in message && --left === 0) resolve();
+      };
+      for (const thread of threads) thread.on("message", onMessage).on("error", reject);
+    });
+  } finally {
+    await Promise.all(threads.map((thread) => thread.terminate()));
+  }
 }
 
 /** Checks each kind, on all processors if there are many. The results are the same, and in order, either way. */
 export async function checkKinds(target: OpenTarget, options: RunOptions): Promise<KindResult[]> {
-  const { conversions } = target;
-  const next = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
-  const threads = startThreads(target, options, next);
+  const { conversions, loaded } = target;
   const results: KindResult[] = [];
   let done = 0;
-
-  async function takePart(record: (message: ThreadMessage) => void): Promise<void> {
-    for (const index of takeTurns(next, conversions.length)) {
-      const conversion = conversions[index] as Conversion;
-      const tally = conversions.length > 1 ? ` (${done} of ${conversions.length} kinds done)` : "";
-      const onStep = (step: string): void => options.onProgress?.(`checking ${conversion.kind}: ${step}${tally}`);
-      record([index, await checkKind(conversion, target, options, onStep)]);
-      // The other threads' results arrive only while this one pauses.
-      await setImmediate();
+  const hear = (message: ThreadMessage): void => {
+    if ("result" in message) {
+      results[message.index] = message.result;
+      done++;
+      return;
     }
-  }
+    const tally = conversions.length > 1 ? ` (${done} of ${conversions.length} kinds done)` : "";
+    options.onProgress?.(`checking ${conversions[message.index]?.kind}: ${message.step}${tally}`);
+  };
 
-  try {
-    return await new Promise((resolve, reject) => {
-      const record = ([index, result]: ThreadMessage): void => {
-        results[index] = result;
-        if (++done === conversions.length) resolve(results);
-      };
-      for (const thread of threads) thread.on("message", record).on("error", reject);
-      takePart(record).catch(reject);
-    });
-  } finally {
-    // After a failure nobody takes another kind.
-    Atomics.store(next, 0, conversions.length);
-    await Promise.all(threads.map((thread) => thread.terminate()));
+  const threads = countThreads(target);
+  if (loaded && threads > 1) {
+    const { runs, seed, crds } = options;
+    const names = conversions.map(({ crd }) => crd.name);
+    const next = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+    await inThreads(threads, { path: loaded.index ?? loaded.folder, crds, runs, seed, names, next }, hear);
+    return results;
   }
+  for (const [index, conversion] of conversions.entries()) {
+    hear({ index, result: await checkKind(conversion, target, options, (step) => hear({ index, step })) });
+  }
+  return results;
 }

@@ -1,5 +1,5 @@
 import type { CrdManifest } from "../../core/crd/manifest.ts";
-import { ANY_SHAPE, propertiesOf, readRoot, type Shape } from "../../core/crd/openapi.ts";
+import { ANY_SHAPE, GOVERNED, propertiesOf, readRoot, type Shape } from "../../core/crd/openapi.ts";
 import type { SchemaType } from "../../core/crd/schema.ts";
 import { formatPath, ITEM, type Path, VALUE } from "../../core/json/path.ts";
 import { type JsonObject, mapFields } from "../../core/json/value.ts";
@@ -21,8 +21,6 @@ export interface Field {
   /** Whether it keeps fields that its schema does not name. */
   readonly open: boolean;
 }
-
-const GOVERNED: readonly string[] = ["apiVersion", "kind", "metadata"];
 
 function withoutGoverned(resource: JsonObject): JsonObject {
   const properties = mapFields(propertiesOf(resource), (node, key) => (GOVERNED.includes(key) ? undefined : node));

@@ -38,6 +38,8 @@ export const PRESERVE_UNKNOWN = "x-kubernetes-preserve-unknown-fields";
 export const EMBEDDED = "x-kubernetes-embedded-resource";
 const TYPES: readonly Json[] = ["object", "array", "string", "integer", "number", "boolean"];
 const SIZE_KEYWORDS: Partial<Record<SchemaType, string>> = { object: "Properties", array: "Items" };
+/** The fields of a resource that the API server governs, whatever its schema says of them. */
+export const GOVERNED: readonly Step[] = ["apiVersion", "kind", "metadata"];
 const NO_PROPERTIES: ReadonlyMap<string, Shape> = new Map();
 
 export const ANY_SHAPE: Shape = /* @__PURE__ */ readOpenApi({ [PRESERVE_UNKNOWN]: true, nullable: true });

@@ -106,16 +106,15 @@ export function samePath(a: Path, b: Path): boolean {
   return a.length === b.length && startsWith(a, b);
 }
 
-/** Like `startsWith`, but a wildcard in the pattern stands for any index, selector or key. */
+/** A wildcard stands for any index, selector or key. */
+export function matchesStep(step: Step, wanted: Step): boolean {
+  if (wanted === ITEM) return typeof step === "number" ? step !== VALUE : isSelector(step);
+  return step === wanted || (wanted === VALUE && typeof step === "string");
+}
+
+/** Like `startsWith`, but the pattern may have wildcards. */
 export function matchesPrefix(path: Path, pattern: Path): boolean {
-  return (
-    pattern.length <= path.length &&
-    pattern.every((wanted, index) => {
-      const step = path[index];
-      if (wanted === ITEM) return typeof step === "number" ? step !== VALUE : isSelector(step);
-      return step === wanted || (wanted === VALUE && typeof step === "string");
-    })
-  );
+  return pattern.length <= path.length && pattern.every((wanted, index) => matchesStep(path[index] as Step, wanted));
 }
 
 /** The path with `[]` in place of each index. */

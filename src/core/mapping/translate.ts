@@ -1,5 +1,5 @@
 import { schemaAt, typesOverlap } from "../crd/schema.ts";
-import { ITEM, isWildcard, matchesPrefix, type Path, type Step } from "../json/path.ts";
+import { ITEM, isWildcard, matchesPrefix, matchesStep, type Path, type Step } from "../json/path.ts";
 import { isSelector, selectorOf, selectorStep } from "../json/selector.ts";
 import { listToMapKey, structureOf } from "../rules/codecs/structure.ts";
 import { changesCollection, FIRST, type Pair, wholeCodec, withoutFirst } from "./pairs.ts";
@@ -8,9 +8,12 @@ import type { Counterpart } from "./types.ts";
 
 const BY_PATH: Pair = { kind: "move", from: [], to: [] };
 
+function coversStep(wanted: Step, step: Step): boolean {
+  return matchesStep(step, wanted) || (step === ITEM && wanted === FIRST);
+}
+
 function covers(prefix: Path, path: Path): boolean {
-  const spelled = path.map((step, depth) => (step === ITEM && prefix[depth] === FIRST ? FIRST : step));
-  return matchesPrefix(spelled, prefix);
+  return prefix.length <= path.length && prefix.every((wanted, depth) => coversStep(wanted, path[depth] as Step));
 }
 
 function follow(pair: Pair, path: Path): Counterpart {
