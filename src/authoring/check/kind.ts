@@ -107,7 +107,7 @@ export async function checkKind(
   conversion: Conversion,
   { manifestOf }: Pick<OpenTarget, "manifestOf">,
   options: LawOptions,
-  onStep: OnStep = () => {},
+  onStep: OnStep,
 ): Promise<KindResult> {
   const { kind, group } = conversion;
   const wrongTypes = new Map<string, Finding>();

@@ -8,12 +8,12 @@ import type { Counterpart } from "./types.ts";
 
 const BY_PATH: Pair = { kind: "move", from: [], to: [] };
 
-function coversStep(wanted: Step, step: Step): boolean {
+function coversStep(step: Step, wanted: Step): boolean {
   return matchesStep(step, wanted) || (step === ITEM && wanted === FIRST);
 }
 
 function covers(prefix: Path, path: Path): boolean {
-  return prefix.length <= path.length && prefix.every((wanted, depth) => coversStep(wanted, path[depth] as Step));
+  return prefix.length <= path.length && prefix.every((wanted, depth) => coversStep(path[depth] as Step, wanted));
 }
 
 function follow(pair: Pair, path: Path): Counterpart {
