@@ -31,20 +31,17 @@ function entryPoints(): string[] {
     );
 }
 
+/** The flag as a whole, and each way to give it once, so that a flag that comes to accept more keeps those lines. */
+function flagLines(start, { short, value, choices, required, multiple }): string[] {
+  const line = (given, repeats) =>
+    [start, given, short && `(-${short})`, required && "(required)", repeats && "(repeats)"].filter(Boolean).join(" ");
+  return [line(choices?.join("|") ?? value, multiple), ...(choices ?? [value]).map((one) => line(one, false))];
+}
+
 function commands(): string[] {
   return [...COMMANDS].flatMap(([name, { args, flags }]) => [
     `command ${[name, ...args].join(" ")}`,
-    ...Object.entries(flags).map(([flag, { short, value, choices, required, multiple }]) =>
-      [
-        `flag ${name} --${flag}`,
-        choices?.join("|") ?? value,
-        short && `(-${short})`,
-        required && "(required)",
-        multiple && "(repeats)",
-      ]
-        .filter(Boolean)
-        .join(" "),
-    ),
+    ...Object.entries(flags).flatMap(([flag, definition]) => flagLines(`flag ${name} --${flag}`, definition)),
   ]);
 }
 
