@@ -1,6 +1,6 @@
 import { Composer, type CST, type ErrorCode, type ParsedNode, Parser, type YAMLError } from "yaml";
 import { type Json, MAX_DEPTH } from "../core/json/value.ts";
-import { kubectlLexer } from "./yaml-lexer.ts";
+import { KubectlLexer } from "./yaml-lexer.ts";
 import { TextFault, TOO_DEEP, ValueReader } from "./yaml-values.ts";
 
 export interface YamlDocument {
@@ -18,7 +18,7 @@ const MAX_ALIAS_EXPANSION = 32 * 1024 * 1024;
 function* tokensOf(text: string): Generator<CST.Token> {
   const parser = new Parser();
   let count = 0;
-  for (const lexeme of kubectlLexer().lex(text)) {
+  for (const lexeme of new KubectlLexer().lex(text)) {
     for (const token of parser.next(lexeme)) {
       count = 0;
       yield token;

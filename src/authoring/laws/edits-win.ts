@@ -29,7 +29,7 @@ function* faultsOf(
   level: (object: JsonObject) => JsonObject,
 ): Steps<Fault[]> {
   const { conversion, from, to } = link;
-  const { held, sent, result } = sides;
+  const { source, held, sent, result } = sides;
   const [read, edited] = [level(link.read), level(link.edited)];
   const found: Fault[] = [];
 
@@ -44,7 +44,10 @@ function* faultsOf(
 
   const before = equal(read, link.read) ? held : kept(link, yield byRules(read, from));
   const after = equal(edited, link.edited) ? sent : kept(link, yield byRules(edited, from));
-  const { faults, losses } = judgeHiddenFields({ ...link, read, edited }, { ...sides, before, after });
+  const { faults, losses } = judgeHiddenFields(
+    { ...link, read, edited },
+    { source, held, sent, result, before, after },
+  );
   found.push(...faults.map((fault) => ({ ...fault, message: `in ${from}, ${fault.message}` })));
 
   for (const { path, value } of losses) {

@@ -13,6 +13,7 @@ import {
   type JsonObject,
   setOwn,
   sortedKeys,
+  withField,
 } from "../../core/json/value.ts";
 import { PRESERVED_PREFIX, withoutDiscarded, withoutPreserved } from "../../index.ts";
 import { applyEdit, type Edit } from "../objects/edits.ts";
@@ -91,7 +92,7 @@ function* convert({ conversion }: Pair, object: JsonObject, to: string): Steps<J
 /** What a round trip from this object by way of `via` must give, annotations aside. */
 function expected({ conversion, drops }: Pair, object: JsonObject, via: string): JsonObject {
   const kept = withoutPreserved(drops ? withoutDiscarded(conversion, object, via) : object);
-  return kept.metadata === undefined ? { ...kept, metadata: {} } : kept;
+  return kept.metadata === undefined ? withField(kept, "metadata", {}) : kept;
 }
 
 function* roundTrip(pair: Pair, object: JsonObject, there: JsonObject, thorough: boolean): Steps<void> {

@@ -5,6 +5,7 @@ import type { Path } from "../../core/json/path.ts";
 import { stringifyJson } from "../../core/json/text.ts";
 import { updateAt } from "../../core/json/tree.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json/value.ts";
+import { lazy } from "../../core/lazy.ts";
 import { drawEdits, type Edit } from "../objects/edits.ts";
 import { ObjectGenerator } from "../objects/generator.ts";
 import { Random, seedFor } from "../objects/random.ts";
@@ -84,7 +85,8 @@ async function runTrials(pair: Pair, { generator, target, runs, seed }: Sources)
       const object = unknowable.reduce(without, generator.object(random, partial));
       const own = new Random(random.below(2 ** 32));
       const edits = (read: JsonObject): Edit[] => {
-        const drawn = drawEdits(read, { random: own, shape: target, schema, partial, names: namesIn(object) });
+        const names = lazy(() => namesIn(object));
+        const drawn = drawEdits(read, { random: own, shape: target, schema, partial, names });
         if (drawn.length > 0) tally.edited++;
         return drawn;
       };

@@ -1,17 +1,25 @@
 import type { Conversion } from "../../core/convert/types.ts";
 import { acceptsType, childSchema, type Schema, schemaAt } from "../../core/crd/schema.ts";
-import { beforeWildcard, formatPath, type Path, samePath } from "../../core/json/path.ts";
+import { beforeWildcard, formatPath, ITEM, type Path, samePath } from "../../core/json/path.ts";
 import { eachLeaf, getAt, keysOf, putAt } from "../../core/json/tree.ts";
-import { equal, getOwn, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
+import { equal, getOwn, isObject, isOwn, type Json, type JsonObject } from "../../core/json/value.ts";
 import { withoutPreserved } from "../../index.ts";
 import { type Fault, show } from "./violation.ts";
 
 function misfit(schema: Schema | undefined, value: Json): Path | undefined {
   if (schema === undefined || !acceptsType(schema, value)) return [];
   if (typeof value !== "object" || value === null || (schema.type === "any" && !schema.properties)) return undefined;
-  for (const step of Array.isArray(value) ? value.keys() : Object.keys(value)) {
-    const below = misfit(childSchema(schema, step), (value as JsonObject)[step] as Json);
-    if (below) return [step, ...below];
+  if (Array.isArray(value)) {
+    const items = childSchema(schema, ITEM);
+    for (let index = 0; index < value.length; index++) {
+      const below = misfit(items, value[index] as Json);
+      if (below) return [index, ...below];
+    }
+    return undefined;
+  }
+  for (const key in value) {
+    const below = isOwn(value, key) && misfit(childSchema(schema, key), value[key] as Json);
+    if (below) return [key, ...below];
   }
   return undefined;
 }

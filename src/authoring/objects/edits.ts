@@ -1,4 +1,4 @@
-import { ANY_SHAPE, childShape, type Shape } from "../../core/crd/openapi.ts";
+import { ANY_SHAPE, childShape, GOVERNED, type Shape } from "../../core/crd/openapi.ts";
 import type { Schema } from "../../core/crd/schema.ts";
 import { formatPath, type Path, type Step } from "../../core/json/path.ts";
 import { stringifyJson } from "../../core/json/text.ts";
@@ -46,28 +46,43 @@ export function applyEdit(object: JsonObject, edit: Edit, schema: Schema): JsonO
   return putAt(object, parentPath, emptied ? undefined : changed) as JsonObject;
 }
 
-/** A value that an edit may change. */
+/** A value that an edit may change, or the root. An object has many, and only the one that is picked needs its path. */
 interface Editable {
-  readonly path: Path;
   readonly shape: Shape;
   readonly value: Json;
-  readonly parent: Shape;
+  readonly within?: Editable;
+  readonly step?: Step;
 }
 
-function collect(parent: Shape, container: Json | undefined, path: Path, places: Editable[]): void {
-  const steps = Array.isArray(container) ? container.keys() : isObject(container) ? Object.keys(container) : [];
-  for (const step of steps) {
+function pathOf({ within, step }: Editable): Path {
+  return within ? [...pathOf(within), step as Step] : [];
+}
+
+function eachChild(within: Editable, visit: (child: Editable) => void): void {
+  const { shape: parent, value: container } = within;
+  const enter = (step: Step, value: Json): void => {
     const shape = childShape(parent, step);
-    const value = stepInto(container, step);
-    if (shape === undefined || value === undefined) continue;
-    const below = [...path, step];
-    if (below[0] === "apiVersion" || below[0] === "kind") continue;
-    // Of metadata, a client edits only its own labels and annotations.
-    if (below[0] !== "metadata" || (below.length === 3 && !String(step).startsWith(PRESERVED_PREFIX))) {
-      places.push({ path: below, shape, value, parent });
-    }
-    if (typeof value === "object") collect(shape, value, below, places);
-  }
+    if (shape) visit({ shape, value, within, step });
+  };
+  if (Array.isArray(container)) for (const [index, item] of container.entries()) enter(index, item);
+  else if (isObject(container)) for (const key in container) enter(key, container[key] as Json);
+}
+
+function editablePlaces(root: Editable): Editable[] {
+  const places: Editable[] = [];
+  const add = (place: Editable): void => {
+    places.push(place);
+    if (typeof place.value === "object") eachChild(place, add);
+  };
+  // Of metadata, a client edits only its own labels and annotations.
+  const addUnlessOurs = (entry: Editable): void => {
+    if (!String(entry.step).startsWith(PRESERVED_PREFIX)) places.push(entry);
+  };
+  eachChild(root, (part) => {
+    if (part.step === "metadata") eachChild(part, (map) => eachChild(map, addUnlessOurs));
+    else if (!GOVERNED.includes(part.step as Step)) add(part);
+  });
+  return places;
 }
 
 export interface EditOptions {
@@ -77,10 +92,11 @@ export interface EditOptions {
   /** Whether an edit may delete what is required. */
   readonly partial: boolean;
   /** Names that an added field should often have: beside a hidden field, an addition matters most. */
-  readonly names?: ReadonlySet<string>;
+  readonly names?: () => ReadonlySet<string>;
 }
 
-function drawAddition({ path, shape, value }: Editable, { random, partial, names }: EditOptions): Edit | undefined {
+function drawAddition(place: Editable, { random, partial, names }: EditOptions): Edit | undefined {
+  const [{ shape, value }, path] = [place, pathOf(place)];
   const draw = { random, partial, budget: random.below(3) };
   if (Array.isArray(value)) {
     const item =
@@ -90,25 +106,22 @@ function drawAddition({ path, shape, value }: Editable, { random, partial, names
   const absent = shape.names.filter(
     (name) => getOwn(value, name) === undefined && (path.length || name !== "metadata"),
   );
-  const likely = absent.filter((name) => names?.has(name));
+  const likely = absent.filter((name) => names?.().has(name));
   const choices = likely.length > 0 && random.chance(0.5) ? likely : absent;
   if (choices.length === 0 && (path.length === 0 || shape.values === undefined)) return undefined;
   const key = choices.length > 0 ? random.pick(choices) : drawKey(shape, random);
   return { op: "set", path: [...path, key], value: drawValue(childShape(shape, key) ?? ANY_SHAPE, draw) };
 }
 
-function drawEdit(object: JsonObject, places: readonly Editable[], options: EditOptions): Edit | undefined {
-  const { random, partial, shape } = options;
-  const root: Editable = { path: [], shape, value: object, parent: shape };
-  const place = places[random.below(places.length + 1)] ?? root;
-  const { path, value } = place;
-  const step = path.at(-1);
+function drawEdit(place: Editable, options: EditOptions): Edit | undefined {
+  const { random, partial } = options;
+  const [{ value, within, step }, path] = [place, pathOf(place)];
   const container = typeof value === "object" && value !== null;
   if (Array.isArray(value) && value.length > 1 && random.chance(0.6)) {
     return { op: "reorder", path: [...path, random.below(value.length)], to: random.below(value.length) };
   }
   if (step === undefined || (container && random.chance(0.5))) return drawAddition(place, options);
-  if (random.chance(container ? 0.7 : 0.4) && (partial || !place.parent.required.includes(step as string))) {
+  if (random.chance(container ? 0.7 : 0.4) && (partial || !within?.shape.required.includes(step as string))) {
     return { op: "delete", path };
   }
   if (container && random.chance(0.4)) return { op: "set", path, value: Array.isArray(value) ? [] : {} };
@@ -147,11 +160,9 @@ export function drawEdits(original: JsonObject, options: EditOptions): Edit[] {
   const wanted = onlyDefaults ? 0 : edits.length + random.pick(edits.length > 0 ? [0, 1] : [1, 1, 1, 1, 2, 3]);
   let places: Editable[] | undefined;
   for (let tries = 0; edits.length < wanted && tries < 12; tries++) {
-    if (places === undefined) {
-      places = [];
-      collect(shape, object, [], places);
-    }
-    const edit = drawEdit(object, places, options);
+    const root: Editable = { shape, value: object };
+    places ??= editablePlaces(root);
+    const edit = drawEdit(places[random.below(places.length + 1)] ?? root, options);
     if (edit === undefined || edit.op === "defaults") continue;
     const edited = applyEdit(object, edit, schema);
     if (equal(edited, object) || collides(shape, edited, edit.path)) continue;

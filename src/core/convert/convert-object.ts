@@ -1,6 +1,6 @@
 import { findUnknownFields } from "../crd/schema.ts";
 import { ConversionError, type FailurePlace } from "../errors.ts";
-import { getOwn, isObject, type JsonObject } from "../json/value.ts";
+import { getOwn, isObject, type JsonObject, withField } from "../json/value.ts";
 import type { Direction, Steps } from "../preserve/direction.ts";
 import { locate } from "../preserve/run-direction.ts";
 import { withoutPreserved } from "../preserve/stored/annotations.ts";
@@ -42,7 +42,7 @@ function* convertAlongRoute(
   }
   if (options.onUnknownField)
     findUnknownFields(model.schema(from), original, (path) => options.onUnknownField?.(path, original));
-  let object: JsonObject = isObject(original.metadata) ? original : { ...original, metadata: {} };
+  let object: JsonObject = isObject(original.metadata) ? original : withField(original, "metadata", {});
   if (from === to) return object;
 
   const store = new EditStore(object, model.crd);

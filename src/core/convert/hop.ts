@@ -69,7 +69,7 @@ export function* hop(direction: Direction, stop: Stop, trip: Trip): Steps<Stop> 
   const { reverse } = direction;
   if (reverse === undefined) return { object: converted };
 
-  const verified = yield* restoreHidden(reverse, sent, converted, trip);
+  const verified = store.isEmpty ? undefined : yield* restoreHidden(reverse, sent, converted, trip);
   const object = verified?.result.object ?? converted;
 
   if (trip.preserve || report.wantsHidden) {

@@ -98,8 +98,11 @@ export function beforeWildcard(path: Path): Path {
   return wildcard < 0 ? path : path.slice(0, wildcard);
 }
 
+/** It compares from the end, where the paths of one schema differ most. So does `matchesPrefix`. */
 export function startsWith(path: Path, prefix: Path): boolean {
-  return prefix.length <= path.length && prefix.every((step, index) => step === path[index]);
+  let depth = prefix.length;
+  while (depth > 0 && prefix[depth - 1] === path[depth - 1]) depth--;
+  return depth === 0;
 }
 
 export function samePath(a: Path, b: Path): boolean {
@@ -114,7 +117,10 @@ export function matchesStep(step: Step, wanted: Step): boolean {
 
 /** Like `startsWith`, but the pattern may have wildcards. */
 export function matchesPrefix(path: Path, pattern: Path): boolean {
-  return pattern.length <= path.length && pattern.every((wanted, index) => matchesStep(path[index] as Step, wanted));
+  if (pattern.length > path.length) return false;
+  let depth = pattern.length;
+  while (depth > 0 && matchesStep(path[depth - 1] as Step, pattern[depth - 1] as Step)) depth--;
+  return depth === 0;
 }
 
 /** The path with `[]` in place of each index. */

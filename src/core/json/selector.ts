@@ -15,7 +15,7 @@ export function selectorStep({ field, value }: Selector): string {
 
 /** Undefined for any other step. */
 export function selectorOf(step: string | number | undefined): Selector | undefined {
-  if (typeof step !== "string" || !step.startsWith('\0["')) return undefined;
+  if (typeof step !== "string" || step[0] !== "\0" || !step.startsWith('["', 1)) return undefined;
   try {
     const [field, value] = JSON.parse(step.slice(1));
     return { field, value };

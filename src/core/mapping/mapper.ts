@@ -76,7 +76,7 @@ export function compileMapping(
       let mapped = removeAt(mapRoot(read) as JsonObject, neverWritten);
       const withDiscriminators = (target: JsonObject): JsonObject =>
         suppliedUnions.reduce((result, union) => supplyDiscriminator(result, union, unfilled), target);
-      mapped = withDiscriminators(withCopiedFields(copied, object, { ...mapped, apiVersion }));
+      mapped = withDiscriminators(withCopiedFields(copied, object, withField(mapped, "apiVersion", apiVersion)));
       for (const fill of unfilled ? [] : to.fills) mapped = applyFill(mapped, fill, () => workingCopy(source));
       if (table.customs.length === 0) return mapped;
       // A custom function may be what sets a member.

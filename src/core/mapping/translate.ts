@@ -12,8 +12,12 @@ function coversStep(step: Step, wanted: Step): boolean {
   return matchesStep(step, wanted) || (step === ITEM && wanted === FIRST);
 }
 
-function covers(prefix: Path, path: Path): boolean {
-  return prefix.length <= path.length && prefix.every((wanted, depth) => coversStep(path[depth] as Step, wanted));
+/** Whether the first `length` steps of the prefix lead to the place, or to one of its parents. */
+function covers(prefix: Path, path: Path, length: number = prefix.length): boolean {
+  if (length > path.length) return false;
+  let depth = length;
+  while (depth > 0 && coversStep(path[depth - 1] as Step, prefix[depth - 1] as Step)) depth--;
+  return depth === 0;
 }
 
 function follow(pair: Pair, path: Path): Counterpart {
@@ -36,10 +40,11 @@ function follow(pair: Pair, path: Path): Counterpart {
 }
 
 /** The deepest move that covers the path. The key of a `mapToList` item belongs to the map as a whole. */
-function governingMove(moves: readonly Pair[], path: Path): Pair {
+function governingMove(pairs: readonly Pair[], path: Path): Pair {
   let best = BY_PATH;
-  for (const move of moves) {
-    if (!covers(withoutFirst(move.from), path)) continue;
+  for (const move of pairs) {
+    if (move.kind !== "move" || !covers(move.from, path, move.from.length - Number(move.from.at(-1) === FIRST)))
+      continue;
     const key = listToMapKey(move.codec);
     if (key !== undefined && path[move.from.length + 1] === key) return move;
     if (move.from.length > best.from.length) best = move;
@@ -56,7 +61,8 @@ function exists(table: Table, from: Path, { path, exact, codecs }: Counterpart):
 }
 
 function isDropped({ discarded, consumed }: Side, path: Path): boolean {
-  return [...discarded, ...consumed].some((dropped) => matchesPrefix(path, dropped));
+  const holdsIt = (dropped: Path): boolean => matchesPrefix(path, dropped);
+  return discarded.some(holdsIt) || consumed.some(holdsIt);
 }
 
 /** Whether `hide` hides this place whatever its value. */
@@ -84,16 +90,13 @@ function overwritten(table: Table, move: Pair, path: Path): boolean {
     ({ kind, to }) =>
       kind !== "fold" &&
       to.length > move.to.length &&
-      !to.slice(move.to.length).some(isSelector) &&
-      matchesPrefix(path, withoutFirst(to)),
+      matchesPrefix(path, withoutFirst(to)) &&
+      !to.slice(move.to.length).some(isSelector),
   );
 }
 
 function counterpartsOf(table: Table, path: Path): Counterpart[] {
-  const move = governingMove(
-    table.pairs.filter(({ kind }) => kind === "move"),
-    path,
-  );
+  const move = governingMove(table.pairs, path);
   const feeds = table.pairs.filter((pair) => pair.kind !== "move" && covers(pair.from, path));
   const moved = follow(move, path);
   const lost =

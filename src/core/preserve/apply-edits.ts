@@ -72,16 +72,12 @@ class Removal {
   }
 }
 
-/** Verification applies the same edits to the same lists many times. */
-const listIndexes = new WeakMap<EditNode, { items: readonly Json[]; index: ListIndex }>();
-
 function indexOfList(edits: EditNode, node: SourceNode, items: readonly Json[]): ListIndex {
-  const known = listIndexes.get(edits);
-  if (known?.items === items) return known.index;
+  if (edits.lastList?.items === items) return edits.lastList.index;
   const referred = [...edits.children.values()].flatMap(({ step, insert }) => (insert ? (insert.before ?? []) : step));
   const refs = [...referred.filter((step) => typeof step !== "string"), ...(edits.reorder?.order ?? [])];
   const index = new ListIndex(items, node, edits.description && { ...edits.description, refs });
-  listIndexes.set(edits, { items, index });
+  edits.lastList = { items, index };
   return index;
 }
 

@@ -1,5 +1,7 @@
 import { canonicalJson } from "../json/text.ts";
+import type { Json } from "../json/value.ts";
 import type { DeleteEdit, DescribeListEdit, Edit, EditStep, InsertItemEdit, ReorderEdit, SetEdit } from "./edit.ts";
+import type { ListIndex } from "./lists/list-index.ts";
 
 /** Edits arranged by place, so that restoring visits only what they touch. */
 export interface EditNode {
@@ -9,6 +11,8 @@ export interface EditNode {
   insert?: InsertItemEdit;
   reorder?: ReorderEdit;
   description?: DescribeListEdit;
+  /** The list that it was last applied to. Verification applies the same edits to the same lists many times. */
+  lastList?: { readonly items: readonly Json[]; readonly index: ListIndex };
 }
 
 /** Keeps apart field names, references to items, and the indexes at which new items are inserted. */

@@ -18,7 +18,7 @@ export function annotationsOf(object: object): JsonObject {
 }
 
 function withAnnotations(object: JsonObject, annotations: JsonObject | undefined): JsonObject {
-  return { ...object, metadata: withField(object.metadata as JsonObject, "annotations", annotations) };
+  return withField(object, "metadata", withField(object.metadata as JsonObject, "annotations", annotations));
 }
 
 /**
