@@ -19,6 +19,8 @@ export interface LoadOptions {
   readonly crds?: readonly string[];
   /** Refuse a missing CRD or a stale module at once. */
   readonly requireCrds?: boolean;
+  /** Hears how far reading those CRDs has come. */
+  readonly onProgress?: (text: string) => void;
   /** Picks the conversions to work on. The CRDs of the others are not needed. */
   readonly select?: (conversions: Conversion[]) => Conversion[];
   /** Plugins of esbuild, which may stand in for modules that the function imports. */
@@ -60,7 +62,13 @@ export async function loadFunction(path: string, options: LoadOptions = {}): Pro
     found ??= conversions.map(manifestOf);
     return found;
   };
-  if (options.requireCrds) manifests();
+  if (options.requireCrds) {
+    await crds.parseAhead(
+      conversions.map(({ crd }) => crd),
+      options.onProgress,
+    );
+    manifests();
+  }
   const warnings = [...compiled.warnings, ...host.hooks.warnings];
   const reads = [...host.reads].filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
   return { ...source, conversions, warnings, hookCalls: host.hooks.calls, reads, manifests, manifestOf };

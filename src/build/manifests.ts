@@ -7,6 +7,7 @@ import { defining } from "../core/errors.ts";
 import { equal, getOwn } from "../core/json/value.ts";
 import { type CrdFile, type CrdSource, crdSources } from "../files/crds.ts";
 import { shown } from "./locate.ts";
+import { parsedAhead } from "./parse-ahead.ts";
 
 function compact({ manifest, file }: CrdFile): WholeCrd {
   return defining(file, () => compactCrd(manifest));
@@ -15,6 +16,10 @@ function compact({ manifest, file }: CrdFile): WholeCrd {
 function defines({ manifest }: CrdFile, name: string): boolean {
   const claim = getOwn(getOwn(manifest.spec, "claimNames"), "plural");
   return name === crdName(manifest) || name === `${claim}.${getOwn(manifest.spec, "group")}`;
+}
+
+function pluralOf(name: string): string {
+  return name.split(".")[0] as string;
 }
 
 function sameSchemas(a: Crd | undefined, b: Crd | undefined): boolean {
@@ -40,13 +45,19 @@ export class CrdFiles {
   }
 
   #find(name: string): CrdFile | undefined {
-    const [plural = ""] = name.split(".");
-    const candidates = this.#read().flatMap((source) => (source.mayDefine(plural) ? source.crds() : []));
+    const candidates = this.#read().flatMap((source) => (source.mayDefine(pluralOf(name)) ? source.crds() : []));
     const [first, ...others] = candidates.filter((crd) => defines(crd, name));
     const rival = others.find((other) => !equal(other.manifest, first?.manifest));
     if (rival)
       throw new Error(`${name} is defined twice, differently: in ${first?.file} and in ${rival.file}. Keep one.`);
     return first;
+  }
+
+  /** Makes `manifestOf` quick for these CRDs, if they are many. */
+  async parseAhead(crds: readonly Crd[], onProgress?: (text: string) => void): Promise<void> {
+    const plurals = crds.flatMap(({ name, manifest }) => (manifest ? [] : pluralOf(name)));
+    if (plurals.length < 2) return;
+    this.#sources = await parsedAhead(this.#read(), onProgress, (source) => plurals.some(source.mayDefine));
   }
 
   /** Where they are looked for, for messages. */

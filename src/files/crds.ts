@@ -15,8 +15,20 @@ function isCrd({ apiVersion, kind }: JsonObject): boolean {
   return kind === KIND && String(apiVersion).startsWith("apiextensions.k8s.io/");
 }
 
+export interface CrdText {
+  readonly text: string;
+  readonly file: string;
+}
+
+export function parseCrds({ text, file }: CrdText): CrdFile[] {
+  return parseDocuments(text, file)
+    .flatMap(({ value }) => resourcesOf(value))
+    .filter(({ object }) => isCrd(object) || isXrd(object))
+    .map(({ object }) => ({ manifest: object, file }));
+}
+
 /** A file that may hold CRDs. Parsing a large one takes a second, so that waits until it is asked for. */
-export interface CrdSource {
+export interface CrdSource extends CrdText {
   /** False only if the file surely defines no kind with this plural. */
   mayDefine(plural: string): boolean;
   crds(): CrdFile[];
@@ -31,14 +43,10 @@ export function crdSources(paths: readonly string[]): CrdSource[] {
     if (!paths.includes(path) && !text.includes(KIND) && !text.includes(XRD_KIND)) return [];
     const file = displayName(path);
     const plurals = Array.from(text.matchAll(PLURAL), ([, plural]) => plural);
-    const crds = lazy(() =>
-      parseDocuments(text, file)
-        .flatMap(({ value }) => resourcesOf(value))
-        .filter(({ object }) => isCrd(object) || isXrd(object))
-        .map(({ object }) => ({ manifest: object, file })),
-    );
     // A plural is empty here if it is written as an alias.
-    return { crds, mayDefine: (plural) => plurals.length === 0 || plurals.includes("") || plurals.includes(plural) };
+    const mayDefine = (plural: string): boolean =>
+      plurals.length === 0 || plurals.includes("") || plurals.includes(plural);
+    return { text, file, mayDefine, crds: lazy(() => parseCrds({ text, file })) };
   });
 }
 

@@ -83,7 +83,7 @@ export default command({
     const { against } = given;
     const runs = integerFlag("runs", given.runs ?? "200", 1, 100_000);
     const seed = integerFlag("seed", given.seed ?? "1", 0, 2 ** 31 - 1);
-    const loaded = await openFunction(path, given);
+    const loaded = await openFunction(path, given, { requireCrds: against === undefined });
     const { concurrently } = await import("../../cluster/concurrently.ts");
     const { describeDiff, diffAgainst, differs, diffWithCluster, uncompared } = await import(
       "../../cluster/diff/diff.ts"

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { command } from "../command.ts";
+import { openCrds } from "../shared/crds.ts";
 
 export default command({
   summary: "Write the typed module of each CRD",
@@ -8,10 +9,8 @@ export default command({
   example: "crdshift generate functions/users/crds --out functions/users",
   async run(paths, { out }): Promise<number> {
     const { generateModules } = await import("../../authoring/generate/modules.ts");
-    const { readCrds } = await import("../../files/crds.ts");
     const { writeAtomically } = await import("../../files/write.ts");
-    const crds = readCrds(paths);
-    if (crds.length === 0) throw new Error(`There is no CustomResourceDefinition in ${paths.join(", ")}.`);
+    const crds = await openCrds(paths);
     const files = new Map(generateModules(crds).map(({ fileName, source }) => [join(out, fileName), source]));
     writeAtomically(files);
     for (const file of files.keys()) console.log(file);

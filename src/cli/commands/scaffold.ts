@@ -3,6 +3,7 @@ import type { OnKind, Plan } from "../../authoring/scaffold/plan.ts";
 import type { CrdFile } from "../../files/crds.ts";
 import { command } from "../command.ts";
 import { startProgress } from "../progress.ts";
+import { openCrds } from "../shared/crds.ts";
 import { withoutOutput } from "../shared/function.ts";
 
 function tally(drafts: readonly Draft[]): string {
@@ -10,6 +11,10 @@ function tally(drafts: readonly Draft[]): string {
   const implied = proposals.filter(({ active }) => active).length;
   const kinds = drafts.length === 1 ? drafts[0]?.crd.kind : `${drafts.length} kinds`;
   return `${kinds}: ${implied} implied, ${proposals.length - implied} suggested`;
+}
+
+function isComplete({ links }: Draft): boolean {
+  return links.length > 0 && links.every(({ existing, proposals }) => existing !== undefined && proposals.length === 0);
 }
 
 /** The plan for what a function lacks, or for a new one if the folder holds none that can be read. */
@@ -37,15 +42,10 @@ export default command({
   example: "crdshift scaffold config/crd/bases/example.com_widgets.yaml --out functions/widgets",
   async run(paths, { out, "dry-run": dryRun }): Promise<number> {
     const { planFunction } = await import("../../authoring/scaffold/plan.ts");
-    const { crdSources } = await import("../../files/crds.ts");
     const { writeAtomically } = await import("../../files/write.ts");
+    const crds = await openCrds(paths);
     const progress = startProgress();
     const plan = async (): Promise<Plan> => {
-      const crds = crdSources(paths).flatMap((source, index, { length }) => {
-        progress.update(`reading file ${index + 1} of ${length}`);
-        return source.crds();
-      });
-      if (crds.length === 0) throw new Error(`There is no CustomResourceDefinition in ${paths.join(", ")}.`);
       const onKind = (index: number): void =>
         progress.update(`comparing the versions of kind ${index + 1} of ${crds.length}`);
       return dryRun ? planAdditions(crds, out, onKind) : planFunction(crds, out, { onKind });
@@ -56,6 +56,8 @@ export default command({
         rules.size > 1 ? `// ${JSON.stringify(path)}\n${source}` : source,
       );
       process.stdout.write(shown.join("\n"));
+      if (drafts.every(isComplete))
+        console.error(`Nothing to add: ${out} has every link and rule that scaffold finds.`);
       return 0;
     }
     if (obstacles.length > 0) {

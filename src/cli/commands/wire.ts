@@ -63,9 +63,7 @@ export default command({
   async run([path], { "cluster-name": clusterNames, ...flags }) {
     const direct = directOptions(flags);
     const dryRun = flags["dry-run"];
-    const loaded = await openFunction(path, flags);
-    // Missing CRDs show before anything is contacted. The others are parsed as their turn comes.
-    loaded.conversions.slice(0, 1).forEach(loaded.manifestOf);
+    const loaded = await openFunction(path, flags, { requireCrds: true });
     const given = await openEndpoint(flags, loaded.name);
     const contexts = await contextsOf(flags);
     const endpoints = endpointsFor(given, clusterNames, contexts.length);

@@ -4,6 +4,7 @@ import { withClaims } from "../../core/crd/crd.ts";
 import { lazy } from "../../core/lazy.ts";
 import { suggestion } from "../../core/nearest.ts";
 import { UsageError } from "../command.ts";
+import { startProgress } from "../progress.ts";
 
 /** The flags of every command that takes a FUNCTION. */
 export const functionFlags = {
@@ -47,9 +48,10 @@ export async function openFunction(
   options: Pick<LoadOptions, "requireCrds"> = {},
 ): Promise<LoadedFunction> {
   const { loadFunction } = await import("../../build/load.ts");
+  const { update, clear } = startProgress();
   const loaded = await withoutOutput(() =>
-    loadFunction(path, { ...options, crds, select: (all) => selectKinds(all, kind) }),
-  );
+    loadFunction(path, { ...options, crds, select: (all) => selectKinds(all, kind), onProgress: update }),
+  ).finally(clear);
   for (const warning of loaded.warnings) console.error(`warning: ${warning}`);
   return loaded;
 }

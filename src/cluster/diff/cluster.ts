@@ -182,7 +182,7 @@ export async function compareWithCluster(
   const comparison = new Comparison(upgrade, options);
   const versions = readableVersions(live).filter((version) => conversion.versions.includes(version));
   for await (const { objects, done, total } of listViews(client, live, versions)) {
-    await comparison.add(objects);
+    if (objects.length > 0) await comparison.add(objects);
     options.progress(live.metadata.name, done, total);
   }
   return comparison;

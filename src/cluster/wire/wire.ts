@@ -24,10 +24,10 @@ export interface Wired {
   readonly changes: readonly { readonly path: string; readonly before?: Json; readonly after?: Json }[];
 }
 
-/** The kinds to wire. A large CRD takes long to parse, so each is asked for while the server checks the ones before. */
+/** The kinds to wire, and their full CRDs in the same order. */
 export interface Kinds {
   readonly conversions: readonly Conversion[];
-  manifestOf(conversion: Conversion): CrdManifest;
+  manifests(): readonly CrdManifest[];
 }
 
 async function prepare(
@@ -40,8 +40,8 @@ async function prepare(
     throw new Error(`Kubernetes ${client.version} is too old: apiextensions.k8s.io/v1 needs 1.${OLDEST_MINOR}.`);
   }
   const plans = await concurrently(
-    kinds.conversions,
-    (conversion) => planCrd(client, conversion, kinds.manifestOf(conversion), endpoint, options),
+    [...kinds.conversions.entries()],
+    ([index, conversion]) => planCrd(client, conversion, kinds.manifests()[index] as CrdManifest, endpoint, options),
     options.step("checking CRDs"),
   );
   const guards = await planGuards(

@@ -86,6 +86,17 @@ test("many kinds get a summary without tables, and the same findings as each get
   expect([all.kinds[5], all.warnings[2]]).toEqual([last.kinds[0], last.warnings[0]]);
 });
 
+test("a function that ends its own process fails the check, also on another thread", async () => {
+  const crd = specs({ a: short }, { a: short });
+  const folder = tempFolder({
+    "index.ts": `import { conversion, custom, link } from "crdshift";
+      const named = (plural, crd = ${JSON.stringify(crd)}) =>
+        ({ ...crd, metadata: { name: plural + ".example.com" }, spec: { ...crd.spec, names: { kind: plural.toUpperCase(), plural } } });
+      export default [..."abcdef"].map((plural) => conversion(named(plural), [link("v1", "v2", [custom({ up: () => process.exit(1) })])]));`,
+  });
+  expect(await crdshift(["check", folder, "--runs", "2"])).toMatchObject({ status: 1, stdout: "" });
+});
+
 test("a stale module is an error of the report", async () => {
   const folder = tempFolder();
   cpSync(join(ROOT, "functions/users"), folder, { recursive: true });
