@@ -25,6 +25,8 @@ export interface Contestant {
 export interface BenchOptions {
   /** A peer that already runs. */
   readonly peer?: Contestant;
+  /** A built checkout of another release. */
+  readonly baseline?: string;
   /** Scales the number of calls, rounds and objects. */
   scaled(count: number): number;
 }

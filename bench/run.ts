@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
+import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { CORPUS_DIR, hasCorpus } from "../test/support/corpus.ts";
 import { cacheFill } from "./cache-fill.ts";
@@ -10,6 +11,7 @@ import { core } from "./core.ts";
 import { edits } from "./edits.ts";
 import { hostileObjects } from "./hostile.ts";
 import { memory } from "./memory.ts";
+import { provider } from "./provider.ts";
 import { progress, type Result, type Section, table } from "./report.ts";
 import { scaling } from "./scaling.ts";
 
@@ -22,6 +24,7 @@ const SECTIONS: Record<string, { title: string; run(options: BenchOptions): Prom
   hostile: { title: "Hostile objects", run: hostileObjects },
   edits: { title: "Edits in lists without keys", run: edits },
   memory: { title: "Memory", run: memory },
+  provider: { title: "Many kinds", run: provider },
 };
 
 const USAGE = `Usage: npm run bench -- [SECTION...] [options]
@@ -31,12 +34,13 @@ Runs these sections, or all, and prints Markdown: ${Object.keys(SECTIONS).join("
   --peer URL      the complete webhook URL of a running peer, instead of building bench/peer
   --peer-pid PID  its process, to compare CPU time instead of round-trip time
   --peer-ca FILE  its CA, if it speaks TLS
+  --baseline DIR  a built checkout of another release, whose commands provider times too
   --quick         a twentieth of the work: it tries the benchmark, and its figures mean little`;
 
 function readArguments(): { names: string[]; options: BenchOptions } {
   const [text, flag] = [{ type: "string" }, { type: "boolean" }] as const;
   const { values, positionals } = parseArgs({
-    options: { peer: text, "peer-pid": text, "peer-ca": text, quick: flag, help: flag },
+    options: { peer: text, "peer-pid": text, "peer-ca": text, baseline: text, quick: flag, help: flag },
     allowPositionals: true,
   });
   const unknown = positionals.find((name) => !Object.hasOwn(SECTIONS, name));
@@ -55,7 +59,10 @@ function readArguments(): { names: string[]; options: BenchOptions } {
       }
     : undefined;
   const scaled = (count: number): number => Math.ceil(values.quick ? count / 20 : count);
-  return { names: positionals.length > 0 ? positionals : Object.keys(SECTIONS), options: { peer, scaled } };
+  return {
+    names: positionals.length > 0 ? positionals : Object.keys(SECTIONS),
+    options: { peer, scaled, baseline: values.baseline && resolve(values.baseline) },
+  };
 }
 
 /** No figure fails the run. A section that breaks does, as on a wrong answer. */
