@@ -3,7 +3,7 @@ import type { CrdManifest } from "../core/crd/manifest.ts";
 import { formatPath, ITEM, type Path, parsePath } from "../core/json/path.ts";
 import { getOwn, type JsonObject } from "../core/json/value.ts";
 import type { Counterpart } from "../core/mapping/types.ts";
-import { type Finding, firstMatch, inspect } from "./findings.ts";
+import { type Finding, firstMatch, inspect, NOT_RESTORED } from "./findings.ts";
 import { followRules } from "./follow.ts";
 import type { Follow } from "./pairing.ts";
 import { refusals } from "./refusals.ts";
@@ -91,6 +91,11 @@ export async function convertObject(
   const object = await conversion.convertAsync(source, target, {
     preserve,
     onHidden: (field) => hidden.push(field),
+    onRestore({ version, path, action, outcome }) {
+      if (outcome === "restored" || (action !== "set" && action !== "insertItem")) return;
+      const message = `the preserved ${path} of ${version} was not restored: ${NOT_RESTORED[outcome]}.`;
+      findings.push({ path: ["metadata", "annotations"], message, warning: false });
+    },
     onDropped({ annotation, reason }) {
       const path = ["metadata", "annotations", annotation];
       findings.push({ path, message: `${formatPath(path)} was removed: ${reason}`, warning: true });

@@ -1,3 +1,4 @@
+import type { RestoredField } from "../core/convert/types.ts";
 import { ANY, acceptsType, childSchema, type Schema } from "../core/crd/schema.ts";
 import { formatPath, ITEM, matchesPrefix, type Path } from "../core/json/path.ts";
 import { selectedIndex, selectorOf } from "../core/json/selector.ts";
@@ -11,6 +12,16 @@ export interface Finding {
   /** A warning is a likely mistake; the rest tells what the conversion did. */
   readonly warning: boolean;
 }
+
+/** Why a preserved value does not come back. */
+export const NOT_RESTORED: Readonly<Record<Exclude<RestoredField["outcome"], "restored">, string>> = {
+  edited: "a client has changed that value since, and the edit wins",
+  parentDeleted: "a client has deleted its parent",
+  excluded: "a client has set a field that excludes it",
+  itemGone: "its list item was deleted, renamed or changed beyond recognition",
+  conflict: "it would undo what a client has written",
+  otherObject: "it is the status of another object, of which this one is a copy or a restored backup",
+};
 
 /** The first place of the value that the pattern names, with an index for each `[]`. */
 export function firstMatch(value: Json | undefined, [step, ...rest]: Path): Path | undefined {

@@ -13,6 +13,16 @@ test("what went into annotations or was discarded is told with its line, and wit
   ]);
 });
 
+test("a preserved value that an edit has cost is told, and one that comes back is not", async () => {
+  const { text } = await convert(`${head("v1")}spec:\n  checks:\n  - name: first\n    legacy: hunter2\n`, "v2", true);
+  expect(await messages(text, "v1")).toEqual([]);
+  expect(await messages(text.replace("name: first", "name: second"), "v1")).toEqual([
+    expect.stringMatching(
+      /^g.yaml:\d+: Gadget g: the preserved spec.checks\[\].legacy of v1 was not restored: its list item was deleted, renamed or changed beyond recognition.$/,
+    ),
+  ]);
+});
+
 test("without preservation the same fields are told as dropped, and no annotation is written", async () => {
   expect((await messages(lossy, "v2", false))[0]).toBe(
     "g.yaml:6: Gadget g: spec.legacy was dropped: v2 cannot hold it.",

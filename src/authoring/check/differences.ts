@@ -196,10 +196,10 @@ export function inexpressibleFindings(comparison: Comparison, storage: string): 
     const samples =
       match.shape.enum ??
       Array.from({ length: 200 }, () => drawValue(match.shape, { random, partial: false, budget: 3 }));
-    const [example] = samples
-      .filter(isLost)
-      .map(show)
-      .sort((a, b) => a.length - b.length);
+    const lost = samples.filter(isLost).map(show);
+    // An empty text is the shortest example, but makes the loss look harmless.
+    const weight = (text: string): number => (/^"\W*"$/.test(text) ? 100 : 0) + text.length;
+    const [example] = lost.sort((a, b) => weight(a) - weight(b));
     if (example === undefined) return [];
     const problem = `${codec.name} cannot express ${example}, so a controller that reads ${storage} would never see it`;
     return report(comparison, "not-expressible", match, problem);

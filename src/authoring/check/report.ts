@@ -31,7 +31,7 @@ export const FINDINGS = {
   ],
   "list-without-keys": [
     "warning",
-    "Add a field that identifies an item to both versions. If that one value does, say so with listKey.",
+    "Add a field that identifies an item to both versions. If a new value means a new item, which rightly loses them, say so with listKey.",
   ],
   "hidden-secret": [
     "warning",

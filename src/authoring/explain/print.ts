@@ -4,17 +4,9 @@ import type { JsonObject } from "../../core/json/value.ts";
 import { stringifyYaml } from "../../files/write.ts";
 import { withoutPreserved } from "../../index.ts";
 import { objectName } from "../../manifests/convert-object.ts";
+import { NOT_RESTORED } from "../../manifests/findings.ts";
 import { show } from "../laws/violation.ts";
 import type { AnnotationView, Explanation, LinkStep, VersionView } from "./explain.ts";
-
-const REASONS: Readonly<Record<Exclude<RestoredField["outcome"], "restored">, string>> = {
-  edited: "a client has changed that value since, and the edit wins",
-  parentDeleted: "a client has deleted its parent",
-  excluded: "a client has set a field that excludes it",
-  itemGone: "its list item was deleted, renamed or changed beyond recognition",
-  conflict: "it would undo what a client has written",
-  otherObject: "it is the status of another object, of which this one is a copy or a restored backup",
-};
 
 function indented(lines: readonly string[]): string[] {
   return lines.map((line) => line && `  ${line}`);
@@ -49,7 +41,7 @@ function preservedLine({ version, path, action, value, outcome }: RestoredField)
     reorder: `the order of ${path}`,
   }[action as string];
   if (outcome === "restored") return `would be restored in ${version}: ${what}`;
-  return `would not be restored in ${version}: ${what}, because ${REASONS[outcome]}`;
+  return `would not be restored in ${version}: ${what}, because ${NOT_RESTORED[outcome]}`;
 }
 
 function stepLines({ from, to, rules, hidden, preserves }: LinkStep): string[] {

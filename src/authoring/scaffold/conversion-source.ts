@@ -57,7 +57,7 @@ function groupLines({ prefixes, rules }: RuleGroup): string[] {
 
 function linkLines({ from, to, existing, onlyInFrom, onlyInTo }: DraftLink, groups: readonly RuleGroup[]): string[] {
   const body = [
-    ...(existing?.length ? ["// The rules that this link has already stay here."] : []),
+    ...(existing?.length ? ["// Keep your existing rules here."] : []),
     ...groups.flatMap(groupLines),
     ...onlyIn(from, onlyInFrom),
     ...onlyIn(to, onlyInTo),

@@ -73,7 +73,8 @@ export default command({
     }
     if (files.every(({ matched }) => matched === 0)) {
       const kinds = conversions.map(({ kind, group }) => `${kind}.${group}`).join(", ");
-      console.error(`The input has no object of the function's kinds: ${kinds}.`);
+      const whose = flags.kind.length > 0 ? "the kinds that --kind names" : "the function's kinds";
+      console.error(`The input has no object of ${whose}: ${kinds}.`);
     }
     if (flags.write) await replaceFiles(files, flags.output);
     else process.stdout.write(flags.output === "json" ? printJson(files) : printYaml(files));

@@ -13,7 +13,7 @@ interface Found {
 }
 
 /** The objects of the function's kinds in a file or a folder, also inside lists. */
-async function readObjects(path: string, conversions: readonly Conversion[]): Promise<Found[]> {
+async function readObjects(path: string, conversions: readonly Conversion[], someKinds: boolean): Promise<Found[]> {
   const { displayName, listFiles, readDocuments } = await import("../../files/read.ts");
   const { resourcesOf } = await import("../../files/resources.ts");
   const { conversionOf } = await import("../../manifests/convert-object.ts");
@@ -31,9 +31,8 @@ async function readObjects(path: string, conversions: readonly Conversion[]): Pr
   if (found.length > 0) return found;
   const kinds =
     conversions.length > 10 ? "" : `: ${conversions.map(({ kind, group }) => `${kind}.${group}`).join(", ")}`;
-  throw new Error(
-    `${displayName(path)} has no object of the function's kinds${kinds}. Give it what "kubectl get -o yaml" prints.`,
-  );
+  const whose = someKinds ? "the kinds that --kind names" : "the function's kinds";
+  throw new Error(`${displayName(path)} has no object of ${whose}${kinds}. Give it what "kubectl get -o yaml" prints.`);
 }
 
 export default command({
@@ -51,7 +50,8 @@ export default command({
     const { explain } = await import("../../authoring/explain/explain.ts");
     const { formatExplanation } = await import("../../authoring/explain/print.ts");
     let status = 0;
-    for (const [index, { conversion, object, version }] of (await readObjects(file as string, conversions)).entries()) {
+    const objects = await readObjects(file as string, conversions, flags.kind.length > 0);
+    for (const [index, { conversion, object, version }] of objects.entries()) {
       const shown = flags.to === undefined ? conversion.versions : [flags.to.replace(/.*\//, "")];
       const manifest = (): CrdManifest => loaded.manifestOf(conversion);
       const explanation = await withoutOutput(() => explain(conversion, object, { version, shown, manifest }));

@@ -17,7 +17,7 @@ export default command({
     const files = planProject(folder, { package: flags.package, cdk: !flags["no-cdk"] });
     writeAtomically(files);
     for (const file of [...files.keys()].sort()) console.log(file);
-    console.error(`Next, in ${folder}: run "npm install", then "npm test".`);
+    console.error(`Next${folder === "." ? "" : `, in ${folder}`}: run "npm install", then "npm test".`);
     return 0;
   },
 });

@@ -93,7 +93,7 @@ describe("beside an existing function's rules", () => {
     ];
     expect(linesOf(crd({ v1, v2 }), existing(rules))).toEqual([
       'link("v1", "v2", [',
-      "// The rules that this link has already stay here.",
+      "// Keep your existing rules here.",
       'move("spec.peers[].wait", "spec.nodes[].waitSeconds", durationToSeconds()),',
       '// move("spec.team", "spec.teamName"),',
       "// Only in v2, and preserved without a rule: spec.pinName.",
