@@ -46,14 +46,12 @@ describe.concurrent("migrate", () => {
   test("the commands of docs/versions.md take a version through its whole life", async (context) => {
     const site = await widgetSite(cluster, context);
     const outputs = join(cluster.folder, "outputs.json");
-    writeFileSync(
-      outputs,
-      JSON.stringify({ "crdshift-widgets": { Url: site.endpoint.url, CaBundle: btoa(site.endpoint.ca) } }),
-    );
+    const { url, ca } = site.endpoint;
+    writeFileSync(outputs, JSON.stringify({ "crdshift-widgets": { Url: url, ReleaseUrl: url, CaBundle: btoa(ca) } }));
     const lines = docBlocks("versions.md", "sh").join("").trim().split("\n");
     const next = (folder) => {
       const values = { "functions/widgets": folder, "outputs.json": outputs };
-      const [, command, ...args] = lines
+      const [, , command, ...args] = lines
         .shift()
         .split(" ")
         .map((word) => values[word] ?? word);

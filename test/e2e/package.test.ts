@@ -1,10 +1,11 @@
-import { cpSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { readCrds } from "../../src/files/crds.ts";
 import { shell } from "../authoring/scaffold/npm.ts";
 import { ROOT, tempFolder } from "../support/cli.ts";
 import { type Cluster, resourcePath, startCluster } from "../support/cluster.ts";
+import { gitUrl, tarball } from "../support/package.ts";
 import { serveBundle } from "../support/webhook-process.ts";
 
 let cluster: Cluster;
@@ -14,26 +15,6 @@ beforeAll(async () => {
 });
 afterAll(() => cluster?.stop());
 
-/** The working tree as a repository of its own, so that no build of it disturbs the tests that use ours. */
-async function copyCheckout() {
-  const copy = tempFolder();
-  const files = (await shell("git ls-files -z --cached --others --exclude-standard", ROOT)).split("\0");
-  for (const file of files.filter((name) => name && existsSync(join(ROOT, name))))
-    cpSync(join(ROOT, file), join(copy, file));
-  await shell(
-    "git init -q && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm copy",
-    copy,
-  );
-  return copy;
-}
-
-async function tarball() {
-  const copy = await copyCheckout();
-  const name = await shell('ln -s "$CHECKOUT/node_modules" . && npm pack --silent', copy, { CHECKOUT: ROOT });
-  return join(copy, name.trim());
-}
-
-const gitUrl = async () => `git+file://${await copyCheckout()}`;
 const [, steps] = /^```sh\n([^`]*npm install "\$SOURCE"[^`]*)^```$/m.exec(
   readFileSync(join(ROOT, "docs/functions.md"), "utf8"),
 );
@@ -50,6 +31,10 @@ test.each([
     await shell(steps, project, { SOURCE: await source() });
     expect(existsSync(join(project, "node_modules/aws-cdk-lib"))).toBe(false);
     expect(existsSync(join(project, ".gitignore"))).toBe(true);
+    // The manual links to the examples, and names them in its commands.
+    expect(await shell("npx crdshift check node_modules/crdshift/functions/users --runs 5", project)).toMatch(
+      /^Passed/,
+    );
 
     await shell("npx crdshift bundle functions/widgets --target node --out bundle", project);
     const webhook = await serveBundle(join(project, "bundle/index.mjs"));

@@ -37,7 +37,7 @@ describe.concurrent("wire", () => {
     const outputs = [];
     for (const line of docBlocks("clusters.md", "sh")[0].trim().split("\n")) {
       const values = { '"$URL"': server.url, "ca.crt": server.caFile };
-      const [, command, ...args] = line.split(" ").map((word) => values[word] ?? word);
+      const [, , command, ...args] = line.split(" ").map((word) => values[word] ?? word);
       outputs.push(await cluster.spawn(command, ...args));
     }
     expect(outputs).toMatchObject([

@@ -5,6 +5,7 @@ import { parse } from "yaml";
 import { shell, userEnvironment } from "../authoring/scaffold/npm.ts";
 import { ROOT, tempFolder } from "../support/cli.ts";
 import { freePorts, startDaemon, untilUp } from "../support/daemon.ts";
+import { tarball } from "../support/package.ts";
 import { startMoto } from "./emulators.ts";
 
 const blocks = [...readFileSync(join(ROOT, "docs/tutorial.md"), "utf8").matchAll(/^```(\w+)\n(.*?)^```$/gms)];
@@ -14,7 +15,7 @@ test("the tutorial runs in a fresh folder, from its own code blocks", async () =
   onTestFinished(() => moto.stop());
   const [port] = await freePorts(1);
   const home = tempFolder();
-  const env = { ...moto.env, CDK_HOME: join(home, ".cdk"), CRDSHIFT: ROOT, PORT: String(port) };
+  const env = { ...moto.env, CDK_HOME: join(home, ".cdk"), SOURCE: await tarball(), PORT: String(port) };
   let folder = home;
   let printed = "";
   let crd = "";
