@@ -24,7 +24,7 @@ export function hasDefaults(schema: Schema | undefined): schema is Schema {
 export function withDefaults<T extends Json>(schema: Schema | undefined, value: T): T {
   if (value === null && schema?.default !== undefined && !schema.nullable)
     return withDefaults(schema, schema.default as T);
-  if (!hasDefaults(schema)) return value;
+  if (typeof value !== "object" || !hasDefaults(schema)) return value;
   if (Array.isArray(value)) return mapItems(value, (item) => withDefaults(schema.items, item)) as T;
   if (!isObject(value)) return value;
   let object: Json = value;

@@ -95,6 +95,7 @@ function isCanonical(value: unknown): boolean {
   if (!isObject(value)) return typeof value !== "bigint";
   let last = "";
   for (const key in value) {
+    if (value[key] === undefined) continue;
     if (key < last || !isCanonical(value[key])) return false;
     last = key;
   }

@@ -63,7 +63,7 @@ export function compileMapping(
 ): (object: JsonObject, unfilled?: boolean) => JsonObject {
   const { source: from, target: to, suppliedUnions } = table;
   const mapperOf = (pairs: readonly Pair[]): Mapper =>
-    scopeMapper({ source: from.schema, target: to.schema, pairs, at: [] });
+    scopeMapper({ source: from.schema, target: to.schema, pairs, at: [], apiVersion });
   const [mapFully, mapQuickly] = [mapperOf(table.pairs), lazy(() => mapperOf(withQuickCodecs(table.pairs)))];
   const isExcessive = compileExcess(table.pairs);
   const neverWritten = [...to.discarded, ...to.consumed];
@@ -76,7 +76,7 @@ export function compileMapping(
       let mapped = removeAt(mapRoot(read) as JsonObject, neverWritten);
       const withDiscriminators = (target: JsonObject): JsonObject =>
         suppliedUnions.reduce((result, union) => supplyDiscriminator(result, union, unfilled), target);
-      mapped = withDiscriminators(withCopiedFields(copied, object, withField(mapped, "apiVersion", apiVersion)));
+      mapped = withDiscriminators(withCopiedFields(copied, object, mapped));
       for (const fill of unfilled ? [] : to.fills) mapped = applyFill(mapped, fill, () => workingCopy(source));
       if (table.customs.length === 0) return mapped;
       // A custom function may be what sets a member.

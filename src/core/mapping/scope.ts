@@ -20,6 +20,8 @@ interface Scope {
   readonly pairs: readonly Pair[];
   /** The source node's path, for messages. */
   readonly at: Path;
+  /** What the roots get as their `apiVersion`. Written with the pairs, it takes no further copy of the object. */
+  readonly apiVersion?: string;
 }
 
 /**
@@ -164,15 +166,18 @@ export function scopeMapper(scope: Scope): Mapper {
       map: pairMapper(pair, scope, local),
     }));
   assignments.push(...emptiedSingletons(scope, local));
+  if (scope.apiVersion)
+    assignments.push({ from: [], to: ["apiVersion"], ifAbsent: false, map: () => scope.apiVersion });
   const read = pathReader(assignments.map(({ from }) => from));
   return (source) => {
     const [sources, target] = [read(source), new TreeBuilder()];
-    assignments.forEach(({ to, ifAbsent, map }, index) => {
+    for (let index = 0; index < sources.length; index++) {
       const found = sources[index];
-      if (found === undefined || (ifAbsent && getAt(target.root, to) !== undefined)) return;
-      const value = map(found);
+      if (found === undefined) continue;
+      const { to, ifAbsent, map } = assignments[index] as Assignment;
+      const value = ifAbsent && getAt(target.root, to) !== undefined ? undefined : map(found);
       if (value !== undefined) target.put(to, value);
-    });
+    }
     return target.root;
   };
 }

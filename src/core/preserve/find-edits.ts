@@ -1,7 +1,7 @@
 import { fingerprint } from "../json/hash.ts";
 import { ITEM, type Path } from "../json/path.ts";
 import { canonicalJson } from "../json/text.ts";
-import { equal, getOwn, isEmptyObject, isObject, type Json, type JsonObject } from "../json/value.ts";
+import { equal, getOwn, isEmptyObject, isObject, isOwn, type Json, type JsonObject } from "../json/value.ts";
 import type { Baseline } from "./baseline.ts";
 import type { Edit, EditGroup, EditPath, ItemRef } from "./edit.ts";
 import { alignItems } from "./lists/alignment.ts";
@@ -166,8 +166,9 @@ class EditFinder {
     explicit: Value,
   ): void {
     const source = given ?? {};
-    const keys = Object.keys(source).filter((key) => !equal(source[key], getOwn(roundTrip, key)));
-    for (const key of Object.keys(roundTrip ?? {})) if (!Object.hasOwn(source, key)) keys.push(key);
+    const keys: string[] = [];
+    for (const key in source) if (isOwn(source, key) && !equal(source[key], getOwn(roundTrip, key))) keys.push(key);
+    for (const key in roundTrip) if (isOwn(roundTrip, key) && !isOwn(source, key)) keys.push(key);
     if (keys.length === 0) return;
     const missingParents = this.#missingBelow(cursor, roundTrip);
     const ownerDepth = cursor.ownerDepth ?? (cursor.node.schema.atomic ? cursor.path.length : undefined);

@@ -1,6 +1,6 @@
 import { ANY, childSchema, type Schema, schemaAt } from "../crd/schema.ts";
 import { fingerprint } from "../json/hash.ts";
-import { asPattern, ITEM, isWildcard, matchesPrefix, type Path, type Step, VALUE } from "../json/path.ts";
+import { asPattern, ITEM, isWildcard, matchesPrefix, type Path, type Step, samePath, VALUE } from "../json/path.ts";
 import { getAt, LASTING_FIELDS, putAt } from "../json/tree.ts";
 import { getOwn, isEmptyObject, isObject, isZero, type Json, type JsonObject, mapFields } from "../json/value.ts";
 import { FIRST, selectsFrom } from "../mapping/pairs.ts";
@@ -57,6 +57,7 @@ export class SourceNode {
   readonly #fixedCounterparts: readonly Counterpart[] | undefined;
   /** The schema of its counterpart, which may name fields that this one only preserves. */
   readonly #targetSchema: Schema;
+  #last: { readonly indexed: Path; readonly counterparts: readonly Counterpart[] } | undefined;
   readonly #children = new Map<Step, SourceNode | undefined>();
 
   private constructor(context: LinkContext, schema: Schema, path: Path, parent?: SourceNode) {
@@ -153,10 +154,18 @@ export class SourceNode {
     return Object.keys(object).every((key) => this.child(key) !== undefined);
   }
 
+  /** It keeps the last answer, since most lists are short, and the next object is asked about the same index. */
+  #counterpartsAt(indexed: Path): readonly Counterpart[] {
+    if (!this.#last || !samePath(this.#last.indexed, indexed)) {
+      this.#last = { indexed, counterparts: translate(this.#context.table, indexed) };
+    }
+    return this.#last.counterparts;
+  }
+
   /** Where in the target this place lies when it is reached by `indexed`; undefined if we cannot tell. */
   counterpart(indexed: Path): Path | undefined {
     if (!this.hasCounterpart) return undefined;
-    const found = (this.#fixedCounterparts ?? translate(this.#context.table, indexed)).find(({ oneWay }) => !oneWay);
+    const found = (this.#fixedCounterparts ?? this.#counterpartsAt(indexed)).find(({ oneWay }) => !oneWay);
     return found?.exact && !found.path.some(isWildcard) ? found.path : undefined;
   }
 
