@@ -56,12 +56,13 @@ export async function loadFunction(path: string, options: LoadOptions = {}): Pro
       throw stale ? new Error(`${error.message}\n${stale.message}`) : error;
     });
   const conversions = options.select?.(exported) ?? exported;
-  const manifestOf = ({ crd }: Conversion): CrdManifest => crds.manifestOf(crd, compiled.inputs);
-  let found: CrdManifest[] | undefined;
-  const manifests = (): CrdManifest[] => {
-    found ??= conversions.map(manifestOf);
-    return found;
+  const found = new Map<Conversion, CrdManifest>();
+  const manifestOf = (conversion: Conversion): CrdManifest => {
+    const manifest = found.get(conversion) ?? crds.manifestOf(conversion.crd, compiled.inputs);
+    found.set(conversion, manifest);
+    return manifest;
   };
+  const manifests = (): CrdManifest[] => conversions.map(manifestOf);
   if (options.requireCrds) {
     await crds.parseAhead(
       conversions.map(({ crd }) => crd),

@@ -3,7 +3,7 @@ import type { Conversion } from "../../core/convert/types.ts";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 import type { ConvertedFile } from "../../manifests/convert-files.ts";
 import { command, UsageError } from "../command.ts";
-import { functionFlags, openFunction } from "../shared/function.ts";
+import { chosenKinds, functionFlags, openFunction } from "../shared/function.ts";
 import { requireVersion } from "../shared/version.ts";
 
 /** Reads a full CRD when the first object needs it. A function converts without it, so its lack is a note. */
@@ -73,8 +73,7 @@ export default command({
     }
     if (files.every(({ matched }) => matched === 0)) {
       const kinds = conversions.map(({ kind, group }) => `${kind}.${group}`).join(", ");
-      const whose = flags.kind.length > 0 ? "the kinds that --kind names" : "the function's kinds";
-      console.error(`The input has no object of ${whose}: ${kinds}.`);
+      console.error(`The input has no object of ${chosenKinds(flags.kind)}: ${kinds}.`);
     }
     if (flags.write) await replaceFiles(files, flags.output);
     else process.stdout.write(flags.output === "json" ? printJson(files) : printYaml(files));

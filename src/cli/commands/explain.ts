@@ -3,7 +3,7 @@ import type { CrdManifest } from "../../core/crd/manifest.ts";
 import type { JsonObject } from "../../core/json/value.ts";
 import { readVersion } from "../../core/rules/links.ts";
 import { command } from "../command.ts";
-import { functionFlags, openFunction, withoutOutput } from "../shared/function.ts";
+import { chosenKinds, functionFlags, openFunction, withoutOutput } from "../shared/function.ts";
 import { requireVersion } from "../shared/version.ts";
 
 interface Found {
@@ -13,7 +13,7 @@ interface Found {
 }
 
 /** The objects of the function's kinds in a file or a folder, also inside lists. */
-async function readObjects(path: string, conversions: readonly Conversion[], someKinds: boolean): Promise<Found[]> {
+async function readObjects(path: string, conversions: readonly Conversion[], chosen: string): Promise<Found[]> {
   const { displayName, listFiles, readDocuments } = await import("../../files/read.ts");
   const { resourcesOf } = await import("../../files/resources.ts");
   const { conversionOf } = await import("../../manifests/convert-object.ts");
@@ -31,8 +31,9 @@ async function readObjects(path: string, conversions: readonly Conversion[], som
   if (found.length > 0) return found;
   const kinds =
     conversions.length > 10 ? "" : `: ${conversions.map(({ kind, group }) => `${kind}.${group}`).join(", ")}`;
-  const whose = someKinds ? "the kinds that --kind names" : "the function's kinds";
-  throw new Error(`${displayName(path)} has no object of ${whose}${kinds}. Give it what "kubectl get -o yaml" prints.`);
+  throw new Error(
+    `${displayName(path)} has no object of ${chosen}${kinds}. Give it what "kubectl get -o yaml" prints.`,
+  );
 }
 
 export default command({
@@ -50,7 +51,7 @@ export default command({
     const { explain } = await import("../../authoring/explain/explain.ts");
     const { formatExplanation } = await import("../../authoring/explain/print.ts");
     let status = 0;
-    const objects = await readObjects(file as string, conversions, flags.kind.length > 0);
+    const objects = await readObjects(file as string, conversions, chosenKinds(flags.kind));
     for (const [index, { conversion, object, version }] of objects.entries()) {
       const shown = flags.to === undefined ? conversion.versions : [flags.to.replace(/.*\//, "")];
       const manifest = (): CrdManifest => loaded.manifestOf(conversion);

@@ -30,6 +30,11 @@ function selectKinds(conversions: Conversion[], kinds: readonly string[]): Conve
   return withClaims(conversions.filter((one) => named.includes(one) || (one.claim && named.includes(one.claim))));
 }
 
+/** What messages call the kinds that a command works on, given its `--kind` flags. */
+export function chosenKinds(kinds: readonly string[]): string {
+  return kinds.length > 0 ? "the kinds that --kind names" : "the function's kinds";
+}
+
 /** What a function's code prints is no result of the command, so it goes to standard error meanwhile. */
 export async function withoutOutput<T>(run: () => Promise<T>): Promise<T> {
   const { write } = process.stdout;

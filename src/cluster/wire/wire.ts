@@ -24,10 +24,10 @@ export interface Wired {
   readonly changes: readonly { readonly path: string; readonly before?: Json; readonly after?: Json }[];
 }
 
-/** The kinds to wire, and their full CRDs in the same order. */
+/** The kinds to wire, and their full CRDs. */
 export interface Kinds {
   readonly conversions: readonly Conversion[];
-  manifests(): readonly CrdManifest[];
+  manifestOf(conversion: Conversion): CrdManifest;
 }
 
 async function prepare(
@@ -40,8 +40,8 @@ async function prepare(
     throw new Error(`Kubernetes ${client.version} is too old: apiextensions.k8s.io/v1 needs 1.${OLDEST_MINOR}.`);
   }
   const plans = await concurrently(
-    [...kinds.conversions.entries()],
-    ([index, conversion]) => planCrd(client, conversion, kinds.manifests()[index] as CrdManifest, endpoint, options),
+    kinds.conversions,
+    (conversion) => planCrd(client, conversion, kinds.manifestOf(conversion), endpoint, options),
     options.step("checking CRDs"),
   );
   const guards = await planGuards(

@@ -116,10 +116,10 @@ export function matchesStep(step: Step, wanted: Step): boolean {
 }
 
 /** Like `startsWith`, but the pattern may have wildcards. */
-export function matchesPrefix(path: Path, pattern: Path): boolean {
+export function matchesPrefix(path: Path, pattern: Path, matches: typeof matchesStep = matchesStep): boolean {
   if (pattern.length > path.length) return false;
   let depth = pattern.length;
-  while (depth > 0 && matchesStep(path[depth - 1] as Step, pattern[depth - 1] as Step)) depth--;
+  while (depth > 0 && matches(path[depth - 1] as Step, pattern[depth - 1] as Step)) depth--;
   return depth === 0;
 }
 

@@ -19,7 +19,7 @@ export class TreeBuilder {
     const old = stepInto(parent, step);
     const child = this.#putBelow(old, path, value, depth + 1);
     if (child === old) return parent as Json;
-    if (typeof step === "number") return parent === undefined ? [child] : putAt(parent, [step], child);
+    if (typeof step === "number") return putAt(parent, [step], child);
     const object = this.#owned(parent);
     setOwn(object, step, child);
     return object;

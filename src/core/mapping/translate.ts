@@ -12,12 +12,8 @@ function coversStep(step: Step, wanted: Step): boolean {
   return matchesStep(step, wanted) || (step === ITEM && wanted === FIRST);
 }
 
-/** Whether the first `length` steps of the prefix lead to the place, or to one of its parents. */
-function covers(prefix: Path, path: Path, length: number = prefix.length): boolean {
-  if (length > path.length) return false;
-  let depth = length;
-  while (depth > 0 && coversStep(path[depth - 1] as Step, prefix[depth - 1] as Step)) depth--;
-  return depth === 0;
+function covers(prefix: Path, path: Path): boolean {
+  return matchesPrefix(path, prefix, coversStep);
 }
 
 function follow(pair: Pair, path: Path): Counterpart {
@@ -43,8 +39,7 @@ function follow(pair: Pair, path: Path): Counterpart {
 function governingMove(pairs: readonly Pair[], path: Path): Pair {
   let best = BY_PATH;
   for (const move of pairs) {
-    if (move.kind !== "move" || !covers(move.from, path, move.from.length - Number(move.from.at(-1) === FIRST)))
-      continue;
+    if (move.kind !== "move" || !covers(withoutFirst(move.from), path)) continue;
     const key = listToMapKey(move.codec);
     if (key !== undefined && path[move.from.length + 1] === key) return move;
     if (move.from.length > best.from.length) best = move;

@@ -53,11 +53,10 @@ export class SourceNode {
   /** Whether a codec maps it as a whole. */
   readonly hasValueCodec: boolean;
   readonly #context: LinkContext;
-  /** Its counterparts, if it lies in no list or map, so that they are the same in every object. */
-  readonly #fixedCounterparts: readonly Counterpart[] | undefined;
   /** The schema of its counterpart, which may name fields that this one only preserves. */
   readonly #targetSchema: Schema;
-  #last: { readonly indexed: Path; readonly counterparts: readonly Counterpart[] } | undefined;
+  /** The place that was last asked about. Outside lists and maps it is always the same, and most lists are short. */
+  #last: { readonly indexed: Path; readonly counterparts: readonly Counterpart[] };
   readonly #children = new Map<Step, SourceNode | undefined>();
 
   private constructor(context: LinkContext, schema: Schema, path: Path, parent?: SourceNode) {
@@ -67,7 +66,7 @@ export class SourceNode {
     const reshaping = table.pairs.find((pair) => listToMapKey(pair.codec) !== undefined && here(asPattern(pair.from)));
     const mapKey = listToMapKey(reshaping?.codec);
     this.#context = context;
-    this.#fixedCounterparts = path.some(isWildcard) || schema === ANY ? undefined : counterparts;
+    this.#last = { indexed: path, counterparts };
     this.#targetSchema = (counterparts[0]?.exact && schemaAt(table.target.schema, counterparts[0].path)) || ANY;
     this.schema = schema;
     this.path = path;
@@ -154,9 +153,8 @@ export class SourceNode {
     return Object.keys(object).every((key) => this.child(key) !== undefined);
   }
 
-  /** It keeps the last answer, since most lists are short, and the next object is asked about the same index. */
   #counterpartsAt(indexed: Path): readonly Counterpart[] {
-    if (!this.#last || !samePath(this.#last.indexed, indexed)) {
+    if (!samePath(this.#last.indexed, indexed)) {
       this.#last = { indexed, counterparts: translate(this.#context.table, indexed) };
     }
     return this.#last.counterparts;
@@ -165,7 +163,7 @@ export class SourceNode {
   /** Where in the target this place lies when it is reached by `indexed`; undefined if we cannot tell. */
   counterpart(indexed: Path): Path | undefined {
     if (!this.hasCounterpart) return undefined;
-    const found = (this.#fixedCounterparts ?? this.#counterpartsAt(indexed)).find(({ oneWay }) => !oneWay);
+    const found = this.#counterpartsAt(indexed).find(({ oneWay }) => !oneWay);
     return found?.exact && !found.path.some(isWildcard) ? found.path : undefined;
   }
 
