@@ -4,8 +4,8 @@ import { cpSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from
 import { basename, join } from "node:path";
 import { App, Stack } from "aws-cdk-lib";
 import { ConversionFunction } from "crdshift/cdk";
-import { generateModule } from "../src/authoring/generate/module.ts";
 import type { Untyped } from "../src/core/crd/crd.ts";
+import { generateModule } from "../src/scaffold/generate/module.ts";
 import { corpusFunction, corpusManifest } from "../test/support/corpus.ts";
 import { type BenchOptions, bundleScript, ENTRY, WORK } from "./contestants.ts";
 import { progress, ratios, rotated, type Section, spread, table } from "./report.ts";

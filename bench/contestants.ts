@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { requireBanner } from "../src/build/compile.ts";
+import { requireBanner } from "../src/function/compile.ts";
 import { corpusFunction } from "../test/support/corpus.ts";
 import { startDaemon, untilUp } from "../test/support/daemon.ts";
 import type { Certificate } from "../test/support/tls.ts";

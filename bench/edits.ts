@@ -1,9 +1,9 @@
 import { conversion, link, withDefaults } from "crdshift";
-import { Random } from "../src/authoring/objects/random.ts";
 import type { Untyped } from "../src/core/crd/crd.ts";
 import type { Path } from "../src/core/json/path.ts";
 import { eachLeaf, getAt } from "../src/core/json/tree.ts";
 import { clone, equal, isObject, type Json, type JsonObject } from "../src/core/json/value.ts";
+import { Random } from "../src/objects/random.ts";
 import { corpusEntries, corpusManifest, corpusSamples } from "../test/support/corpus.ts";
 import type { BenchOptions } from "./contestants.ts";
 import { type Section, table } from "./report.ts";

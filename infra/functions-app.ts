@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { App } from "aws-cdk-lib";
-import { isFunctionFolder } from "../src/build/locate.ts";
 import { suggestion } from "../src/core/nearest.ts";
-import { deployedName } from "../src/deploy/names.ts";
+import { isFunctionFolder } from "../src/function/locate.ts";
+import { deployedName } from "../src/function/names.ts";
 import { ConversionStack, type ConversionStackProps } from "./conversion-stack.ts";
 
 type StackOptions = Omit<ConversionStackProps, "function">;

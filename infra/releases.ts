@@ -1,7 +1,7 @@
 import { CfnResource, Lazy, RemovalPolicy, Stack } from "aws-cdk-lib";
 import { Alias, FunctionUrlAuthType, type Version } from "aws-cdk-lib/aws-lambda";
 import type { Construct } from "constructs";
-import { RELEASE_PREFIX } from "../src/deploy/names.ts";
+import { RELEASE_PREFIX } from "../src/function/names.ts";
 
 /** The CDK ends the logical id of a version with a hash of the function's code and settings, of this length. */
 const HASH_LENGTH = 32;

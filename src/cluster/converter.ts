@@ -3,7 +3,8 @@ import { type Difference, differences } from "../core/json/diff.ts";
 import type { JsonObject } from "../core/json/value.ts";
 import { withoutPreserved } from "../index.ts";
 import { checkLimits } from "../webhook/limits.ts";
-import { type KubeObject, type Views, versionOf } from "./api/objects.ts";
+import type { KubeObject } from "./api/kube-object.ts";
+import { type Views, versionOf } from "./api/objects.ts";
 import { concurrently } from "./concurrently.ts";
 import { type DirectClient, EndpointError } from "./proof/direct-client.ts";
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type CrdManifest, crdName } from "../core/crd/manifest.ts";
 import { equal } from "../core/json/value.ts";
-import { GUARD_LABEL, type GuardObject, guardedCrd, guardObjects } from "../deploy/crds/guard.ts";
+import { GUARD_LABEL, type GuardObject, guardedCrd, guardObjects } from "../install/crds/guard.ts";
 import type { KubeClient } from "./api/client.ts";
 import { ForbiddenError } from "./api/errors.ts";
 import { concurrently } from "./concurrently.ts";

@@ -1,7 +1,8 @@
 import type { Conversion } from "../core/convert/types.ts";
 import { putAt } from "../core/json/tree.ts";
 import { readPreserved, withoutPreserved } from "../index.ts";
-import { type KubeObject, versionOf, withoutAnnotations } from "./api/objects.ts";
+import type { KubeObject } from "./api/kube-object.ts";
+import { versionOf, withoutAnnotations } from "./api/objects.ts";
 import { convertToAll, localConverter, visibleChanges } from "./converter.ts";
 import { groupPath } from "./group-path.ts";
 

@@ -1,6 +1,7 @@
 import type { JsonObject } from "../core/json/value.ts";
 import { MAX_ANNOTATION_BYTES } from "../core/preserve/stored/size-limit.ts";
-import { displayName, type KubeObject, type ObjectName, type Views, versionOf } from "./api/objects.ts";
+import type { KubeObject } from "./api/kube-object.ts";
+import { displayName, type ObjectName, type Views, versionOf } from "./api/objects.ts";
 import { Tally } from "./tally.ts";
 
 const NEAR_LIMIT = 0.75;

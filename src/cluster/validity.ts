@@ -3,7 +3,7 @@ import { type CrdManifest, servedVersions } from "../core/crd/manifest.ts";
 import { readRoot, type Shape } from "../core/crd/openapi.ts";
 import type { Schema } from "../core/crd/schema.ts";
 import { lazy } from "../core/lazy.ts";
-import { violations } from "../validation/violations.ts";
+import { violations } from "../objects/violations.ts";
 import type { Views } from "./api/objects.ts";
 import { groupPath } from "./group-path.ts";
 import { liveSchemas } from "./schema-drift.ts";

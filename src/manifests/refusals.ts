@@ -5,7 +5,7 @@ import { readRoot, type Shape } from "../core/crd/openapi.ts";
 import type { Path } from "../core/json/path.ts";
 import { eachLeaf } from "../core/json/tree.ts";
 import { type JsonObject, withField } from "../core/json/value.ts";
-import { type Violation, violations } from "../validation/violations.ts";
+import { type Violation, violations } from "../objects/violations.ts";
 
 const shapes = new WeakMap<CrdVersion, Shape>();
 

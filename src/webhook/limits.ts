@@ -3,7 +3,6 @@ import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
 import { ConversionError } from "../core/errors.ts";
 import { type Json, type JsonObject, MAX_DEPTH } from "../core/json/value.ts";
-import type { WebhookEnv } from "./context.ts";
 import { placeOf } from "./kinds.ts";
 
 const MIB = 1024 * 1024;
@@ -34,7 +33,7 @@ const countBody = bodyLimit({
 });
 
 /** Reads the body, unless it is over its limit. */
-export const readBody: MiddlewareHandler<WebhookEnv> = async (context, next) => {
+export const readBody: MiddlewareHandler<{ Variables: { body: ArrayBuffer } }> = async (context, next) => {
   // Hono's `bodyLimit` opens the body as a web stream, which costs more than a conversion. A short body does not need it.
   if ((declaredLength(context) ?? Infinity) > MAX_BODY_BYTES) await countBody(context, async () => {});
   context.set("body", await context.req.arrayBuffer());

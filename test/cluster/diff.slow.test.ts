@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { createHandler } from "crdshift/lambda";
 import { expect, onTestFinished, test } from "vitest";
-import { loadFunction } from "../../src/build/load.ts";
+import { loadFunction } from "../../src/function/load.ts";
 import { crdshift } from "../support/cli.ts";
 import { crdshiftInProcess } from "../support/cli-in-process.ts";
 import { freePorts } from "../support/daemon.ts";

@@ -2,9 +2,9 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { generateModule } from "../../src/authoring/generate/module.ts";
 import { getOwn } from "../../src/core/json/value.ts";
 import { stringifyYaml, writeAtomically } from "../../src/files/write.ts";
+import { generateModule } from "../../src/scaffold/generate/module.ts";
 import {
   CORPUS_CACHE,
   CORPUS_DIR,
@@ -19,7 +19,7 @@ const here = (path: string): string => fileURLToPath(new URL(path, import.meta.u
 const GENERATOR = contentDigest([
   here("generate.ts"),
   here("../support/corpus.ts"),
-  ...["authoring/generate", "core", "files"].flatMap((area) =>
+  ...["scaffold/generate", "core", "files"].flatMap((area) =>
     readdirSync(here(`../../src/${area}`))
       .filter((name) => name.endsWith(".ts"))
       .map((name) => here(`../../src/${area}/${name}`)),

@@ -1,6 +1,6 @@
 import { checkLaws } from "crdshift/testing";
 import { describe, expect, test } from "vitest";
-import { describeViolation } from "../../src/authoring/laws/violation.ts";
+import { describeViolation } from "../../src/check/laws/violation.ts";
 import { corpusEntries, corpusManifest, hasCorpus } from "../support/corpus.ts";
 
 // A longer run: LAW_RUNS=50000 LAW_SEED=7 npx vitest run test/corpus/laws

@@ -1,6 +1,6 @@
 import { checkLaws } from "crdshift/testing";
 import { describe, expect, test } from "vitest";
-import { keyedByIndex, overridingEdits } from "../authoring/laws/broken-cores.ts";
+import { keyedByIndex, overridingEdits } from "../check/laws/broken-cores.ts";
 import { corpusManifest, hasCorpus } from "../support/corpus.ts";
 import { corpusConversion, lawSuite } from "./law-suite.ts";
 

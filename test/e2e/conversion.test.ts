@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseJson, readPreserved, withDefaults, withoutPreserved } from "crdshift";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { loadFunction } from "../../src/build/load.ts";
+import { loadFunction } from "../../src/function/load.ts";
 import { goldenContent, goldens, likeUpstream } from "../corpus/compare.ts";
 import { ROOT } from "../support/cli.ts";
 import { type Cluster, CRDS, resourcePath, startCluster, until } from "../support/cluster.ts";

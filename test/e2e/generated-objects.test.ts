@@ -1,7 +1,7 @@
 import { objects } from "crdshift/testing";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { everyKeyword } from "../authoring/check/schemas.ts";
+import { everyKeyword } from "../check/schemas.ts";
 import { resourcePath, startCluster } from "../support/cluster.ts";
 
 let cluster: Awaited<ReturnType<typeof startCluster>>;

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { readCrds } from "../../src/files/crds.ts";
-import { shell } from "../authoring/scaffold/npm.ts";
+import { shell } from "../scaffold/npm.ts";
 import { ROOT, tempFolder } from "../support/cli.ts";
 import { type Cluster, resourcePath, startCluster } from "../support/cluster.ts";
 import { gitUrl, tarball } from "../support/package.ts";

@@ -1,9 +1,9 @@
 import { check } from "crdshift/testing";
 import { describe, expect, test } from "vitest";
-import { planFunction } from "../../src/authoring/scaffold/plan.ts";
 import { stringifyJson } from "../../src/core/json/text.ts";
 import { readCrds } from "../../src/files/crds.ts";
 import { writeAtomically } from "../../src/files/write.ts";
+import { planFunction } from "../../src/scaffold/plan.ts";
 import { tempFolder } from "../support/cli.ts";
 import { corpusEntries, corpusManifest, hasCorpus } from "../support/corpus.ts";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { createHandler } from "crdshift/lambda";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { loadFunction } from "../../src/build/load.ts";
+import { loadFunction } from "../../src/function/load.ts";
 import { crdshift, tempFolder } from "../support/cli.ts";
 import { CRDS, resourcePath, startCluster } from "../support/cluster.ts";
 import { startFunctionUrl } from "../support/function-url.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { object, short, widgetCrd } from "../authoring/check/schemas.ts";
+import { object, short, widgetCrd } from "../check/schemas.ts";
 import { crdshift, tempFolder } from "../support/cli.ts";
 import { resourcePath, startCluster } from "../support/cluster.ts";
 import { serveFunction } from "../support/webhook-process.ts";

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { shell, userEnvironment } from "../authoring/scaffold/npm.ts";
+import { shell, userEnvironment } from "../scaffold/npm.ts";
 import { ROOT, tempFolder } from "../support/cli.ts";
 import { freePorts, startDaemon, untilUp } from "../support/daemon.ts";
 import { tarball } from "../support/package.ts";

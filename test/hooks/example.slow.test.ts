@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { withoutPreserved } from "crdshift";
 import { describe, expect, test } from "vitest";
-import { loadFunction } from "../../src/build/load.ts";
-import { documentedCommand, movedBundle } from "../build/fixtures.ts";
+import { loadFunction } from "../../src/function/load.ts";
+import { documentedCommand, movedBundle } from "../function/fixtures.ts";
 import { crdshift, ROOT } from "../support/cli.ts";
 import { installed } from "./fixtures.ts";
 

@@ -4,9 +4,9 @@ import { conversion, link, move, withoutPreserved } from "crdshift";
 import { hooks } from "crdshift/hooks";
 import { createApp } from "crdshift/webhook";
 import { describe, expect, test, vi } from "vitest";
-import { bundleFunction } from "../../src/build/bundle.ts";
-import { loadFunction } from "../../src/build/load.ts";
-import { invoke, movedBundle } from "../build/fixtures.ts";
+import { bundleFunction } from "../../src/function/bundle.ts";
+import { loadFunction } from "../../src/function/load.ts";
+import { invoke, movedBundle } from "../function/fixtures.ts";
 import { crdshift, tempFolder } from "../support/cli.ts";
 import { binding, configOf, crdOf, folderWithHooks, GROUP, nodeHook, shellHook, widget } from "./fixtures.ts";
 

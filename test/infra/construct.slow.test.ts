@@ -7,9 +7,9 @@ import { RetentionDays } from "aws-cdk-lib/aws-logs";
 import { Topic } from "aws-cdk-lib/aws-sns";
 import { ConversionFunction, ConversionStack, functionsApp } from "crdshift/cdk";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { rootsOf } from "../../src/deploy/roots.ts";
-import { invokeBundle } from "../deploy/lambda-bundle.ts";
-import { WIDGET_REVIEW, widgetCrd, widgetFiles } from "../deploy/widgets.ts";
+import { rootsOf } from "../../src/install/roots.ts";
+import { invokeBundle } from "../install/lambda-bundle.ts";
+import { WIDGET_REVIEW, widgetCrd, widgetFiles } from "../install/widgets.ts";
 import { tempFolder } from "../support/cli.ts";
 
 // CDK's own template validator takes seconds to start. test/emulators runs it.

@@ -1,21 +1,28 @@
 import { expect, test } from "vitest";
 import { importsOf, read, sourceFiles } from "./sources.ts";
 
-/** From the core outward. An area imports only those of earlier rows. */
-const LAYERS = [
-  ["core"],
-  ["define-crd", "files", "validation", "webhook"],
-  ["index"],
-  ["runtimes", "hooks", "manifests"],
-  ["build"],
-  ["authoring", "deploy"],
-  ["cluster", "infra"],
-  ["cli"],
+/** From the core outward. An area imports only those before it. */
+const AREAS = [
+  "core",
+  "zod",
+  "index",
+  "files",
+  "objects",
+  "webhook",
+  "hooks",
+  "function",
+  "install",
+  "manifests",
+  "scaffold",
+  "check",
+  "cluster",
+  "infra",
+  "cli",
 ];
 
 const FILES = [...sourceFiles("src"), ...sourceFiles("infra")];
 const areaOf = (path) => /^(?:src\/([\w-]+)|(infra))[/.]/.exec(path)?.slice(1).join("");
-const layerOf = (path) => LAYERS.findIndex((areas) => areas.includes(areaOf(path)));
+const layerOf = (path) => AREAS.indexOf(areaOf(path));
 const packageOf = (name) => /^(?:@[^/]+\/)?[^/]+/.exec(name)[0];
 const IMPORTS = FILES.flatMap((file) => importsOf(file).map((name) => ({ file, name })));
 
@@ -36,17 +43,17 @@ test("a folder of the core imports only from those before it, and its loose file
   expect(inCore.filter(({ file, name }) => rank(name) > rank(file) || rank(file) === -1)).toEqual([]);
 });
 
-test("no module of the core imports itself by way of others, not even for a type", () => {
+test("no module imports itself by way of others, not even for a type", () => {
   const cycles = [];
   const done = new Set();
   function visit(file, trail) {
     if (trail.includes(file)) cycles.push([...trail.slice(trail.indexOf(file)), file].join(" > "));
-    else if (!done.has(file) && areaOf(file) === "core") {
+    else if (!done.has(file) && areaOf(file)) {
       for (const name of importsOf(file)) visit(name, [...trail, file]);
       done.add(file);
     }
   }
-  for (const file of sourceFiles("src/core")) visit(file, []);
+  for (const file of FILES) visit(file, []);
   expect(cycles).toEqual([]);
 });
 

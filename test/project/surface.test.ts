@@ -52,7 +52,7 @@ function routes(): string[] {
 }
 
 function variables(): string[] {
-  return sourceFiles("src/runtimes")
+  return sourceFiles("src/webhook/adapters")
     .flatMap((file) => read(file).match(/\bCRDSHIFT_[A-Z_]*[A-Z]\b/g) ?? [])
     .map((name) => `variable ${name}`);
 }

@@ -1,6 +1,6 @@
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import { shell } from "../authoring/scaffold/npm.ts";
+import { shell } from "../scaffold/npm.ts";
 import { ROOT, tempFolder } from "./cli.ts";
 
 /** The working tree as a repository of its own, so that no build of it disturbs the tests that use ours. */

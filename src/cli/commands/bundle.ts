@@ -1,5 +1,5 @@
-import { isDnsLabel } from "../../deploy/address.ts";
-import type { KubernetesOptions } from "../../deploy/targets/kubernetes.ts";
+import type { KubernetesOptions } from "../../function/targets/kubernetes.ts";
+import { isDnsLabel } from "../../install/address.ts";
 import { command, type FlagValues, UsageError } from "../command.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
 import { shellQuote } from "../shared/shell-quote.ts";
@@ -57,13 +57,13 @@ export default command({
     const loaded = await openFunction(functionPath, flags, { requireCrds: true });
 
     if (target === "lambda" || target === "node") {
-      const { bundleFunction } = await import("../../build/bundle.ts");
+      const { bundleFunction } = await import("../../function/bundle.ts");
       report(outDir, await bundleFunction(loaded, { runtime: target, outDir }));
       return 0;
     }
-    const { bundleContainer } = await import("../../deploy/targets/container.ts");
-    const { cloudRun } = await import("../../deploy/targets/cloud-run.ts");
-    const { kubernetes } = await import("../../deploy/targets/kubernetes.ts");
+    const { bundleContainer } = await import("../../function/targets/container.ts");
+    const { cloudRun } = await import("../../function/targets/cloud-run.ts");
+    const { kubernetes } = await import("../../function/targets/kubernetes.ts");
     const written = await bundleContainer(loaded, { functionPath, outDir }, (bundle) =>
       target === "cloudrun" ? cloudRun(bundle) : kubernetes(bundle, options),
     );

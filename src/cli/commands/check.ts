@@ -27,8 +27,8 @@ export default command({
       accept: flags.accept,
       someKinds: flags.kind.length > 0,
     };
-    const { runCheck, staleReport } = await import("../../authoring/check/check.ts");
-    const { formatReport } = await import("../../authoring/check/print.ts");
+    const { runCheck, staleReport } = await import("../../check/check.ts");
+    const { formatReport } = await import("../../check/print.ts");
     const report = await openFunction(path, flags).then(
       (loaded) => {
         const { update, clear } = startProgress();

@@ -1,6 +1,6 @@
-import type { LoadedFunction } from "../../build/load.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
+import type { LoadedFunction } from "../../function/load.ts";
 import type { ConvertedFile } from "../../manifests/convert-files.ts";
 import { command, UsageError } from "../command.ts";
 import { chosenKinds, functionFlags, openFunction } from "../shared/function.ts";

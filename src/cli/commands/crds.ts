@@ -32,7 +32,7 @@ export default command({
         "A file of kustomize patches cannot add the policies of --guard. Use the default format, as a resource.",
       );
     }
-    const { printCrds, wiringWarnings } = await import("../../deploy/crds/print.ts");
+    const { printCrds, wiringWarnings } = await import("../../install/crds/print.ts");
     const loaded = await openFunction(path, flags, { requireCrds: true });
     const leftToValues = format === "helm" && !namesEndpoint(flags);
     const endpoint = leftToValues

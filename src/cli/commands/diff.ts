@@ -1,7 +1,7 @@
-import type { LoadedFunction } from "../../build/load.ts";
 import type { Other } from "../../cluster/diff/against.ts";
 import type { KindDiff } from "../../cluster/diff/diff.ts";
 import type { Conversion } from "../../core/convert/types.ts";
+import type { LoadedFunction } from "../../function/load.ts";
 import { command, type FlagValues, integerFlag, UsageError } from "../command.ts";
 import { directFlags, directOptions, ignoreAnnotationFlag, printJson } from "../shared/cluster.ts";
 import { type ClusterReport, fleetFlags, reportOnFleet } from "../shared/fleet.ts";
@@ -48,7 +48,7 @@ interface OtherSide {
 async function openWebhook(url: string, { "ca-file": caFile, via }: Given): Promise<OtherSide> {
   const { remoteConverter } = await import("../../cluster/converter.ts");
   const { DirectClient, describeEndpoint } = await import("../../cluster/proof/direct-client.ts");
-  const { parseCertificates } = await import("../../deploy/certificates.ts");
+  const { parseCertificates } = await import("../../install/certificates.ts");
   const { readText } = await import("../../files/read.ts");
   const endpoint = { url, ca: caFile && parseCertificates(readText(caFile), caFile).pem };
   const direct = new DirectClient(endpoint, directOptions({ via, "skip-direct": false }));

@@ -48,8 +48,8 @@ export default command({
     const loaded = await openFunction(path, flags);
     const { conversions } = loaded;
     if (flags.to !== undefined) requireVersion(conversions, flags.to);
-    const { explain } = await import("../../authoring/explain/explain.ts");
-    const { formatExplanation } = await import("../../authoring/explain/print.ts");
+    const { explain } = await import("../../check/explain/explain.ts");
+    const { formatExplanation } = await import("../../check/explain/print.ts");
     let status = 0;
     const objects = await readObjects(file as string, conversions, chosenKinds(flags.kind));
     for (const [index, { conversion, object, version }] of objects.entries()) {

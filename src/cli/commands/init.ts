@@ -12,7 +12,7 @@ export default command({
   },
   example: "crdshift init my-conversions",
   async run([folder], flags): Promise<number> {
-    const { planProject } = await import("../../authoring/init/project.ts");
+    const { planProject } = await import("../../scaffold/init/project.ts");
     const { writeAtomically } = await import("../../files/write.ts");
     const files = planProject(folder, { package: flags.package, cdk: !flags["no-cdk"] });
     writeAtomically(files);

@@ -1,6 +1,6 @@
 import { hideSecretPaths } from "../../cluster/api/errors.ts";
-import { RELEASE_PREFIX } from "../../deploy/names.ts";
-import type { Release } from "../../deploy/releases.ts";
+import { RELEASE_PREFIX } from "../../function/names.ts";
+import type { Release } from "../../install/releases.ts";
 import { command, type Flags, type FlagValues, UsageError } from "../command.ts";
 import { clusterFlags, openCluster, printJson } from "../shared/cluster.ts";
 import { confirm } from "../shared/confirm.ts";
@@ -68,7 +68,7 @@ async function remove(id: string, releases: readonly Release[], flags: Values): 
   const question = `Delete release ${release.id} of ${flags.lambda}? A cluster that calls it stops converting. [y/N] `;
   if (!flags.yes && !(await confirm(question)))
     throw new Error("Nothing was deleted. Confirm it at a terminal, or pass --yes.");
-  const { deleteRelease } = await import("../../deploy/releases.ts");
+  const { deleteRelease } = await import("../../install/releases.ts");
   await deleteRelease(flags, release);
   if (flags.json) printJson({ deleted: release.id, checked });
   else console.log(`Release ${release.id} is deleted.`);
@@ -83,7 +83,7 @@ export default command({
     if (flags.delete === undefined && (flags.yes || flags.context.length > 0)) {
       throw new UsageError("--context and --yes go only with --delete.");
     }
-    const { listReleases } = await import("../../deploy/releases.ts");
+    const { listReleases } = await import("../../install/releases.ts");
     const releases = await listReleases(flags).catch(rethrowAsUsage);
     if (flags.delete === undefined) print(releases, flags);
     else await remove(flags.delete, releases, flags);

@@ -1,6 +1,6 @@
-import type { Draft } from "../../authoring/scaffold/links.ts";
-import type { OnKind, Plan } from "../../authoring/scaffold/plan.ts";
 import type { CrdFile } from "../../files/crds.ts";
+import type { Draft } from "../../scaffold/links.ts";
+import type { OnKind, Plan } from "../../scaffold/plan.ts";
 import { command } from "../command.ts";
 import { startProgress } from "../progress.ts";
 import { openCrds } from "../shared/crds.ts";
@@ -19,9 +19,9 @@ function isComplete({ links }: Draft): boolean {
 
 /** The plan for what a function lacks, or for a new one if the folder holds none that can be read. */
 async function planAdditions(crds: readonly CrdFile[], out: string, onKind: OnKind): Promise<Plan> {
-  const { planFunction } = await import("../../authoring/scaffold/plan.ts");
-  const { readExistingFunction } = await import("../../authoring/scaffold/existing-function.ts");
-  const { isFunctionFolder } = await import("../../build/locate.ts");
+  const { planFunction } = await import("../../scaffold/plan.ts");
+  const { readExistingFunction } = await import("../../scaffold/existing-function.ts");
+  const { isFunctionFolder } = await import("../../function/locate.ts");
   if (!isFunctionFolder(out)) return planFunction(crds, out, { onKind });
   try {
     return planFunction(crds, out, { existing: await withoutOutput(() => readExistingFunction(out)), onKind });
@@ -41,7 +41,7 @@ export default command({
   },
   example: "crdshift scaffold config/crd/bases/example.com_widgets.yaml --out functions/widgets",
   async run(paths, { out, "dry-run": dryRun }): Promise<number> {
-    const { planFunction } = await import("../../authoring/scaffold/plan.ts");
+    const { planFunction } = await import("../../scaffold/plan.ts");
     const { writeAtomically } = await import("../../files/write.ts");
     const crds = await openCrds(paths);
     const progress = startProgress();

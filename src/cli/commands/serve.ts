@@ -42,11 +42,11 @@ export default command({
 
     const loaded = await openFunction(path, flags);
     const { conversions } = loaded;
-    const { releaseOf } = await import("../../build/release.ts");
+    const { releaseOf } = await import("../../function/release.ts");
     const { stringifyJson } = await import("../../core/json/text.ts");
     const { exampleReview } = await import("../../webhook/example.ts");
     const { formatEntry } = await import("../../webhook/log.ts");
-    const { serve } = await import("../../runtimes/node.ts");
+    const { serve } = await import("../../webhook/adapters/node.ts");
     const example = stringifyJson(await exampleReview(conversions));
     const { convertUrl } = await serve(conversions, {
       ...ports,

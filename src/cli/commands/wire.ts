@@ -1,7 +1,7 @@
 import type { Wired } from "../../cluster/wire/wire.ts";
 import type { Json } from "../../core/json/value.ts";
-import { withClusterName } from "../../deploy/cluster-name.ts";
-import type { Endpoint } from "../../deploy/conversion-block.ts";
+import { withClusterName } from "../../install/cluster-name.ts";
+import type { Endpoint } from "../../install/conversion-block.ts";
 import { command, UsageError } from "../command.ts";
 import { directFlags, directOptions, ignoreAnnotationFlag, openCluster, printJson } from "../shared/cluster.ts";
 import { clusterNameFlag, endpointFlags, openEndpoint, rethrowAsUsage } from "../shared/endpoint.ts";

@@ -1,5 +1,5 @@
-import { EndpointOptionError } from "../../deploy/address.ts";
-import type { Endpoint } from "../../deploy/endpoint.ts";
+import { EndpointOptionError } from "../../install/address.ts";
+import type { Endpoint } from "../../install/endpoint.ts";
 import { type Flags, type FlagValues, UsageError } from "../command.ts";
 
 export const awsFlags = {
@@ -45,7 +45,7 @@ export function rethrowAsUsage(error: unknown): never {
 
 /** Resolves `endpointFlags` and `clusterNameFlag` for the function of that name, and prints the warnings. */
 export async function openEndpoint(flags: EndpointFlagValues, functionName: string): Promise<Endpoint> {
-  const { resolveEndpoint } = await import("../../deploy/endpoint.ts");
+  const { resolveEndpoint } = await import("../../install/endpoint.ts");
   const { url, trust, stack, lambda, region, profile, pin, service } = flags;
   try {
     return await resolveEndpoint({

@@ -1,8 +1,8 @@
-import type { LoadedFunction, LoadOptions } from "../../build/load.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { withClaims } from "../../core/crd/crd.ts";
 import { lazy } from "../../core/lazy.ts";
 import { suggestion } from "../../core/nearest.ts";
+import type { LoadedFunction, LoadOptions } from "../../function/load.ts";
 import { UsageError } from "../command.ts";
 import { startProgress } from "../progress.ts";
 
@@ -52,7 +52,7 @@ export async function openFunction(
   { crds, kind = [] }: { readonly crds?: readonly string[]; readonly kind?: readonly string[] },
   options: Pick<LoadOptions, "requireCrds"> = {},
 ): Promise<LoadedFunction> {
-  const { loadFunction } = await import("../../build/load.ts");
+  const { loadFunction } = await import("../../function/load.ts");
   const { update, clear } = startProgress();
   const loaded = await withoutOutput(() =>
     loadFunction(path, { ...options, crds, select: (all) => selectKinds(all, kind), onProgress: update }),
@@ -63,5 +63,5 @@ export async function openFunction(
 
 /** Gives the `release` that a bundle of the function would have, and builds it only when first asked. */
 export function localRelease(loaded: LoadedFunction): () => Promise<string> {
-  return lazy(async () => (await import("../../build/release.ts")).releaseOf(loaded));
+  return lazy(async () => (await import("../../function/release.ts")).releaseOf(loaded));
 }

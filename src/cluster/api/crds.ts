@@ -5,7 +5,7 @@ import { isXrd } from "../../core/crd/xrd.ts";
 import type { JsonObject } from "../../core/json/value.ts";
 import type { KubeClient } from "./client.ts";
 import { hasStatus } from "./errors.ts";
-import type { Metadata } from "./objects.ts";
+import type { Metadata } from "./kube-object.ts";
 import { crdNamesOf, findXrd, followsXrd, owningXrd, xrdsPath } from "./xrds.ts";
 
 export type LiveXrd = Xrd & { metadata: Metadata };

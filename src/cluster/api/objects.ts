@@ -1,33 +1,9 @@
 import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
 import { putAt } from "../../core/json/tree.ts";
-import type { JsonObject } from "../../core/json/value.ts";
 import type { KubeClient } from "./client.ts";
 import { type Definition, isEstablished, storedVersions } from "./crds.ts";
 import { ApiError, hasStatus } from "./errors.ts";
-
-export type ManagedFields = JsonObject & {
-  apiVersion: string;
-  manager?: string;
-  operation?: string;
-  subresource?: string;
-  time?: string;
-  fieldsV1?: JsonObject;
-};
-
-export type Metadata = JsonObject & {
-  name: string;
-  uid: string;
-  resourceVersion: string;
-  generation: number;
-  namespace?: string;
-  creationTimestamp?: string;
-  deletionTimestamp?: string;
-  labels?: Record<string, string>;
-  annotations?: Record<string, string>;
-  managedFields?: ManagedFields[];
-};
-
-export type KubeObject = JsonObject & { apiVersion: string; metadata: Metadata };
+import type { KubeObject } from "./kube-object.ts";
 
 /** Enough of an object to find it again. */
 export interface ObjectName {

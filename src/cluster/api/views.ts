@@ -3,7 +3,8 @@ import { servedVersions } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "./client.ts";
 import type { Definition } from "./crds.ts";
 import { ApiError } from "./errors.ts";
-import { type KubeObject, type List, listObjects, listPath, type Page, type Views, versionOf } from "./objects.ts";
+import type { KubeObject } from "./kube-object.ts";
+import { type List, listObjects, listPath, type Page, type Views, versionOf } from "./objects.ts";
 
 export interface ViewsPage {
   readonly objects: readonly (readonly [listed: KubeObject, views: Views])[];

@@ -1,6 +1,6 @@
 import { equal } from "../../core/json/value.ts";
-import { splitClusterName } from "../../deploy/cluster-name.ts";
-import type { Endpoint } from "../../deploy/conversion-block.ts";
+import { splitClusterName } from "../../install/cluster-name.ts";
+import type { Endpoint } from "../../install/conversion-block.ts";
 import type { Definition } from "./crds.ts";
 
 /** The endpoint that a cluster's CRD names, if it names one. Its `ca` is whatever the bundle holds, junk included. */

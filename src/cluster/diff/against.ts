@@ -1,5 +1,6 @@
 import type { Conversion } from "../../core/convert/types.ts";
-import { type KubeObject, versionOf } from "../api/objects.ts";
+import type { KubeObject } from "../api/kube-object.ts";
+import { versionOf } from "../api/objects.ts";
 import { type Converter, convertToAll, localConverter } from "../converter.ts";
 import type { ObjectProgress } from "../survey.ts";
 import { type ChangeOptions, Changes } from "./changes.ts";

@@ -1,12 +1,13 @@
-import { ruleFocus } from "../../authoring/laws/focus.ts";
-import { ObjectGenerator } from "../../authoring/objects/generator.ts";
-import { Random } from "../../authoring/objects/random.ts";
+import { ruleFocus } from "../../check/laws/focus.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { isObject } from "../../core/json/value.ts";
 import { displayName as fileName, listFiles, readDocuments } from "../../files/read.ts";
 import { resourcesOf } from "../../files/resources.ts";
-import { displayName, type KubeObject, versionOf } from "../api/objects.ts";
+import { ObjectGenerator } from "../../objects/generator.ts";
+import { Random } from "../../objects/random.ts";
+import type { KubeObject } from "../api/kube-object.ts";
+import { displayName, versionOf } from "../api/objects.ts";
 import { counted, Tally } from "../tally.ts";
 
 /** An object to convert, with the name that a report gives it. */

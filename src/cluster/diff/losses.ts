@@ -5,7 +5,8 @@ import { asPattern, type Path, parsePath, samePath } from "../../core/json/path.
 import { getAt, putAt } from "../../core/json/tree.ts";
 import { equal, type Json, type JsonObject } from "../../core/json/value.ts";
 import { readPreserved } from "../../index.ts";
-import { type KubeObject, type Views, versionOf } from "../api/objects.ts";
+import type { KubeObject } from "../api/kube-object.ts";
+import { type Views, versionOf } from "../api/objects.ts";
 
 /** A value that the next write of its object would destroy. */
 export interface Loss {

@@ -1,7 +1,8 @@
 import { servedVersions } from "../../core/crd/manifest.ts";
 import { keysOf } from "../../core/json/tree.ts";
 import { PRESERVED_PREFIX } from "../../index.ts";
-import { type KubeObject, objectPath } from "../api/objects.ts";
+import type { KubeObject } from "../api/kube-object.ts";
+import { objectPath } from "../api/objects.ts";
 import { findStranded, type Stranded } from "../stranded.ts";
 import { type Target, writeSafely } from "./safe-write.ts";
 

@@ -3,7 +3,7 @@ import { storageVersion, versionNames } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "../api/client.ts";
 import { crdPath, type Definition, definitionOf, findCrd, replaceCrd, sameSpec, storedVersions } from "../api/crds.ts";
 import { hasStatus } from "../api/errors.ts";
-import type { KubeObject } from "../api/objects.ts";
+import type { KubeObject } from "../api/kube-object.ts";
 import { requireWholeXrds } from "../api/xrds.ts";
 import { isOldVersion } from "../old-versions.ts";
 import { DirectClients } from "../proof/direct-client.ts";

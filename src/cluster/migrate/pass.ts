@@ -1,5 +1,6 @@
 import { AccessError, causeWithoutValues, hasStatus } from "../api/errors.ts";
-import { displayName, type KubeObject, listObjects, readableVersions } from "../api/objects.ts";
+import type { KubeObject } from "../api/kube-object.ts";
+import { displayName, listObjects, readableVersions } from "../api/objects.ts";
 import type { ObjectProgress } from "../survey.ts";
 import { Tally } from "../tally.ts";
 import { type Job, migrateObject } from "./one-object.ts";

@@ -5,7 +5,8 @@ import { withDefaults } from "../../index.ts";
 import type { KubeClient } from "../api/client.ts";
 import { type Definition, storedVersions } from "../api/crds.ts";
 import { hasStatus } from "../api/errors.ts";
-import { type KubeObject, type ManagedFields, objectPath, versionOf } from "../api/objects.ts";
+import type { KubeObject, ManagedFields } from "../api/kube-object.ts";
+import { objectPath, versionOf } from "../api/objects.ts";
 import type { Translation } from "./ownership.ts";
 
 export interface Target extends Translation {

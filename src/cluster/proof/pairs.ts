@@ -1,8 +1,8 @@
 import { sample } from "fast-check";
-import { objects } from "../../authoring/objects/arbitrary.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { parseJson, stringifyJson } from "../../core/json/text.ts";
 import type { JsonObject } from "../../core/json/value.ts";
+import { objects } from "../../objects/arbitrary.ts";
 import { localConverter, visibleChanges } from "../converter.ts";
 import { type DirectClient, EndpointError } from "./direct-client.ts";
 

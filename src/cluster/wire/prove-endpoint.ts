@@ -1,5 +1,5 @@
 import { versionNames } from "../../core/crd/manifest.ts";
-import type { Endpoint } from "../../deploy/conversion-block.ts";
+import type { Endpoint } from "../../install/conversion-block.ts";
 import { concurrently } from "../concurrently.ts";
 import { type Converter, remoteConverter } from "../converter.ts";
 import { findDrift, isOtherBundle } from "../proof/deployment.ts";

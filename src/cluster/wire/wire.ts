@@ -1,7 +1,7 @@
 import type { Conversion } from "../../core/convert/types.ts";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { isObject, type Json, mapFields } from "../../core/json/value.ts";
-import { conversionBlock, type Endpoint } from "../../deploy/conversion-block.ts";
+import { conversionBlock, type Endpoint } from "../../install/conversion-block.ts";
 import type { KubeClient } from "../api/client.ts";
 import { findCrd, untilCrossplaneFollows } from "../api/crds.ts";
 import { hideSecretPaths } from "../api/errors.ts";

@@ -1,6 +1,6 @@
 import { custom, move } from "crdshift";
 import { describe, expect, test } from "vitest";
-import { generateModule } from "../../../src/authoring/generate/module.ts";
+import { generateModule } from "../../../src/scaffold/generate/module.ts";
 import { anything, integer, list, listMap, object, ours, pair, string, widgetCrd } from "../widget.ts";
 
 describe("of repeated keys the last one shows and the others are preserved", () => {

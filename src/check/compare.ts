@@ -1,0 +1,109 @@
+import type { Conversion } from "../core/convert/types.ts";
+import { GOVERNED, type Shape, shapeAt } from "../core/crd/openapi.ts";
+import { typesOverlap } from "../core/crd/schema.ts";
+import { matchesPrefix, type Path, parsePath, samePath } from "../core/json/path.ts";
+import { isSelector } from "../core/json/selector.ts";
+import type { Counterpart } from "../core/mapping/types.ts";
+import { structureOf } from "../core/rules/codecs/structure.ts";
+import { childrenOf } from "../objects/places.ts";
+import { hopsOf, linkBetween, rulesOf } from "../objects/route.ts";
+import { versionShape } from "../objects/shape.ts";
+
+export interface SchemaField {
+  readonly path: Path;
+  readonly shape: Shape;
+}
+
+export interface Match extends SchemaField {
+  readonly target: SchemaField & Counterpart;
+}
+
+/** How the declarative rules account for each place of one version in its neighbour. */
+export interface Comparison {
+  readonly conversion: Conversion;
+  readonly manifest: object;
+  readonly from: string;
+  readonly to: string;
+  /** The places that have a counterpart. */
+  readonly matches: readonly Match[];
+  /** The topmost places of which nothing is carried over, apart from those that are discarded. */
+  readonly hidden: readonly SchemaField[];
+  /** Hidden places that the neighbour has too, with a type that holds none of their values. */
+  readonly conflicts: readonly (SchemaField & { readonly target: SchemaField })[];
+}
+
+/** A value that becomes the item of a singleton stays as it is: the codec only makes the list around it. */
+function asItem(counterpart: Counterpart): Counterpart {
+  return {
+    ...counterpart,
+    codecs: counterpart.codecs.filter((codec) => structureOf(codec).kind !== "itemToList"),
+  };
+}
+
+/** The places of `from` that rules on the way to `to` read, drop or derive, though they may have no counterpart. */
+function namedByRules(conversion: Conversion, from: string, to: string): Path[] {
+  return hopsOf(conversion.route(from, to) ?? []).flatMap(([version, next]) => {
+    const link = linkBetween(conversion, version, next);
+    const paths = rulesOf(link).flatMap((rule): Path[] => {
+      if ("from" in rule) return [parsePath(version === link?.from ? rule.from : rule.to)];
+      if (!("version" in rule) || rule.version !== version) return [];
+      if (rule.rule === "union") return [[...parsePath(rule.path), rule.discriminator]];
+      return rule.rule === "discard" || rule.rule === "consume" ? [parsePath(rule.path)] : [];
+    });
+    // A rule for one item of a list leaves the others unaccounted for.
+    const whole = paths.filter((path) => !path.some(isSelector));
+    return version === from
+      ? whole
+      : whole.flatMap((path) => conversion.translate(version, from, path).map((one) => one.path));
+  });
+}
+
+/** Walks the schema of `from` beside that of `to`, which a link joins to it, or links by way of internal versions. */
+export function compareVersions(conversion: Conversion, manifest: object, from: string, to: string): Comparison {
+  const other = versionShape(manifest, to);
+  const discards = conversion.discards(from, to);
+  const [namedHere, namedThere] = [namedByRules(conversion, from, to), namedByRules(conversion, to, from)];
+  const hiddenOnPurpose = rulesOf(linkBetween(conversion, from, to)).flatMap((rule) =>
+    rule.rule === "hide" ? [parsePath(rule.path)] : [],
+  );
+  const matches: Match[] = [];
+  const hidden: SchemaField[] = [];
+  const conflicts: (SchemaField & { target: SchemaField })[] = [];
+
+  /** `natural` is where the place lands if no rule names it. Gives whether any of it is accounted for. */
+  function visit(path: Path, shape: Shape, natural: Path | undefined): boolean {
+    if (discards.some((pattern) => matchesPrefix(path, pattern))) return true;
+    const counterparts = conversion.translate(from, to, path).map(asItem);
+    if (counterparts.some(({ exact }) => !exact)) return true;
+    const targets = counterparts.flatMap((counterpart) => {
+      const targetShape = shapeAt(other, counterpart.path);
+      const carried =
+        targetShape &&
+        (counterpart.codecs.length > 0 || typesOverlap({ type: shape.type }, { type: targetShape.type }));
+      return carried ? [{ ...counterpart, shape: targetShape }] : [];
+    });
+    matches.push(...targets.map((target) => ({ path, shape, target })));
+    const start = hidden.length;
+    let accounted = targets.length > 0;
+    for (const [step, child] of childrenOf(shape)) {
+      accounted = visit([...path, step], child, targets[0] && [...targets[0].path, step]) || accounted;
+    }
+    // A rule may name one key of a map, which the schema does not list.
+    accounted ||= namedHere.some((name) => matchesPrefix(name, path));
+    if (accounted) return true;
+    hidden.splice(start, hidden.length, { path, shape });
+    const namesake = natural && shapeAt(other, natural);
+    if (namesake && !typesOverlap({ type: shape.type }, { type: namesake.type })) {
+      const ruled =
+        namedThere.some((name) => samePath(name.slice(0, natural.length), natural)) ||
+        hiddenOnPurpose.some((name) => samePath(name, path) || samePath(name, natural));
+      if (!ruled) conflicts.push({ path, shape, target: { path: natural, shape: namesake } });
+    }
+    return false;
+  }
+
+  for (const [step, shape] of childrenOf(versionShape(manifest, from))) {
+    if (!GOVERNED.includes(step)) visit([step], shape, [step]);
+  }
+  return { conversion, manifest, from, to, matches, hidden, conflicts };
+}

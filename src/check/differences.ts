@@ -1,0 +1,207 @@
+import type { Shape } from "../core/crd/openapi.ts";
+import { ANY, acceptsType, type Schema, schemaAt } from "../core/crd/schema.ts";
+import { formatPath, ITEM, type Path, samePath, VALUE } from "../core/json/path.ts";
+import { getAt, putAt } from "../core/json/tree.ts";
+import { equal, getOwn, type Json, type JsonObject } from "../core/json/value.ts";
+import { structureOf } from "../core/rules/codecs/structure.ts";
+import { Random } from "../objects/random.ts";
+import { hopsOf, linkBetween, rulesOf } from "../objects/route.ts";
+import { drawValue } from "../objects/values.ts";
+import { stringLiteral } from "../scaffold/generate/names.ts";
+import type { Comparison, Match } from "./compare.ts";
+import type { Direction } from "./directions.ts";
+import { show } from "./laws/violation.ts";
+import { type Finding, finding, type GivenCode } from "./report.ts";
+
+const CONSTRAINTS = [
+  ...["format", "pattern", "minLength", "maxLength", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"],
+  ...["multipleOf", "minItems", "maxItems", "minProperties", "maxProperties", "x-kubernetes-list-map-keys"],
+];
+
+function report(comparison: Comparison, code: GivenCode, match: Match, problem: string, more: string = ""): Finding {
+  const { conversion, from, to } = comparison;
+  const [path, target] = [formatPath(match.path), formatPath(match.target.path)];
+  const message = `${path}${target === path ? "" : ` (${target} in ${to})`}: ${problem}${more}`;
+  // The sample of what a codec cannot express is left out of the detail, since it depends on the generated values.
+  const detail = code === "not-expressible" ? undefined : problem;
+  return finding(code, { kind: conversion.kind, from, to, path, detail, message });
+}
+
+function targetSchema({ conversion, to }: Comparison, { target }: Match): Schema {
+  return schemaAt(conversion.schema(to), target.path) ?? ANY;
+}
+
+/** The value on the other side; undefined if a codec cannot express it. The laws report a codec that throws. */
+function carried(comparison: Comparison, match: Match, value: Json | undefined): Json | undefined {
+  const schema = targetSchema(comparison, match);
+  try {
+    return match.target.codecs.reduce((inner, codec) => (inner === undefined ? inner : codec.up(inner, schema)), value);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A `hide` or a custom function may keep a value from a version that does not allow it. */
+function arrivesAsItIs({ conversion, from, to }: Comparison, { path, target }: Match, value: Json): boolean {
+  const concrete = (pattern: Path): Path => pattern.map((step) => (step === ITEM ? 0 : step === VALUE ? "a" : step));
+  const object = putAt({ apiVersion: `${conversion.group}/${from}` }, concrete(path), value) as JsonObject;
+  const rules = hopsOf(conversion.route(from, to) ?? []).flatMap((hop) => rulesOf(linkBetween(conversion, ...hop)));
+  if (!rules.some(({ rule }) => rule === "hide" || rule === "custom")) return true;
+  try {
+    return equal(getAt(conversion.convert(object, to, { preserve: false }), concrete(target.path)), value);
+  } catch {
+    return true;
+  }
+}
+
+function enumProblem(comparison: Comparison, match: Match): string | undefined {
+  const { from, to } = comparison;
+  const allowed = match.target.shape.enum;
+  if (allowed === undefined) return undefined;
+  if (match.shape.enum === undefined) {
+    return match.target.codecs.length > 0 ? undefined : `${from} allows any value, and ${to} only ${show(allowed)}`;
+  }
+  const extra = match.shape.enum
+    .filter((value) => !allowed.some((one) => equal(one, carried(comparison, match, value))))
+    .filter((value) => match.target.codecs.length > 0 || arrivesAsItIs(comparison, match, value));
+  return extra.length > 0 ? `${from} allows ${extra.map(show).join(", ")}, and ${to} does not` : undefined;
+}
+
+/** What stands in the way of values going from one version to the other. */
+export function directedFindings(comparison: Comparison): Finding[] {
+  return comparison.matches.flatMap((match) => {
+    const problem = enumProblem(comparison, match);
+    return problem ? report(comparison, "enums-differ", match, problem) : [];
+  });
+}
+
+/** The places that both versions of a link have, with types that share no value and that nothing converts. */
+export function typeFindings(directions: readonly Direction[]): Finding[] {
+  const { conversion, from, to, conflicts } = directions[0] as Direction;
+  const code = rulesOf(linkBetween(conversion, from, to)).flatMap((rule) =>
+    rule.rule === "custom" ? [rule.up, rule.down].map(String) : [],
+  );
+  const words = new Set(code.join().match(/[\w-]+/g));
+  return conflicts.flatMap(({ path, shape, target }) => {
+    const read = directions.some(({ byCode }, index) =>
+      byCode.some((field) => samePath(field.path, index === 0 ? path : target.path)),
+    );
+    // Code may convert only values of one form, which no generated one has. It still has to name the field.
+    if (read || words.has(String(path.findLast((step) => typeof step === "string")))) return [];
+    const name = formatPath(path);
+    const there = samePath(path, target.path) ? "" : ` (${formatPath(target.path)})`;
+    const message = `the types of ${name} differ, with no rule: ${shape.type} in ${from} and ${target.shape.type} in ${to}${there}`;
+    return finding("types-differ", { kind: conversion.kind, from, to, path: name, message });
+  });
+}
+
+function constraintsOf({ node, type, nullable, set }: Shape): Map<string, Json | undefined> {
+  const rules = node["x-kubernetes-validations"];
+  const constraints = new Map<string, Json | undefined>(CONSTRAINTS.map((keyword) => [keyword, node[keyword]]));
+  // An integer without a format is an int64 already, and these bounds at 0 or false say nothing.
+  if (node.format === "int64") constraints.set("format", undefined);
+  for (const [keyword, value] of constraints)
+    if (!value && !/^m..imum$/.test(keyword)) constraints.set(keyword, undefined);
+  constraints.set("nullable", nullable).set("unique items", set);
+  for (const keyword of type === "int-or-string" ? [] : ["allOf", "anyOf", "oneOf", "not"]) {
+    constraints.set(keyword, node[keyword]);
+  }
+  const expressions = Array.isArray(rules) ? rules.map((rule) => String(getOwn(rule, "rule"))).sort() : undefined;
+  return constraints.set("CEL validation", expressions).set("type", type);
+}
+
+function constraintProblem({ from, to }: Comparison, match: Match): string | undefined {
+  if (match.target.codecs.length > 0 || equal(match.shape.node, match.target.shape.node)) return undefined;
+  const [inSource, inTarget] = [constraintsOf(match.shape), constraintsOf(match.target.shape)];
+  const parts = [...inSource].flatMap(([keyword, own]) => {
+    const other = inTarget.get(keyword);
+    if (equal(own, other)) return [];
+    // A pattern or a CEL rule would fill the line.
+    const [left, right] = [own, other].map((value) => (show(value).length > 30 ? "" : ` ${show(value)}`));
+    if (other === undefined) return `${keyword}${left} only in ${from}`;
+    if (own === undefined) return `${keyword}${right} only in ${to}`;
+    return left && right ? `${keyword}${left} in ${from} and${right} in ${to}` : `another ${keyword} in each`;
+  });
+  return parts.length > 0 ? parts.join("; ") : undefined;
+}
+
+/** The values of one type that another cannot hold, where the two share some. */
+function valuesLeftOut(source: Shape, target: Shape): string | undefined {
+  if (source.type === target.type || target.type === "any") return undefined;
+  if (source.type === "number") return "fractions";
+  if (source.type !== "int-or-string") return undefined;
+  return target.type === "string" ? "integers" : "strings";
+}
+
+/** Says which values stay behind in annotations because two types differ, and offers the rule that carries them. */
+function hiddenValues({ from, to }: Comparison, { path, shape, target }: Match): string {
+  const [up, down] = [valuesLeftOut(shape, target.shape), valuesLeftOut(target.shape, shape)];
+  const hidden = [up && `${up} are hidden in ${to}`, down && `${down} are hidden in ${from}`].filter(Boolean);
+  if (hidden.length === 0 || target.codecs.length > 0) return "";
+  const paths = [path, target.path].map((one) => stringLiteral(formatPath(one)));
+  return `, so ${hidden.join(" and ")}\ntry: move(${paths.join(", ")}, coerce())`;
+}
+
+/** What differs between two linked places, whichever way one looks. */
+export function mutualFindings(comparison: Comparison): Finding[] {
+  const { from, to } = comparison;
+  return comparison.matches.flatMap((match) => {
+    const found: Finding[] = [];
+    const add = (code: GivenCode, problem: string, more?: string): void => {
+      found.push(report(comparison, code, match, problem, more));
+    };
+    const crosses = ({ path, target }: Match): boolean => [path[0], target.path[0]].sort().join() === "spec,status";
+    const parent = (other: Match): boolean => formatPath(other.path) === formatPath(match.path.slice(0, -1));
+    if (crosses(match) && !comparison.matches.some((other) => crosses(other) && parent(other))) {
+      add("spec-status-move", `moves from ${match.path[0]} to ${match.target.path[0]}`);
+    }
+    if (match.target.oneWay) return found;
+    const [own, other] = [match.shape.node.default, match.target.shape.node.default];
+    if (!equal(carried(comparison, match, own), other)) {
+      const [left, right] = [own, other].map((value) => (value === undefined ? "none" : show(value)));
+      add("defaults-differ", `the default is ${left} in ${from} and ${right} in ${to}`);
+    }
+    const problem = constraintProblem(comparison, match);
+    if (problem) add("constraints-differ", problem, hiddenValues(comparison, match));
+    return found;
+  });
+}
+
+/** Places at which a preserved value is taken to be unedited while `to` shows its default. */
+export function defaultNotes(comparison: Comparison): Finding[] {
+  return comparison.matches.flatMap((match) => {
+    const preset = match.target.shape.node.default;
+    if (preset === undefined || match.target.codecs.length === 0) return [];
+    return report(comparison, "default-is-unedited", match, `${show(preset)} in ${comparison.to} counts as unedited`);
+  });
+}
+
+/** Values that stay behind in annotations. Call it for the direction that leads toward the storage version. */
+export function inexpressibleFindings(comparison: Comparison, storage: string): Finding[] {
+  return comparison.matches.flatMap((match) => {
+    const [codec] = match.target.codecs;
+    if (codec === undefined) return [];
+    const schema = targetSchema(comparison, match);
+    const random = new Random(1);
+    const isLost = (value: Json): boolean => {
+      // A fold may ignore a value on purpose, as it does a switch that is off.
+      if (value === null || (match.target.oneWay && value === false)) return false;
+      const result = carried(comparison, match, value);
+      if (result === undefined) return !equal(value, []);
+      if (!acceptsType(schema, result)) return true;
+      if (!Array.isArray(value) || value.length < 2) return false;
+      const { kind } = structureOf(codec);
+      return kind === "listToItem" || (kind === "listToMap" && Object.keys(result ?? {}).length < value.length);
+    };
+    const samples =
+      match.shape.enum ??
+      Array.from({ length: 200 }, () => drawValue(match.shape, { random, partial: false, budget: 3 }));
+    const lost = samples.filter(isLost).map(show);
+    // An empty text is the shortest example, but makes the loss look harmless.
+    const weight = (text: string): number => (/^"\W*"$/.test(text) ? 100 : 0) + text.length;
+    const [example] = lost.sort((a, b) => weight(a) - weight(b));
+    if (example === undefined) return [];
+    const problem = `${codec.name} cannot express ${example}, so a controller that reads ${storage} would never see it`;
+    return report(comparison, "not-expressible", match, problem);
+  });
+}

@@ -1,0 +1,117 @@
+import type { Conversion } from "../core/convert/types.ts";
+import { schemaAt } from "../core/crd/schema.ts";
+import { firstDifference } from "../core/json/diff.ts";
+import { asPattern, formatPath, type Path, parsePath } from "../core/json/path.ts";
+import { updateAt } from "../core/json/tree.ts";
+import { equal, isObject, type Json, type JsonObject, mapFields } from "../core/json/value.ts";
+import { ObjectGenerator } from "../objects/generator.ts";
+import { Random, seedFor } from "../objects/random.ts";
+import { partlyDiscarded, routedPairs, rulesOf, withRules } from "../objects/route.ts";
+import { runAll, type Steps } from "./laws/driver.ts";
+import { ruleFocus } from "./laws/focus.ts";
+import { probeObjects } from "./probe.ts";
+import { type Finding, finding } from "./report.ts";
+import type { Subject } from "./subjects.ts";
+
+/** Two markers of one length, with no character in the same place: any part, encoding or hash of them differs. */
+const MARKERS = [
+  { text: "crdshift-marker-0", number: 731 },
+  { text: "PLANTED_IN_CHECK1", number: 482 },
+] as const;
+
+function marked(value: Json, marker: (typeof MARKERS)[number]): Json {
+  if (Array.isArray(value)) return value.map((item) => marked(item, marker));
+  if (isObject(value)) return mapFields(value, (field) => marked(field, marker));
+  if (typeof value === "boolean") return marker === MARKERS[0];
+  return typeof value === "string" ? marker.text : value === null ? null : marker.number;
+}
+
+/** Where the result depends on the marker. It goes hop by hop, as an object does that is stored on the way. */
+function* leak(object: JsonObject, path: Path, route: readonly string[]): Steps<Path | undefined> {
+  const results: JsonObject[] = [];
+  try {
+    for (const marker of MARKERS) {
+      let current = updateAt(object, path, (value) => marked(value, marker)) as JsonObject;
+      if (equal(current, object)) return undefined;
+      for (const to of route.slice(1)) current = yield { object: current, to, preserve: false };
+      results.push(current);
+    }
+  } catch {
+    // A marker need not be valid, so failing on it is no fault.
+    return undefined;
+  }
+  return firstDifference(results[0], results[1]);
+}
+
+/** Finds discarded values that an author's code copies, on the link that discards them or on one before it. */
+export async function markerFindings({ conversion, manifest }: Subject, seed: number): Promise<Finding[]> {
+  const discards = conversion.links.flatMap((link) =>
+    rulesOf(link).flatMap((rule) => {
+      if (rule.rule !== "discard") return [];
+      return {
+        version: rule.version,
+        path: parsePath(rule.path),
+        to: rule.version === link.from ? link.to : link.from,
+      };
+    }),
+  );
+  if (discards.length === 0) return [];
+  // Only with `consume` in place of `discard` does a custom function get the value that it asks for.
+  const open = withRules(conversion, (rule) => (rule.rule === "discard" ? { ...rule, rule: "consume" } : rule));
+  const findings: Finding[] = [];
+  for (const { version, path: own, to } of discards) {
+    const routes = conversion.versions.flatMap((from) => {
+      const route = conversion.route(from, to);
+      return route?.at(-2) === version && conversion.route(version, from) ? [route] : [];
+    });
+    // A leak near the discarding link shows on every longer route too, so the first is the one to report.
+    for (const route of routes.sort((a, b) => a.length - b.length)) {
+      const from = route[0] as string;
+      const [path] =
+        from === version
+          ? [own]
+          : conversion
+              .translate(version, from, own)
+              .filter(({ exact }) => exact)
+              .map((one) => one.path);
+      if (path === undefined) continue;
+      const generator = new ObjectGenerator(manifest, from, ruleFocus(conversion, manifest, from));
+      const random = new Random(seedFor(seed, from));
+      const count = conversion.external ? 8 : 200;
+      // Code may copy the value only beside some other field, so half of the objects aim elsewhere too.
+      const broad = Array.from({ length: count }, () =>
+        generator.object(random, false, generator.aimAt(path, random, generator.aim(random))),
+      );
+      const objects = [...probeObjects(generator, path, count), ...broad];
+      const landing = (
+        await runAll(
+          open,
+          objects.map((object) => leak(object, path, route)),
+          { patience: 4 },
+        )
+      ).find(Boolean);
+      if (landing === undefined) continue;
+      const [source, target] = [formatPath(path), formatPath(asPattern(landing))];
+      const message = `${source} of ${from} is discarded on the way to ${to}, but a marker planted there is copied to ${target}`;
+      findings.push(finding("discarded-value-copied", { kind: conversion.kind, from, to, path: source, message }));
+      break;
+    }
+  }
+  return findings;
+}
+
+/** Text that a codec cannot take apart is preserved whole, with any part of it that would have been discarded. */
+export function unparsedTextFindings(conversion: Conversion): Finding[] {
+  const findings = new Map<string, Finding>();
+  const distance = ([from, to]: [string, string]): number => conversion.route(from, to)?.length ?? 0;
+  for (const [from, to] of routedPairs(conversion).sort((a, b) => distance(a) - distance(b))) {
+    for (const text of partlyDiscarded(conversion, from, to)) {
+      const path = formatPath(text);
+      const type = schemaAt(conversion.schema(from), text)?.type;
+      if (type === "object" || type === "array" || findings.has(`${from} ${path}`)) continue;
+      const message = `${path} of ${from} has a part that is discarded on the way to ${to}, but text that its codec cannot parse is kept whole in an annotation`;
+      findings.set(`${from} ${path}`, finding("discard-in-text", { kind: conversion.kind, from, to, path, message }));
+    }
+  }
+  return [...findings.values()];
+}

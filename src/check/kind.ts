@@ -1,0 +1,133 @@
+import type { Conversion } from "../core/convert/types.ts";
+import { storageVersion } from "../core/crd/manifest.ts";
+import { exposeInternal } from "../objects/internal.ts";
+import { routedPairs } from "../objects/route.ts";
+import { readVersions } from "../scaffold/field.ts";
+import { defaultNotes, directedFindings, inexpressibleFindings, mutualFindings, typeFindings } from "./differences.ts";
+import { type Direction, directionsBetween } from "./directions.ts";
+import { markerFindings, unparsedTextFindings } from "./discarded.ts";
+import { hiddenFindings } from "./hidden.ts";
+import { type LawOptions, tryLaws } from "./laws/try-laws.ts";
+import { describeRefusal, describeViolation } from "./laws/violation.ts";
+import { type AuthorCall, SlowCodeError, watching } from "./laws/watch.ts";
+import { unfilledDefaults, withOfferedMoves } from "./offers.ts";
+import { type Finding, finding, type KindReport, type LinkTable } from "./report.ts";
+import { requiredFindings } from "./required.ts";
+import { routeFindings } from "./routes.ts";
+import { linkTable } from "./rows.ts";
+import { skippedFieldFindings } from "./skipped.ts";
+import { isStale, type OpenTarget, type Subject } from "./subjects.ts";
+import { wrongTypeFinding } from "./wrong-types.ts";
+
+/** The outcome for one kind. It has no report if a stale module or a slow function kept it from being checked. */
+export interface KindResult {
+  readonly report?: KindReport;
+  readonly findings: readonly Finding[];
+}
+
+type OnStep = (step: string) => void;
+
+/** What may happen to values between two versions that clients use. */
+async function valueFindings(directions: readonly Direction[], storage: string): Promise<Finding[]> {
+  const findings = mutualFindings(directions[0] as Direction);
+  for (const direction of directions) {
+    const { conversion, from, to } = direction;
+    findings.push(...(await requiredFindings(direction)), ...directedFindings(direction));
+    if (storage !== "" && conversion.route(from, storage)?.includes(to)) {
+      findings.push(...inexpressibleFindings(direction, storage));
+    }
+    if (directions.length > 1) findings.push(...hiddenFindings(direction), ...defaultNotes(direction));
+  }
+  return findings;
+}
+
+/** The pairs of versions that internal versions alone stand between. No API server validates or defaults those. */
+function joinedByInternal(conversion: Conversion): [from: string, to: string][] {
+  const { versions, internal } = conversion;
+  return routedPairs(conversion).filter(([from, to]) => {
+    const between = conversion.route(from, to)?.slice(1, -1) ?? [];
+    const once = versions.indexOf(from) < versions.indexOf(to);
+    return once && between.length > 0 && between.every((version) => Object.hasOwn(internal, version));
+  });
+}
+
+/** Accounts for every difference between the versions. */
+async function compareSchemas(given: Subject): Promise<{ links: LinkTable[]; findings: Finding[] }> {
+  const subject = exposeInternal(given.conversion, given.manifest);
+  const { conversion, manifest } = subject;
+  const { versions } = given.conversion;
+  const [storage, roots] = [storageVersion(manifest), readVersions(manifest)];
+  const links: LinkTable[] = [];
+  const all: Direction[] = [];
+  const findings = routeFindings(given.conversion);
+  for (const { from, to } of conversion.links) {
+    // The two directions of a hook are two links, and one table.
+    if (links.some((table) => table.from === to && table.to === from)) continue;
+    const directions = await directionsBetween(subject, from, to);
+    links.push(linkTable(directions));
+    all.push(...directions);
+    const found = typeFindings(directions);
+    if (versions.includes(from) && versions.includes(to)) found.push(...(await valueFindings(directions, storage)));
+    findings.push(...withOfferedMoves(found, directions, roots));
+  }
+  for (const [from, to] of joinedByInternal(given.conversion)) {
+    findings.push(...(await valueFindings(await directionsBetween(subject, from, to), storage)));
+  }
+  findings.push(...skippedFieldFindings(all), ...unparsedTextFindings(given.conversion));
+  for (const [version, root] of storage === "" ? [] : roots) {
+    if (versions.includes(version)) findings.push(...unfilledDefaults(conversion, root, version, storage));
+  }
+  if (links.some(({ rows }) => rows.some(({ what }) => what === "hidden"))) {
+    const message = "a PUT without our annotations, as from kubectl replace, drops the hidden fields";
+    findings.push(finding("replace-drops-hidden", { kind: conversion.kind, message }));
+  }
+  return { links, findings };
+}
+
+async function compareAndTry(subject: Subject, options: LawOptions, onStep: OnStep): Promise<KindResult> {
+  const { conversion, manifest } = subject;
+  const { kind, group } = conversion;
+  onStep("its schemas");
+  const { links, findings } = await compareSchemas(subject);
+  const laws = await tryLaws(conversion, manifest, options, (from, to) => onStep(`the laws from ${from} to ${to}`));
+  for (const violation of laws.violations) {
+    const { from, to } = violation;
+    findings.push(finding("broken-law", { kind, from, to, message: describeViolation(violation), violation }));
+  }
+  for (const violation of laws.refusals) {
+    const { from, to } = violation;
+    findings.push(finding("hook-refuses", { kind, from, to, message: describeRefusal(violation), violation }));
+  }
+  findings.push(...(await markerFindings(exposeInternal(conversion, manifest), laws.seed)));
+  return { report: { kind, group, links, laws }, findings };
+}
+
+/** All that a check does for one kind, apart from its examples. */
+export async function checkKind(
+  conversion: Conversion,
+  { manifestOf }: Pick<OpenTarget, "manifestOf">,
+  options: LawOptions,
+  onStep: OnStep,
+): Promise<KindResult> {
+  const { kind, group } = conversion;
+  const wrongTypes = new Map<string, Finding>();
+  const noteType = (call: AuthorCall, result: unknown): void => {
+    const found = wrongTypeFinding(conversion, call, result);
+    const key = found && `${found.from} ${found.path}`;
+    if (key && !wrongTypes.has(key)) wrongTypes.set(key, found);
+  };
+  let result: KindResult;
+  try {
+    const manifest = manifestOf(conversion);
+    const work = (watched: Conversion): Promise<KindResult> =>
+      compareAndTry({ conversion: watched, manifest }, options, onStep);
+    result = await watching(conversion, work, noteType);
+  } catch (error) {
+    if (error instanceof SlowCodeError) {
+      const { from, to } = error.call;
+      result = { findings: [finding("slow-code", { kind, from, to, message: error.message })] };
+    } else if (isStale(error)) result = { findings: [finding("stale-module", { kind, message: error.message })] };
+    else throw error;
+  }
+  return { ...result, findings: [...wrongTypes.values(), ...result.findings].map((one) => ({ ...one, group })) };
+}

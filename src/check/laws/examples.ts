@@ -1,0 +1,50 @@
+import { type Shape, shapeAt } from "../../core/crd/openapi.ts";
+import { getAt, putAt } from "../../core/json/tree.ts";
+import { isObject, type JsonObject } from "../../core/json/value.ts";
+import type { Edit } from "../../objects/edits.ts";
+import { shrinkObject, shrinkValue } from "../../objects/shrink.ts";
+import { countFaults } from "../../objects/validate.ts";
+
+/** An object, and what a client does to it in the other version. */
+export interface Example {
+  readonly object: JsonObject;
+  readonly edits: readonly Edit[];
+}
+
+/** The edits as they stand, and as they would be spelled if one item before theirs had gone. */
+function* respelled(edits: readonly Edit[]): Generator<readonly Edit[]> {
+  yield edits;
+  for (const [index, edit] of edits.entries()) {
+    if (edit.op === "defaults") continue;
+    for (const [depth, step] of edit.path.entries()) {
+      if (typeof step === "number" && step > 0)
+        yield edits.with(index, { ...edit, path: edit.path.with(depth, step - 1) });
+    }
+  }
+}
+
+/** The examples one step smaller than this one. */
+export function* smallerExamples(
+  { object, edits }: Example,
+  from: Shape,
+  to: Shape,
+  partial: boolean,
+): Generator<Example> {
+  for (const index of edits.keys()) yield { object, edits: edits.toSpliced(index, 1) };
+  // What an edit brings in may do the same harm if the object has it from the start.
+  const [first, ...later] = edits;
+  if (first && "value" in first && isObject(getAt(object, first.path.slice(0, -1)))) {
+    const holding = putAt(object, first.path, first.value) as JsonObject;
+    if (countFaults(from, holding, partial) === 0) yield { object: holding, edits: later };
+  }
+  for (const less of shrinkObject(from, object, partial)) {
+    for (const spelling of respelled(edits)) yield { object: less, edits: spelling };
+  }
+  for (const [index, edit] of edits.entries()) {
+    const shape = "value" in edit && shapeAt(to, edit.path);
+    if (!shape || !("value" in edit)) continue;
+    for (const value of shrinkValue(shape, edit.value, partial)) {
+      yield { object, edits: edits.with(index, { ...edit, value }) };
+    }
+  }
+}

@@ -1,0 +1,193 @@
+import type { Conversion } from "../../core/convert/types.ts";
+import { isConversionError } from "../../core/errors.ts";
+import { firstDifference } from "../../core/json/diff.ts";
+import { formatPath } from "../../core/json/path.ts";
+import { parseJson, stringifyJson } from "../../core/json/text.ts";
+import { eachLeaf, getAt } from "../../core/json/tree.ts";
+import {
+  clone,
+  equal,
+  getOwn,
+  isObject,
+  type Json,
+  type JsonObject,
+  setOwn,
+  sortedKeys,
+  withField,
+} from "../../core/json/value.ts";
+import { PRESERVED_PREFIX, withoutDiscarded, withoutPreserved } from "../../index.ts";
+import { applyEdit, type Edit } from "../../objects/edits.ts";
+import { partlyDiscarded } from "../../objects/route.ts";
+import type { Steps } from "./driver.ts";
+import { editFault } from "./edits-win.ts";
+import { type Fault, type Law, show } from "./violation.ts";
+import { roundingFault, typeFault } from "./well-typed.ts";
+
+/** One direction between two versions. */
+export interface Pair {
+  readonly conversion: Conversion;
+  readonly from: string;
+  readonly to: string;
+  readonly route: readonly string[];
+  /** Whether laws 1, 2 and 7 apply: one-way hooks preserve nothing. */
+  readonly reversible: boolean;
+  /** Whether an author's code runs on the way. */
+  readonly code: boolean;
+  /** Whether any rule of the conversion is a `discard` or a `consume`. */
+  readonly drops: boolean;
+}
+
+export interface Trial {
+  readonly object: JsonObject;
+  /** Whether to try the costlier things too: the same bytes twice, JSON text, the edited object's round trip. */
+  readonly thorough: boolean;
+  /** Chooses the edits, given the object as the client reads it. */
+  edits(read: JsonObject): readonly Edit[];
+}
+
+export interface Failure extends Fault {
+  /** Whether a hook refused the object in its own words, as law 3 allows an author's code to. */
+  readonly refused?: boolean;
+  readonly edits: readonly Edit[];
+}
+
+/** Ends a trial at its first fault. */
+class Broken {
+  readonly fault: Fault;
+
+  constructor(fault: Fault) {
+    this.fault = fault;
+  }
+}
+
+function refuse(fault: Fault | undefined): void {
+  if (fault) throw new Broken(fault);
+}
+
+function expectSame(law: Law, expected: JsonObject, actual: JsonObject, what: string): void {
+  if (equal(expected, actual)) return;
+  const path = firstDifference(expected, actual) ?? [];
+  const [wanted, found] = [getAt(expected, path), getAt(actual, path)];
+  const inexact = law === 1 && found !== undefined && typeof wanted === "bigint";
+  const message = `${what} at ${formatPath(path)}: ${show(wanted)} became ${show(found)}`;
+  refuse({ law: inexact || (law === 1 && path.at(-1) === "__proto__") ? 6 : law, path, message });
+}
+
+/** A deep copy with each object's keys in ascending or descending order. */
+function ordered<T extends Json>(value: T, ascending: boolean): T {
+  if (Array.isArray(value)) return value.map((item) => ordered(item, ascending)) as T;
+  if (!isObject(value)) return value;
+  const keys = sortedKeys(value);
+  const copy: JsonObject = {};
+  for (const key of ascending ? keys : keys.reverse()) setOwn(copy, key, ordered(value[key] as Json, ascending));
+  return copy as T;
+}
+
+function* convert({ conversion }: Pair, object: JsonObject, to: string): Steps<JsonObject> {
+  const result = yield { object, to, preserve: true };
+  refuse(typeFault(conversion, object, result, to));
+  return result;
+}
+
+/** What a round trip from this object by way of `via` must give, annotations aside. */
+function expected({ conversion, drops }: Pair, object: JsonObject, via: string): JsonObject {
+  const kept = withoutPreserved(drops ? withoutDiscarded(conversion, object, via) : object);
+  return kept.metadata === undefined ? withField(kept, "metadata", {}) : kept;
+}
+
+function* roundTrip(pair: Pair, object: JsonObject, there: JsonObject, thorough: boolean): Steps<void> {
+  const { from, to } = pair;
+  const kept = expected(pair, object, to);
+  const back = yield* convert(pair, thorough ? (parseJson(stringifyJson(there)) as JsonObject) : there, from);
+  // A `fill` may supply a discarded field anew.
+  expectSame(1, kept, expected(pair, back, to), "the round trip differs");
+  if (pair.drops && !pair.code) {
+    expectSame(1, there, yield { object: kept, to, preserve: true }, "a discarded value leaves a trace");
+  }
+  // The same object again would only test determinism, which is left to the thorough trials.
+  if (!thorough && equal(back, object)) return;
+  // What `consume` fed into the first trip is gone on the second.
+  if (!pair.code || equal(kept, { metadata: {}, ...object })) {
+    // The API server sends keys in order, so an author's code may rely on that. The rules may not.
+    const again = yield { object: pair.code || thorough ? ordered(back, pair.code) : back, to, preserve: true };
+    expectSame(1, there, again, "the second round trip differs");
+  }
+}
+
+function countPreserved({ metadata }: JsonObject): number {
+  return Object.keys(getOwn(metadata, "annotations") ?? {}).filter((name) => name.startsWith(PRESERVED_PREFIX)).length;
+}
+
+/** A longer route is judged link by link, since the design's limits apply in each version on the way. */
+function* editTrip(pair: Pair, trial: Trial, there: JsonObject, made: Edit[]): Steps<void> {
+  const { conversion, from, to, route } = pair;
+  // What `consume` feeds into the other version has no source to come back to, so such an object goes without it.
+  const reads =
+    route.length === 2 && !(pair.drops && pair.code) ? [trial.object, there] : [expected(pair, trial.object, to)];
+  for (const version of route.slice(reads.length))
+    reads.push(yield* convert(pair, reads.at(-1) as JsonObject, version));
+  const read = reads.at(-1) as JsonObject;
+  made.push(...trial.edits(read));
+  const sent = made.reduce((object, edit) => applyEdit(object, edit, conversion.schema(to)), read);
+  const result = yield* convert(pair, sent, from);
+  let edited = route.length > 2 ? withoutDiscarded(conversion, sent, from) : sent;
+  for (let index = route.length - 2; index >= 0; index--) {
+    const [left, right] = route.slice(index) as [string, string];
+    const restored = route.length === 2 ? result : yield* convert(pair, edited, left);
+    const link = { conversion, from: left, to: right, read: reads[index + 1] as JsonObject, edited, drops: pair.drops };
+    const original = reads[index] as JsonObject;
+    const annotated = countPreserved(link.read) > countPreserved(original);
+    refuse(yield* editFault(link, expected(pair, original, right), restored, annotated));
+    edited = restored;
+  }
+  if (route.length > 2 && !pair.code) {
+    expectSame(2, withoutPreserved(edited), withoutPreserved(result), "the whole way back and its single links differ");
+  }
+  if (trial.thorough && !(pair.drops && partlyDiscarded(conversion, to, from).length > 0)) {
+    const returned = expected(pair, yield* convert(pair, result, to), from);
+    expectSame(1, expected(pair, sent, from), returned, "the edited object's round trip differs");
+  }
+}
+
+/** A `failedMessage` or an exit status, unlike a breach of the protocol or a timeout. */
+const HOOK_REFUSAL = /^hook .* failed(?: with exit status \d+)?$/;
+
+function failureOf(error: unknown, object: JsonObject, edits: readonly Edit[]): Omit<Failure, "edits"> {
+  if (error instanceof Broken) return error.fault;
+  const message = error instanceof Error ? error.message : String(error);
+  let leak: Fault | undefined;
+  const values = [object.spec ?? null, ...edits.map((edit) => ("value" in edit ? edit.value : null))];
+  // Only a long value is surely no word of the message itself.
+  eachLeaf(isConversionError(error) ? values : undefined, (leaf) => {
+    if (typeof leaf !== "string" || leaf.length < 16 || !(error as { reason: string }).reason.includes(leaf)) return;
+    leak = { law: 7, message: `the part of an error that is logged holds the value ${show(leaf)}: ${message}` };
+  });
+  const refused = isConversionError(error) && HOOK_REFUSAL.test(error.reason);
+  return leak ?? { law: 3, message, refused };
+}
+
+/** Tries every law on one object. Gives null if they hold. */
+export function* runTrial(pair: Pair, trial: Trial): Steps<Failure | null> {
+  const edits: Edit[] = [];
+  try {
+    const object = pair.code ? ordered(trial.object, true) : clone(trial.object);
+    const there = yield* convert(pair, object, pair.to);
+    expectSame(5, trial.object, object, "the input is changed");
+    refuse(roundingFault(object, there));
+    if (trial.thorough) {
+      const again = yield { object: clone(object), to: pair.to, preserve: true };
+      expectSame(5, withoutPreserved(there), withoutPreserved(again), "a second conversion differs");
+      if (stringifyJson(there) !== stringifyJson(again)) refuse({ law: 5, message: "equal input gives other bytes" });
+    }
+    if (pair.reversible) {
+      const pristine = trial.thorough ? clone(there) : there;
+      yield* roundTrip(pair, object, there, trial.thorough);
+      // Runs of hooks are dear, and each link of a longer route is a pair of its own.
+      if (!pair.conversion.external || pair.route.length === 2) yield* editTrip(pair, trial, there, edits);
+      expectSame(5, pristine, there, "the way back changes its input");
+    }
+    return null;
+  } catch (error) {
+    return { ...failureOf(error, trial.object, edits), edits };
+  }
+}

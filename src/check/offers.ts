@@ -1,0 +1,68 @@
+import type { Conversion } from "../core/convert/types.ts";
+import { type Path, startsWith } from "../core/json/path.ts";
+import { linkBetween, rulesOf } from "../objects/route.ts";
+import { draftLink } from "../scaffold/draft-link.ts";
+import type { Field } from "../scaffold/field.ts";
+import { proposeFills } from "../scaffold/fills.ts";
+import type { Proposal } from "../scaffold/proposal.ts";
+import type { SchemaField } from "./compare.ts";
+import type { Direction } from "./directions.ts";
+import { type Finding, type FindingCode, finding } from "./report.ts";
+
+// The rules that `scaffold` would write or suggest, and that the function lacks.
+
+/** The findings about one place that a codec there would end. */
+const CURED_BY_CODEC: readonly FindingCode[] = ["types-differ", "enums-differ"];
+
+function touches(fields: readonly SchemaField[], path: Path = []): boolean {
+  return fields.some((field) => startsWith(path, field.path) || startsWith(field.path, path));
+}
+
+/** Adds the move that would end a finding to its message, and a finding for each move that seems to be forgotten. */
+export function withOfferedMoves(
+  findings: readonly Finding[],
+  [forward, back]: readonly Direction[],
+  roots: ReadonlyMap<string, Field>,
+): Finding[] {
+  if (forward === undefined || back === undefined) return [...findings];
+  const { conversion, from, to } = forward;
+  const link = linkBetween(conversion, from, to);
+  if (link?.crdshift !== "link") return [...findings];
+  const curable = findings.some(({ code }) => CURED_BY_CODEC.includes(code));
+  if (!curable && forward.hidden.length + back.hidden.length === 0) return [...findings];
+  const offers = draftLink(conversion.crd, roots, { from, to, existing: rulesOf(link) }).proposals.flatMap((offer) =>
+    "to" in offer.rule ? { ...offer, left: offer.rule.from, right: offer.rule.to } : [],
+  );
+  const cures = (offer: (typeof offers)[number], one: Finding): boolean =>
+    CURED_BY_CODEC.includes(one.code) && one.path === (one.from === from ? offer.left : offer.right);
+  const forgotten = offers.filter(
+    (offer) =>
+      offer.left !== offer.right &&
+      (touches(forward.hidden, offer.paths.left) || touches(back.hidden, offer.paths.right)) &&
+      !findings.some((one) => cures(offer, one)) &&
+      !touches(forward.byCode, offer.paths.left) &&
+      !touches(back.byCode, offer.paths.right),
+  );
+  return [
+    ...findings.map((one) => {
+      const offer = offers.find((candidate) => cures(candidate, one));
+      return offer ? { ...one, message: `${one.message}\ntry: ${offer.source}` } : one;
+    }),
+    ...forgotten.map(({ left, right, evidence, source }) => {
+      const message = `${left} of ${from} may be ${right} of ${to} (${evidence}), but no rule says so\ntry: ${source}`;
+      return finding("missing-move", { kind: conversion.kind, from, to, path: left, detail: right, message });
+    }),
+  ];
+}
+
+/** The defaults of `version` that would make the API server refuse every write through it. */
+export function unfilledDefaults(conversion: Conversion, root: Field, version: string, storage: string): Finding[] {
+  const toFinding = ({ field, source }: Proposal): Finding => {
+    const message =
+      `${field.text} has a default in ${version} that ${storage} does not store. A write through ${version} adds it, ` +
+      `which a CEL rule forbids, so not even a finalizer can be removed there\ntry: ${source}`;
+    const to = conversion.route(version, storage)?.[1];
+    return finding("unfilled-default", { kind: conversion.kind, from: version, to, path: field.text, message });
+  };
+  return proposeFills(conversion, root, version, storage).map(toFinding);
+}

@@ -1,0 +1,91 @@
+import type { Conversion } from "../core/convert/types.ts";
+import { matchesPrefix, type Path, parsePath } from "../core/json/path.ts";
+import type { ExternalLink, FlatRule, Link } from "../core/rules/types.ts";
+import { conversion as define, flattenRules } from "../index.ts";
+
+/** The link that converts from one version to its neighbour. */
+export function linkBetween(conversion: Conversion, from: string, to: string): Link | ExternalLink | undefined {
+  return conversion.links.find(
+    (link) =>
+      (link.from === from && link.to === to) || (link.crdshift === "link" && link.from === to && link.to === from),
+  );
+}
+
+export function rulesOf(link: Link | ExternalLink | undefined): readonly FlatRule[] {
+  return link?.crdshift === "link" ? flattenRules(link) : [];
+}
+
+/** Whether a round trip may rightly differ from its source by this rule: in a value, or in a spelling. */
+export function dropsAnything(rule: FlatRule): boolean {
+  return (
+    rule.rule === "discard" || rule.rule === "consume" || (rule.rule === "move" && rule.codec?.normalizes === true)
+  );
+}
+
+/** The same conversion with each rule replaced by what `change` gives. */
+export function withRules(original: Conversion, change: (rule: FlatRule, link: Link) => FlatRule | []): Conversion {
+  const links = original.links.map((link) =>
+    link.crdshift === "link" ? { ...link, rules: rulesOf(link).flatMap((rule) => change(rule, link)) } : link,
+  );
+  return define(original.crd, links, { internal: original.internal });
+}
+
+/** Whether a hook or a custom function runs between two neighbours, so that the rules do not tell the whole story. */
+export function runsCode(conversion: Conversion, from: string, to: string): boolean {
+  const link = linkBetween(conversion, from, to);
+  return link?.crdshift === "external-link" || rulesOf(link).some((rule) => rule.rule === "custom");
+}
+
+/**
+ * Tells whether the custom functions on the way name each field of a path, below spec, status or their prefix.
+ * Code may read a field
+ * only under a condition that no generated object meets, but it still has to name it.
+ */
+export function namedByCode(conversion: Conversion, from: string, to: string): (path: Path) => boolean {
+  const functions = hopsOf(conversion.route(from, to) ?? []).flatMap(([version, next]) => {
+    const link = linkBetween(conversion, version, next);
+    const forward = link?.from === version;
+    return rulesOf(link).flatMap((rule) => {
+      const run = rule.rule === "custom" ? (forward ? rule.up : rule.down) : undefined;
+      if (rule.rule !== "custom" || run === undefined) return [];
+      const prefix = parsePath(rule.prefix?.[forward ? 0 : 1] ?? "");
+      return { version, prefix, words: new Set(String(run).match(/[\w-]+/g)) };
+    });
+  });
+  return (path) =>
+    functions.some(({ version, prefix, words }) => {
+      const [own] = version === from ? [path] : conversion.translate(from, version, path).map((one) => one.path);
+      if (own === undefined || !matchesPrefix(own, prefix)) return false;
+      const names = own.slice(prefix.length || Math.min(1, own.length - 1)).filter((step) => typeof step === "string");
+      return names.length > 0 && names.every((name) => words.has(name));
+    });
+}
+
+export function hopsOf(versions: readonly string[]): [from: string, to: string][] {
+  return versions.slice(1).map((to, index) => [versions[index] as string, to]);
+}
+
+/** The values of `from` of which a part is discarded on the way, after a codec has taken them apart. */
+export function partlyDiscarded(conversion: Conversion, from: string, to: string): Path[] {
+  return hopsOf(conversion.route(from, to) ?? []).flatMap(([left, right]) =>
+    conversion
+      .discards(left, right)
+      .flatMap((path) => conversion.translate(left, from, path))
+      .flatMap(({ path, exact }) => (exact ? [] : [path])),
+  );
+}
+
+/** Whether the way back passes the same versions. Only then is anything restored. */
+export function isReversible(conversion: Conversion, from: string, to: string): boolean {
+  const back = conversion.route(to, from);
+  return back !== undefined && conversion.route(from, to)?.join() === back.toReversed().join();
+}
+
+/** Every ordered pair of versions that has a route. */
+export function routedPairs(conversion: Conversion): [from: string, to: string][] {
+  return conversion.versions.flatMap((from) =>
+    conversion.versions
+      .filter((to) => to !== from && conversion.route(from, to))
+      .map((to): [string, string] => [from, to]),
+  );
+}

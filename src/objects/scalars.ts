@@ -1,0 +1,86 @@
+import type { Shape } from "../core/crd/openapi.ts";
+import { canonicalJson } from "../core/json/text.ts";
+import type { Json } from "../core/json/value.ts";
+import { patternCandidates } from "./patterns.ts";
+import { AWKWARD_TEXT, DURATIONS, FRACTIONS, formatSamples, INTEGERS, WIDE_INTEGERS, WORDS } from "./samples.ts";
+import { fits } from "./validate.ts";
+
+const KEYWORDS = [
+  ...["format", "pattern", "minLength", "maxLength", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"],
+  ...["multipleOf", "default", "allOf", "anyOf", "oneOf", "not"],
+];
+
+function textCandidates(shape: Shape): string[] {
+  const { pattern, format } = shape.node;
+  const known = formatSamples(format);
+  if (typeof pattern === "string") {
+    const valid = (texts: readonly string[]): string[] => [...new Set(texts)].filter((text) => fits(shape, text));
+    const formatted = valid(known ?? []);
+    if (formatted.length > 0) return formatted;
+    const found = valid([...WORDS, ...DURATIONS, ...AWKWARD_TEXT, ...patternCandidates(pattern, 24, 2)]);
+    for (let stretch = 4; found.length < 4 && stretch <= 4 * Math.max(shape.least, 2); stretch *= 2) {
+      const texts = patternCandidates(pattern, 60, stretch);
+      found.push(...valid([...texts, ...texts.map((text) => text.slice(0, shape.most).padEnd(shape.least, "a"))]));
+    }
+    return found.sort((a, b) => a.length - b.length);
+  }
+  if (known) return [...known];
+  const plain = [...Array.from({ length: 10 }, () => WORDS).flat(), ...AWKWARD_TEXT];
+  const longest = shape.most <= 64 ? ["m".repeat(shape.most)] : [];
+  return [...plain.map((text) => text.padEnd(shape.least, "x")), ...longest];
+}
+
+function numberCandidates({ node, type }: Shape): (number | bigint)[] {
+  const step = Number(node.multipleOf ?? 1);
+  const bounds = [node.minimum, node.maximum].filter((bound) => bound !== undefined) as (number | bigint)[];
+  const near = [0, ...bounds.map(Number)].flatMap((bound) =>
+    (bound === 0 && step === 1 ? [] : [0, 1, -1, 2, -2, 5]).map((count) => (Math.round(bound / step) + count) * step),
+  );
+  const middle = bounds.length === 2 ? [(Number(bounds[0]) + Number(bounds[1])) / 2] : [];
+  const safe = (value: number | bigint): boolean => typeof value === "bigint" || Math.abs(value) < 2 ** 53;
+  const wide = node.format === "int64" || type === "int-or-string" || type === "any";
+  const all = [
+    ...INTEGERS,
+    ...(wide ? WIDE_INTEGERS : []),
+    ...bounds,
+    ...near,
+    ...middle,
+    ...(type === "number" ? FRACTIONS : []),
+  ];
+  // Adding 0 turns -0, which JSON cannot carry, into 0.
+  return all.filter(safe).map((value) => (typeof value === "number" ? value + 0 : value));
+}
+
+function candidates(shape: Shape): Json[] {
+  if (shape.type === "boolean") return [false, true];
+  if (shape.type === "string") return textCandidates(shape);
+  if (shape.type === "integer" || shape.type === "number") return numberCandidates(shape);
+  const numbers = numberCandidates(shape);
+  const mixed = [...numbers, ...numbers, ...textCandidates(shape)];
+  return shape.type === "any" ? [...mixed, false, true, false, true, ...FRACTIONS] : mixed;
+}
+
+const byKeywords = new Map<string, readonly Json[]>();
+const byShape = new WeakMap<Shape, readonly Json[]>();
+
+/**
+ * The scalars to draw from for a shape, the simplest first. They are valid, unless nothing valid was found.
+ * Matching patterns is slow, so this is worked out once for all shapes with the same keywords.
+ */
+export function scalarPool(shape: Shape): readonly Json[] {
+  let pool = shape.enum ?? byShape.get(shape);
+  if (pool !== undefined) return pool;
+  const key = canonicalJson([shape.type, KEYWORDS.map((keyword) => shape.node[keyword])]);
+  pool = byKeywords.get(key);
+  if (pool === undefined) {
+    const all = candidates(shape);
+    const valid = all.filter((value) => fits(shape, value));
+    const preset = shape.node.default;
+    // A value equal to the default is where preservation has most to get wrong.
+    if (preset !== undefined && typeof preset !== "object") valid.push(...Array(1 + (valid.length >> 3)).fill(preset));
+    pool = valid.length > 0 ? valid : [all[0] ?? "a"];
+    byKeywords.set(key, pool);
+  }
+  byShape.set(shape, pool);
+  return pool;
+}

@@ -1,0 +1,91 @@
+import type { CrdManifest, CrdVersion } from "../core/crd/manifest.ts";
+import { propertiesOf, readOpenApi, readRoot, type Shape, withProperties } from "../core/crd/openapi.ts";
+import { readManifest } from "../core/crd/read-manifest.ts";
+import { DefinitionError, hasTag } from "../core/errors.ts";
+import { getOwn, isObject, type Json, type JsonObject } from "../core/json/value.ts";
+import { suggestion } from "../core/nearest.ts";
+
+// The shapes from which objects are generated: a CRD's schemas, with the metadata that the API server would accept.
+
+const QUALIFIED = "x-crdshift-qualified-keys";
+
+/** Whether the keys are those of labels or annotations. */
+export function hasQualifiedKeys(shape: Shape): boolean {
+  return shape.node[QUALIFIED] === true;
+}
+
+function metadata(own: JsonObject, required: string[]): JsonObject {
+  const map = (values: JsonObject): JsonObject => ({
+    type: "object",
+    additionalProperties: { type: "string", ...values },
+    minProperties: 1,
+    [QUALIFIED]: true,
+  });
+  const name = { type: "string", format: "k8s-short-name" };
+  const properties = { name, labels: map({ format: "label" }), annotations: map({}), ...own };
+  return { type: "object", properties, required };
+}
+
+function asEmbedded(node: JsonObject): JsonObject {
+  const own = propertiesOf(node);
+  const text = (name: string, format: string): JsonObject => ({ type: "string", format, ...(own[name] as JsonObject) });
+  const governed = { apiVersion: text("apiVersion", "api-version"), kind: text("kind", "kind") };
+  return withProperties({ ...node, type: "object" }, { ...governed, metadata: metadata({}, []) }, [
+    "apiVersion",
+    "kind",
+  ]);
+}
+
+export function toShape(source: Json | undefined): Shape {
+  return readOpenApi(source, asEmbedded);
+}
+
+/** Takes a parsed CRD, or a value that carries one: that of `defineCrd`, or a conversion made from either. */
+export function manifestOf(source: object): CrdManifest {
+  const crd = hasTag(source, "conversion") ? getOwn(source, "crd") : source;
+  const manifest = hasTag(crd, "crd") ? getOwn(crd, "manifest") : crd;
+  if (isObject(manifest) && Array.isArray(getOwn(manifest.spec, "versions"))) return readManifest(manifest);
+  throw new DefinitionError(
+    hasTag(crd, "crd")
+      ? `${getOwn(crd, "name")}: a generated module lacks the validation that objects are made from. Pass the parsed CRD.`
+      : "This is not a CustomResourceDefinition: it lacks spec.versions. Pass a parsed CRD, or the value of defineCrd.",
+  );
+}
+
+function rootShape({ spec }: CrdManifest, version: CrdVersion): Shape {
+  const root = version.schema.openAPIV3Schema;
+  const own: JsonObject = { uid: { type: "string", format: "uuid" } };
+  const name = propertiesOf(propertiesOf(root).metadata).name;
+  if (isObject(name) && (name.pattern || name.enum)) own.name = { type: "string", ...name };
+  else if (isObject(name)) own.name = { type: "string", format: "k8s-short-name", ...name };
+  const namespaced = spec.scope !== "Cluster";
+  if (namespaced) own.namespace = { type: "string", enum: ["default", "team-a"] };
+  const governed = {
+    apiVersion: { type: "string", enum: [`${spec.group}/${version.name}`] },
+    kind: { type: "string", enum: [spec.names.kind] },
+    metadata: metadata(own, namespaced ? ["name", "namespace"] : ["name"]),
+  };
+  return readRoot(withProperties(root, governed, ["apiVersion", "kind", "metadata"]), asEmbedded);
+}
+
+const compiled = new WeakMap<JsonObject, ReadonlyMap<string, Shape>>();
+
+/** The root of each version, by its name. */
+export function versionShapes(source: object): ReadonlyMap<string, Shape> {
+  const manifest = manifestOf(source);
+  let shapes = compiled.get(manifest);
+  if (shapes === undefined) {
+    shapes = new Map(manifest.spec.versions.map((version) => [version.name, rootShape(manifest, version)]));
+    compiled.set(manifest, shapes);
+  }
+  return shapes;
+}
+
+/** A version is given as `v1` or as `group/v1`. */
+export function versionShape(source: object, version: string): Shape {
+  const shapes = versionShapes(source);
+  const name = version.slice(version.lastIndexOf("/") + 1);
+  const shape = shapes.get(name);
+  if (shape) return shape;
+  throw new DefinitionError(`The CRD has no version ${JSON.stringify(version)}.${suggestion(name, shapes.keys())}`);
+}

@@ -1,0 +1,60 @@
+import type { Conversion } from "../core/convert/types.ts";
+import { withDefaults } from "../core/crd/defaults.ts";
+import { ANY, schemaAt } from "../core/crd/schema.ts";
+import { type Path, parsePath, samePath, startsWith } from "../core/json/path.ts";
+import { getOwn, type Json } from "../core/json/value.ts";
+import { linkBetween, rulesOf } from "../objects/route.ts";
+import type { Field } from "./field.ts";
+import { type Proposal, proposeFill } from "./proposal.ts";
+
+/** `oldSelf`, or a field of it, on either side of `==`. */
+const COMPARED = /==\s*oldSelf((?:\.\w+)*)(?![\w(.])|\boldSelf((?:\.\w+)*)\s*==/g;
+
+/** The places at or below a field that its CEL rules forbid to change. */
+function immutablePlaces({ schema, path }: Field): Path[] {
+  const rules = schema["x-kubernetes-validations"];
+  return (Array.isArray(rules) ? rules : [])
+    .flatMap((rule) => [...String(getOwn(rule, "rule")).matchAll(COMPARED)])
+    .map(([, after, before]) => [...path, ...(after ?? before ?? "").split(".").slice(1)]);
+}
+
+/** The fields that have a default and lie inside an immutable value. */
+function* immutableDefaults(field: Field, outer: readonly Path[]): Generator<Field> {
+  if (field.schema.default !== undefined && outer.some((place) => startsWith(field.path, place))) yield field;
+  const immutable = [...outer, ...immutablePlaces(field)];
+  for (const child of [...field.children.values(), field.items, field.values]) {
+    if (child) yield* immutableDefaults(child, immutable);
+  }
+}
+
+/**
+ * The API server applies a version's defaults to a write, but not to what a webhook returns. So where the stored
+ * version lacks a default, the next write through this version changes the object, which an immutable value refuses.
+ * Gives a `fill` for each such default, for the link that leads from `version` toward `storage`.
+ */
+export function proposeFills(conversion: Conversion, root: Field, version: string, storage: string): Proposal[] {
+  const route = conversion.route(version, storage) ?? [];
+  const link = linkBetween(conversion, version, route[1] ?? version);
+  if (link?.crdshift !== "link") return [];
+  const filled = route.slice(1).flatMap((next, index) => {
+    const own = route[index] as string;
+    return rulesOf(linkBetween(conversion, own, next))
+      .flatMap((rule) => (rule.rule === "fill" && rule.version === own ? [parsePath(rule.path)] : []))
+      .flatMap((path) => (own === version ? [path] : conversion.translate(own, version, path).map((one) => one.path)));
+  });
+  const stored = (path: Path): Path[] => conversion.translate(version, storage, path).map((one) => one.path);
+  const arrivesWithout = ({ path }: Field): boolean =>
+    typeof path.at(-1) === "string" &&
+    // A parent that the stored version lacks comes back from an annotation, with its defaults in it.
+    stored(path.slice(0, -1)).length > 0 &&
+    stored(path).every((place) => schemaAt(conversion.schema(storage), place)?.default === undefined) &&
+    !filled.some((place) => samePath(place, path));
+  return [...immutableDefaults(root, [])].filter(arrivesWithout).map((field) => {
+    const value = withDefaults(
+      schemaAt(conversion.schema(version), field.path) ?? ANY,
+      field.schema.default as Json,
+    ) as Json;
+    const evidence = `${storage} lacks this default, and a CEL rule would refuse the write that adds it`;
+    return proposeFill({ version, side: link.from === version ? "left" : "right", field }, value, evidence);
+  });
+}
