@@ -2,7 +2,7 @@ import { deepStrictEqual } from "node:assert";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { concurrently } from "../src/cluster/concurrently.ts";
+import { concurrently } from "../src/compare/concurrently.ts";
 import type { Untyped } from "../src/core/crd/crd.ts";
 import { parseDocuments } from "../src/files/read.ts";
 import { run } from "../test/support/cli.ts";

@@ -2,12 +2,12 @@ import { shapeAt } from "../core/crd/openapi.ts";
 import { formatPath, type Path, samePath } from "../core/json/path.ts";
 import { updateAt } from "../core/json/tree.ts";
 import { equal, isObject, type Json, type JsonObject, mapFields, mapItems } from "../core/json/value.ts";
+import { ruleFocus } from "../objects/focus.ts";
 import { ObjectGenerator } from "../objects/generator.ts";
 import { Random, seedFor } from "../objects/random.ts";
 import { hopsOf, runsCode, withRules } from "../objects/route.ts";
 import type { Comparison, SchemaField } from "./compare.ts";
 import { runAll, type Steps } from "./laws/driver.ts";
-import { ruleFocus } from "./laws/focus.ts";
 
 /** Valid objects that aim at one place. They are the same whatever the run's seed, since a table must not vary. */
 export function probeObjects(generator: ObjectGenerator, path: Path, count: number): JsonObject[] {

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { concurrently } from "../compare/concurrently.ts";
+import { counted } from "../compare/tally.ts";
 import { type CrdManifest, crdName } from "../core/crd/manifest.ts";
 import { equal } from "../core/json/value.ts";
 import { GUARD_LABEL, type GuardObject, guardedCrd, guardObjects } from "../install/crds/guard.ts";
 import type { KubeClient } from "./api/client.ts";
 import { ForbiddenError } from "./api/errors.ts";
-import { concurrently } from "./concurrently.ts";
-import { counted } from "./tally.ts";
 
 const API = "/apis/admissionregistration.k8s.io/v1";
 const POLICIES = `${API}/validatingadmissionpolicies`;

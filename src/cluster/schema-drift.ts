@@ -1,3 +1,4 @@
+import { Tally } from "../compare/tally.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import { compactCrd } from "../core/crd/crd.ts";
 import { crossplanePaths } from "../core/crd/crossplane-fields.ts";
@@ -5,7 +6,6 @@ import type { CrdManifest } from "../core/crd/manifest.ts";
 import type { Schema } from "../core/crd/schema.ts";
 import { unpackSchemas } from "../core/crd/schema-table.ts";
 import { formatPath, ITEM, type Path, startsWith, VALUE } from "../core/json/path.ts";
-import { Tally } from "./tally.ts";
 
 const unpacked = new WeakMap<CrdManifest, ReadonlyMap<string, Schema>>();
 

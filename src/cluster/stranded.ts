@@ -1,10 +1,11 @@
+import { convertToAll, localConverter, visibleChanges } from "../compare/converter.ts";
+import { groupPath } from "../compare/group-path.ts";
+import type { KubeObject } from "../compare/kube-object.ts";
+import { versionOf } from "../compare/kube-object.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import { putAt } from "../core/json/tree.ts";
 import { readPreserved, withoutPreserved } from "../index.ts";
-import type { KubeObject } from "./api/kube-object.ts";
-import { versionOf, withoutAnnotations } from "./api/objects.ts";
-import { convertToAll, localConverter, visibleChanges } from "./converter.ts";
-import { groupPath } from "./group-path.ts";
+import { withoutAnnotations } from "./api/objects.ts";
 
 // A release that lacks the rule for `spec.size` of v1 hides it in an annotation of the stored v2 object. With the rule
 // back, v1 shows `size` again, but v2 never gains `replicas`: every round trip preserves that it was absent. To free the

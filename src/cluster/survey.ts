@@ -1,13 +1,10 @@
+import type { KubeObject } from "../compare/kube-object.ts";
+import { displayName, type ObjectName, type Views, versionOf } from "../compare/kube-object.ts";
+import { Tally } from "../compare/tally.ts";
 import type { JsonObject } from "../core/json/value.ts";
 import { MAX_ANNOTATION_BYTES } from "../core/preserve/stored/size-limit.ts";
-import type { KubeObject } from "./api/kube-object.ts";
-import { displayName, type ObjectName, type Views, versionOf } from "./api/objects.ts";
-import { Tally } from "./tally.ts";
 
 const NEAR_LIMIT = 0.75;
-
-/** Hears how many of a CRD's objects are done. `total` is the server's estimate. */
-export type ObjectProgress = (name: string, done: number, total: number | undefined) => void;
 
 function annotationBytes(annotations: JsonObject = {}): number {
   return Object.entries(annotations).reduce((sum, [key, value]) => sum + Buffer.byteLength(`${key}${value}`), 0);

@@ -1,8 +1,9 @@
+import { displayName } from "../compare/kube-object.ts";
+import { counted } from "../compare/tally.ts";
 import type { KubeClient } from "./api/client.ts";
 import { crdPath, type Definition, findCrd, untilGone } from "./api/crds.ts";
 import { hasStatus } from "./api/errors.ts";
-import { displayName, ListError, listObjects, readableVersions } from "./api/objects.ts";
-import { counted } from "./tally.ts";
+import { ListError, listObjects, readableVersions } from "./api/objects.ts";
 
 export interface Uninstalled {
   readonly name: string;

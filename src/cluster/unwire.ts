@@ -1,10 +1,10 @@
+import { concurrently } from "../compare/concurrently.ts";
 import { compactCrd } from "../core/crd/crd.ts";
 import { servedVersions } from "../core/crd/manifest.ts";
 import { putAt } from "../core/json/tree.ts";
 import type { KubeClient } from "./api/client.ts";
 import { type Definition, definitionOf, findCrd, replaceCrd, storedVersions } from "./api/crds.ts";
 import { isClaim, requireWholeXrds } from "./api/xrds.ts";
-import { concurrently } from "./concurrently.ts";
 import { readReplaced, withReplaced } from "./replaced-block.ts";
 
 export interface Unwired {

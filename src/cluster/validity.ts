@@ -1,13 +1,13 @@
+import { groupPath } from "../compare/group-path.ts";
+import type { Views } from "../compare/kube-object.ts";
+import { counted } from "../compare/tally.ts";
 import { withDefaults } from "../core/crd/defaults.ts";
 import { type CrdManifest, servedVersions } from "../core/crd/manifest.ts";
 import { readRoot, type Shape } from "../core/crd/openapi.ts";
 import type { Schema } from "../core/crd/schema.ts";
 import { lazy } from "../core/lazy.ts";
 import { violations } from "../objects/violations.ts";
-import type { Views } from "./api/objects.ts";
-import { groupPath } from "./group-path.ts";
 import { liveSchemas } from "./schema-drift.ts";
-import { counted } from "./tally.ts";
 
 /** Tells why the versions of a CRD would refuse objects, and keeps track of the CEL rules that it met. */
 export class Validity {

@@ -12,6 +12,7 @@ const AREAS = [
   "hooks",
   "function",
   "install",
+  "compare",
   "manifests",
   "scaffold",
   "check",

@@ -7,6 +7,7 @@ import { updateAt } from "../../core/json/tree.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { lazy } from "../../core/lazy.ts";
 import { drawEdits, type Edit } from "../../objects/edits.ts";
+import { ruleFocus } from "../../objects/focus.ts";
 import { ObjectGenerator } from "../../objects/generator.ts";
 import { exposeInternal } from "../../objects/internal.ts";
 import { Random, seedFor } from "../../objects/random.ts";
@@ -22,7 +23,6 @@ import {
 import { versionShape } from "../../objects/shape.ts";
 import { runAll, type Steps } from "./driver.ts";
 import { type Example, smallerExamples } from "./examples.ts";
-import { ruleFocus } from "./focus.ts";
 import { minimise } from "./minimise.ts";
 import { type Failure, type Pair, runTrial, type Trial } from "./trial.ts";
 import { LAWS, type Violation } from "./violation.ts";

@@ -1,5 +1,5 @@
-import type { Other } from "../../cluster/diff/against.ts";
 import type { KindDiff } from "../../cluster/diff/diff.ts";
+import type { Other } from "../../compare/against.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import type { LoadedFunction } from "../../function/load.ts";
 import { command, type FlagValues, integerFlag, UsageError } from "../command.ts";
@@ -46,8 +46,8 @@ interface OtherSide {
 }
 
 async function openWebhook(url: string, { "ca-file": caFile, via }: Given): Promise<OtherSide> {
-  const { remoteConverter } = await import("../../cluster/converter.ts");
-  const { DirectClient, describeEndpoint } = await import("../../cluster/proof/direct-client.ts");
+  const { remoteConverter } = await import("../../compare/converter.ts");
+  const { DirectClient, describeEndpoint } = await import("../../compare/direct-client.ts");
   const { parseCertificates } = await import("../../install/certificates.ts");
   const { readText } = await import("../../files/read.ts");
   const endpoint = { url, ca: caFile && parseCertificates(readText(caFile), caFile).pem };
@@ -60,7 +60,7 @@ async function openWebhook(url: string, { "ca-file": caFile, via }: Given): Prom
 }
 
 async function openOtherFunction(path: string, ours: LoadedFunction, { kind }: Given): Promise<OtherSide> {
-  const { localConverter } = await import("../../cluster/converter.ts");
+  const { localConverter } = await import("../../compare/converter.ts");
   const theirs = new Map((await openFunction(path, {})).conversions.map((each) => [each.crd.name, each]));
   const names = ours.conversions.map(({ crd }) => crd.name);
   return {
@@ -84,7 +84,7 @@ export default command({
     const runs = integerFlag("runs", given.runs ?? "200", 1, 100_000);
     const seed = integerFlag("seed", given.seed ?? "1", 0, 2 ** 31 - 1);
     const loaded = await openFunction(path, given, { requireCrds: against === undefined });
-    const { concurrently } = await import("../../cluster/concurrently.ts");
+    const { concurrently } = await import("../../compare/concurrently.ts");
     const { describeDiff, diffAgainst, differs, diffWithCluster, uncompared } = await import(
       "../../cluster/diff/diff.ts"
     );
@@ -107,7 +107,7 @@ export default command({
         return report(await reporter.during(crds), `context "${client.context.name}"`);
       });
     }
-    const { fileInputs, generatedInputs } = await import("../../cluster/diff/inputs.ts");
+    const { fileInputs, generatedInputs } = await import("../../compare/inputs.ts");
     const inFiles = files.length > 0 ? fileInputs(loaded.conversions, files, reporter.warn) : undefined;
     const side = await (IS_URL.test(against) ? openWebhook(against, given) : openOtherFunction(against, loaded, given));
     const compare = async (conversion: Conversion): Promise<KindDiff> => {

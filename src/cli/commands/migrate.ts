@@ -1,6 +1,6 @@
 import type { Migration } from "../../cluster/migrate/migrate.ts";
 import type { Remains } from "../../cluster/migrate/retire.ts";
-import { counted, type Groups } from "../../cluster/tally.ts";
+import { counted, type Groups } from "../../compare/tally.ts";
 import { command, integerFlag } from "../command.ts";
 import { clusterFlags, directFlags, directOptions, openCluster, printJson } from "../shared/cluster.ts";
 import { confirm } from "../shared/confirm.ts";

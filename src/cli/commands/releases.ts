@@ -1,4 +1,4 @@
-import { hideSecretPaths } from "../../cluster/api/errors.ts";
+import { hideSecretPaths } from "../../compare/exchange.ts";
 import { RELEASE_PREFIX } from "../../function/names.ts";
 import type { Release } from "../../install/releases.ts";
 import { command, type Flags, type FlagValues, UsageError } from "../command.ts";

@@ -1,5 +1,5 @@
 import type { KubeClient } from "../../cluster/api/client.ts";
-import type { DirectOptions } from "../../cluster/proof/direct-client.ts";
+import type { DirectOptions } from "../../compare/direct-client.ts";
 import { stringifyJson } from "../../core/json/text.ts";
 import { type Flags, type FlagValues, UsageError } from "../command.ts";
 

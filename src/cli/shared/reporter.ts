@@ -1,5 +1,4 @@
-import type { StepProgress } from "../../cluster/concurrently.ts";
-import type { ObjectProgress } from "../../cluster/survey.ts";
+import type { ObjectProgress, StepProgress } from "../../compare/concurrently.ts";
 import { startProgress } from "../progress.ts";
 
 /** Up to so many CRDs, each gets its lines in a report. More get a summary, and lines only where they need attention. */

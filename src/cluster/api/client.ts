@@ -1,10 +1,10 @@
 import type { RequestOptions } from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
+import { type Answer, exchange, isCertificateError, networkCause, retryAfter } from "../../compare/exchange.ts";
 import { stringifyJson } from "../../core/json/text.ts";
 import type { JsonObject } from "../../core/json/value.ts";
 import { authenticate } from "./credentials.ts";
 import { AccessError, ApiError, ForbiddenError } from "./errors.ts";
-import { type Answer, exchange, isCertificateError, networkCause, retryAfter } from "./exchange.ts";
 import { type ClusterChoice, type Context, findContext } from "./kubeconfig.ts";
 
 /** Above the API server's own limit of a minute, so that its explanation arrives first. */

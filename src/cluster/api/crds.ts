@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Metadata } from "../../compare/kube-object.ts";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { crdName, type Xrd } from "../../core/crd/manifest.ts";
 import { isXrd } from "../../core/crd/xrd.ts";
 import type { JsonObject } from "../../core/json/value.ts";
 import type { KubeClient } from "./client.ts";
 import { hasStatus } from "./errors.ts";
-import type { Metadata } from "./kube-object.ts";
 import { crdNamesOf, findXrd, followsXrd, owningXrd, xrdsPath } from "./xrds.ts";
 
 export type LiveXrd = Xrd & { metadata: Metadata };

@@ -1,3 +1,4 @@
+import { hideSecretPaths } from "../../compare/exchange.ts";
 import { getOwn, type JsonObject } from "../../core/json/value.ts";
 
 /** The cluster cannot be reached, or does not let us in. Other objects would fare no better. */
@@ -20,12 +21,6 @@ export class ApiError extends Error {
 
 export function hasStatus<S extends number>(error: unknown, ...statuses: S[]): error is ApiError & { status: S } {
   return error instanceof ApiError && statuses.includes(error.status as S);
-}
-
-/** What precedes `/convert` in a webhook's URL may be a secret, and our output ends up in logs. */
-export function hideSecretPaths(text: string): string {
-  // The second form is the path of a service reference, alone or in JSON.
-  return text.replace(/(https?:\/\/[^/\s"]+|^|"path":")\/[^\s"?]+(\/convert)/g, "$1/***$2");
 }
 
 /** Why a request about an object failed. The server's own words for an invalid object quote its values. */

@@ -1,18 +1,9 @@
+import type { KubeObject, ObjectName } from "../../compare/kube-object.ts";
 import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
 import { putAt } from "../../core/json/tree.ts";
 import type { KubeClient } from "./client.ts";
 import { type Definition, isEstablished, storedVersions } from "./crds.ts";
 import { ApiError, hasStatus } from "./errors.ts";
-import type { KubeObject } from "./kube-object.ts";
-
-/** Enough of an object to find it again. */
-export interface ObjectName {
-  readonly name: string;
-  readonly namespace?: string;
-}
-
-/** One object in several versions. An error stands for a version to which it does not convert. */
-export type Views = Map<string, KubeObject | Error>;
 
 export interface List {
   readonly items: KubeObject[];
@@ -39,14 +30,6 @@ export class ListError extends Error {}
 
 const PAGE_SIZE = 100;
 const RESTARTS = 3;
-
-export function versionOf({ apiVersion }: { readonly apiVersion: string }): string {
-  return apiVersion.slice(apiVersion.indexOf("/") + 1);
-}
-
-export function displayName({ namespace, name }: ObjectName): string {
-  return namespace ? `${namespace}/${name}` : name;
-}
 
 export function withoutAnnotations(object: KubeObject, names: readonly string[]): KubeObject {
   return names.reduce((rest, name) => putAt(rest, ["metadata", "annotations", name], undefined) as KubeObject, object);

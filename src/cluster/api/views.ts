@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { KubeObject } from "../../compare/kube-object.ts";
+import { type Views, versionOf } from "../../compare/kube-object.ts";
 import { servedVersions } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "./client.ts";
 import type { Definition } from "./crds.ts";
 import { ApiError } from "./errors.ts";
-import type { KubeObject } from "./kube-object.ts";
-import { type List, listObjects, listPath, type Page, type Views, versionOf } from "./objects.ts";
+import { type List, listObjects, listPath, type Page } from "./objects.ts";
 
 export interface ViewsPage {
   readonly objects: readonly (readonly [listed: KubeObject, views: Views])[];

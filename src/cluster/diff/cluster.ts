@@ -1,3 +1,10 @@
+import { type AnswerPair, type ChangeOptions, Changes } from "../../compare/changes.ts";
+import type { ObjectProgress } from "../../compare/concurrently.ts";
+import { type Converter, convertToAll, localConverter } from "../../compare/converter.ts";
+import { groupPath } from "../../compare/group-path.ts";
+import type { KubeObject } from "../../compare/kube-object.ts";
+import { displayName, type Views, versionOf } from "../../compare/kube-object.ts";
+import { Groups } from "../../compare/tally.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { withDefaults } from "../../core/crd/defaults.ts";
 import { type CrdManifest, servedVersions, versionNames } from "../../core/crd/manifest.ts";
@@ -8,17 +15,12 @@ import { equal, type JsonObject } from "../../core/json/value.ts";
 import { readPreserved } from "../../index.ts";
 import type { KubeClient } from "../api/client.ts";
 import { type Definition, storedVersions } from "../api/crds.ts";
-import type { KubeObject } from "../api/kube-object.ts";
-import { displayName, readableVersions, type Views, versionOf } from "../api/objects.ts";
+import { readableVersions } from "../api/objects.ts";
 import { listViews } from "../api/views.ts";
 import { withLiveCrossplaneFields } from "../api/xrds.ts";
-import { type Converter, convertToAll, localConverter } from "../converter.ts";
-import { groupPath } from "../group-path.ts";
 import { liveSchemas } from "../schema-drift.ts";
-import { type ObjectProgress, Survey } from "../survey.ts";
-import { Groups } from "../tally.ts";
+import { Survey } from "../survey.ts";
 import { Validity } from "../validity.ts";
-import { type AnswerPair, type ChangeOptions, Changes } from "./changes.ts";
 import { droppedValues, isLost, type Loss, pruned, prunedValues, type SchemaChange } from "./losses.ts";
 
 /** A cluster's CRD, and what is to take its place. */

@@ -1,15 +1,16 @@
+import { compareAnswers, type Other } from "../../compare/against.ts";
+import type { ChangeOptions } from "../../compare/changes.ts";
+import type { ObjectProgress } from "../../compare/concurrently.ts";
+import type { Input } from "../../compare/inputs.ts";
+import { versionOf } from "../../compare/kube-object.ts";
+import { counted } from "../../compare/tally.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { type CrdManifest, servedVersions, versionNames } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "../api/client.ts";
 import { findCrd, storedVersions } from "../api/crds.ts";
-import { ListError, versionOf } from "../api/objects.ts";
-import type { ObjectProgress } from "../survey.ts";
-import { counted } from "../tally.ts";
+import { ListError } from "../api/objects.ts";
 import { type CelCounts, describeCel } from "../validity.ts";
-import { compareAnswers, type Other } from "./against.ts";
-import type { ChangeOptions } from "./changes.ts";
 import { compareWithCluster } from "./cluster.ts";
-import type { Input } from "./inputs.ts";
 import { describeSection, type Section, sectionsOf, sectionsOfChanges, storageCaveat } from "./report.ts";
 
 export type DiffOptions = ChangeOptions & { readonly progress: ObjectProgress };

@@ -1,3 +1,5 @@
+import type { KubeObject } from "../../compare/kube-object.ts";
+import { type Views, versionOf } from "../../compare/kube-object.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { findUnknownFields, type Schema, schemaAt } from "../../core/crd/schema.ts";
 import type { Difference } from "../../core/json/diff.ts";
@@ -5,8 +7,6 @@ import { asPattern, type Path, parsePath, samePath } from "../../core/json/path.
 import { getAt, putAt } from "../../core/json/tree.ts";
 import { equal, type Json, type JsonObject } from "../../core/json/value.ts";
 import { readPreserved } from "../../index.ts";
-import type { KubeObject } from "../api/kube-object.ts";
-import { type Views, versionOf } from "../api/objects.ts";
 
 /** A value that the next write of its object would destroy. */
 export interface Loss {

@@ -1,7 +1,7 @@
+import type { Changes, Values } from "../../compare/changes.ts";
+import { counted, describeGroup, type Group, type Groups, indented } from "../../compare/tally.ts";
 import { stringifyJson } from "../../core/json/text.ts";
 import { storedVersions } from "../api/crds.ts";
-import { counted, describeGroup, type Group, type Groups, indented } from "../tally.ts";
-import type { Changes, Values } from "./changes.ts";
 import type { Comparison } from "./cluster.ts";
 
 /** What each section of a report says, and whether that makes the two sides differ. */

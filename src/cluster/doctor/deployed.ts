@@ -1,10 +1,10 @@
+import { type DirectClient, EndpointError } from "../../compare/direct-client.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { compactCrd } from "../../core/crd/crd.ts";
 import { versionNames } from "../../core/crd/manifest.ts";
 import type { Definition } from "../api/crds.ts";
 import { asDeclared } from "../api/xrds.ts";
 import { builtOtherwise, deployedKind, isOtherBundle, type LocalRelease } from "../proof/deployment.ts";
-import { type DirectClient, EndpointError } from "../proof/direct-client.ts";
 import { provePairs } from "../proof/pairs.ts";
 import { type Finding, finding } from "./findings.ts";
 

@@ -1,3 +1,6 @@
+import type { ObjectProgress } from "../../compare/concurrently.ts";
+import { concurrently, type StepProgress } from "../../compare/concurrently.ts";
+import { DirectClients, describeEndpoint } from "../../compare/direct-client.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { compactCrd } from "../../core/crd/crd.ts";
 import { servedVersions, storageVersion, versionNames } from "../../core/crd/manifest.ts";
@@ -7,10 +10,8 @@ import { type Definition, findCrd, isEstablished, objections, storedVersions } f
 import { ListError } from "../api/objects.ts";
 import { wiredEndpoint } from "../api/wired-endpoint.ts";
 import { asDeclared, followsXrd } from "../api/xrds.ts";
-import { concurrently, type StepProgress } from "../concurrently.ts";
-import { DirectClients, describeEndpoint } from "../proof/direct-client.ts";
 import { prunedFields } from "../schema-drift.ts";
-import type { ObjectProgress, Survey } from "../survey.ts";
+import type { Survey } from "../survey.ts";
 import { type CacheFill, estimateCacheFill, unmeasured } from "./cache-fill.ts";
 import { concurrentCalls } from "./concurrent-calls.ts";
 import type { Deployed } from "./deployed.ts";

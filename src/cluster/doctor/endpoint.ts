@@ -1,4 +1,6 @@
 import { X509Certificate } from "node:crypto";
+import { type DirectClients, type DirectOptions, describeEndpoint, whyNotDirect } from "../../compare/direct-client.ts";
+import { counted } from "../../compare/tally.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { differences } from "../../core/json/diff.ts";
 import { getAt, putAt } from "../../core/json/tree.ts";
@@ -10,8 +12,6 @@ import { rivalInjectors } from "../../install/crds/wired-crd.ts";
 import type { Definition } from "../api/crds.ts";
 import { wiredEndpoint } from "../api/wired-endpoint.ts";
 import type { LocalRelease } from "../proof/deployment.ts";
-import { type DirectClients, type DirectOptions, describeEndpoint, whyNotDirect } from "../proof/direct-client.ts";
-import { counted } from "../tally.ts";
 import { type Deployed, examineFunction } from "./deployed.ts";
 import { type Finding, finding } from "./findings.ts";
 

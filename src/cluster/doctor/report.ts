@@ -1,4 +1,4 @@
-import { counted } from "../tally.ts";
+import { counted } from "../../compare/tally.ts";
 import type { Diagnosis } from "./doctor.ts";
 import type { Finding, Severity } from "./findings.ts";
 

@@ -1,15 +1,16 @@
+import { concurrently } from "../../compare/concurrently.ts";
+import { localConverter, visibleChanges } from "../../compare/converter.ts";
+import { groupPath } from "../../compare/group-path.ts";
+import type { KubeObject } from "../../compare/kube-object.ts";
+import { displayName } from "../../compare/kube-object.ts";
+import { Groups } from "../../compare/tally.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { servedVersions } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "../api/client.ts";
 import { type Definition, storedVersions } from "../api/crds.ts";
 import { ApiError } from "../api/errors.ts";
-import type { KubeObject } from "../api/kube-object.ts";
-import { displayName, type List, listPath, objectPath } from "../api/objects.ts";
-import { concurrently } from "../concurrently.ts";
-import { localConverter, visibleChanges } from "../converter.ts";
-import { groupPath } from "../group-path.ts";
+import { type List, listPath, objectPath } from "../api/objects.ts";
 import { liveSchemas } from "../schema-drift.ts";
-import { Groups } from "../tally.ts";
 import { type Finding, finding } from "./findings.ts";
 
 /** One stale answer calls for the same remedy as all, and each read is a call of the webhook. */

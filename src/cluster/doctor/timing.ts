@@ -1,7 +1,8 @@
+import type { ObjectName } from "../../compare/kube-object.ts";
 import { servedVersions } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "../api/client.ts";
 import type { Definition } from "../api/crds.ts";
-import { type ObjectName, objectPath } from "../api/objects.ts";
+import { objectPath } from "../api/objects.ts";
 
 const ROUNDS = 15;
 const MIN_ROUNDS = 3;

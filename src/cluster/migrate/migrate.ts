@@ -1,14 +1,14 @@
+import { DirectClients } from "../../compare/direct-client.ts";
+import type { KubeObject } from "../../compare/kube-object.ts";
+import { counted } from "../../compare/tally.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { storageVersion, versionNames } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "../api/client.ts";
 import { crdPath, type Definition, definitionOf, findCrd, replaceCrd, sameSpec, storedVersions } from "../api/crds.ts";
 import { hasStatus } from "../api/errors.ts";
-import type { KubeObject } from "../api/kube-object.ts";
 import { requireWholeXrds } from "../api/xrds.ts";
 import { isOldVersion } from "../old-versions.ts";
-import { DirectClients } from "../proof/direct-client.ts";
 import { liveSchemas } from "../schema-drift.ts";
-import { counted } from "../tally.ts";
 import { type PassOptions, type PassResult, runPass } from "./pass.ts";
 import { checkPreconditions, type PreconditionOptions } from "./preconditions.ts";
 import { dependents, findRemains, type Remains, removable, stopServing } from "./retire.ts";

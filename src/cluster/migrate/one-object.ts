@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { KubeObject, ManagedFields } from "../../compare/kube-object.ts";
+import { versionOf } from "../../compare/kube-object.ts";
 import { storageVersion } from "../../core/crd/manifest.ts";
 import { getOwn } from "../../core/json/value.ts";
 import { hasStatus } from "../api/errors.ts";
-import type { KubeObject, ManagedFields } from "../api/kube-object.ts";
-import { objectPath, versionOf } from "../api/objects.ts";
+import { objectPath } from "../api/objects.ts";
 import { free, planFreeing } from "./free.ts";
 import { moveManagers } from "./ownership.ts";
 import { lacksDefaults, ManagersLostError, type MetadataPatch, type Target, writeSafely } from "./safe-write.ts";

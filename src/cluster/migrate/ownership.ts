@@ -1,11 +1,11 @@
+import type { KubeObject, ManagedFields } from "../../compare/kube-object.ts";
+import { versionOf } from "../../compare/kube-object.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import type { Schema } from "../../core/crd/schema.ts";
 import { isConversionError } from "../../core/errors.ts";
 import type { Path } from "../../core/json/path.ts";
 import { equal, isObject, type JsonObject, mapFields, withField } from "../../core/json/value.ts";
 import { PRESERVED_PREFIX } from "../../index.ts";
-import type { KubeObject, ManagedFields } from "../api/kube-object.ts";
-import { versionOf } from "../api/objects.ts";
 import { type Field, fieldAt, fieldTree, readFieldSet, without, writeFieldSet } from "./field-sets.ts";
 
 /** What translating needs to know of a kind. */

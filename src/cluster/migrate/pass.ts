@@ -1,8 +1,9 @@
+import type { ObjectProgress } from "../../compare/concurrently.ts";
+import type { KubeObject } from "../../compare/kube-object.ts";
+import { displayName } from "../../compare/kube-object.ts";
+import { Tally } from "../../compare/tally.ts";
 import { AccessError, causeWithoutValues, hasStatus } from "../api/errors.ts";
-import type { KubeObject } from "../api/kube-object.ts";
-import { displayName, listObjects, readableVersions } from "../api/objects.ts";
-import type { ObjectProgress } from "../survey.ts";
-import { Tally } from "../tally.ts";
+import { listObjects, readableVersions } from "../api/objects.ts";
 import { type Job, migrateObject } from "./one-object.ts";
 import type { Target } from "./safe-write.ts";
 

@@ -1,9 +1,9 @@
+import { type DirectClients, type DirectOptions, EndpointError, whyNotDirect } from "../../compare/direct-client.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { servedVersions, storageVersion, versionNames } from "../../core/crd/manifest.ts";
 import { type Definition, isEstablished, objections } from "../api/crds.ts";
 import { wiredEndpoint } from "../api/wired-endpoint.ts";
 import { findDrift } from "../proof/deployment.ts";
-import { type DirectClients, type DirectOptions, EndpointError, whyNotDirect } from "../proof/direct-client.ts";
 import { prunedFields } from "../schema-drift.ts";
 
 export interface PreconditionOptions extends DirectOptions {

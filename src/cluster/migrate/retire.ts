@@ -1,12 +1,13 @@
+import { convertToAll, localConverter, visibleChanges } from "../../compare/converter.ts";
+import type { KubeObject } from "../../compare/kube-object.ts";
+import { displayName, type Views } from "../../compare/kube-object.ts";
+import { Groups } from "../../compare/tally.ts";
 import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
 import { asPattern, matchesPrefix, parsePath } from "../../core/json/path.ts";
 import { equal } from "../../core/json/value.ts";
 import { readPreserved, withoutPreserved } from "../../index.ts";
 import { type Definition, findCrd, replaceCrd, withSpec } from "../api/crds.ts";
-import type { KubeObject } from "../api/kube-object.ts";
-import { displayName, listObjects, type Views, withoutAnnotations } from "../api/objects.ts";
-import { convertToAll, localConverter, visibleChanges } from "../converter.ts";
-import { Groups } from "../tally.ts";
+import { listObjects, withoutAnnotations } from "../api/objects.ts";
 import { Validity } from "../validity.ts";
 import type { Target } from "./safe-write.ts";
 import { isMereSpelling } from "./spelling.ts";

@@ -1,3 +1,5 @@
+import type { KubeObject, ManagedFields } from "../../compare/kube-object.ts";
+import { versionOf } from "../../compare/kube-object.ts";
 import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
 import type { Schema } from "../../core/crd/schema.ts";
 import { equal, type JsonObject } from "../../core/json/value.ts";
@@ -5,8 +7,7 @@ import { withDefaults } from "../../index.ts";
 import type { KubeClient } from "../api/client.ts";
 import { type Definition, storedVersions } from "../api/crds.ts";
 import { hasStatus } from "../api/errors.ts";
-import type { KubeObject, ManagedFields } from "../api/kube-object.ts";
-import { objectPath, versionOf } from "../api/objects.ts";
+import { objectPath } from "../api/objects.ts";
 import type { Translation } from "./ownership.ts";
 
 export interface Target extends Translation {

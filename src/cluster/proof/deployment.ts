@@ -1,6 +1,6 @@
+import { type DirectClient, EndpointError } from "../../compare/direct-client.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import type { KindInfo } from "../../webhook/kinds.ts";
-import { type DirectClient, EndpointError } from "./direct-client.ts";
 
 /** What the deployed function says of this kind. Throws if it cannot serve `versions` of it. */
 export async function deployedKind(

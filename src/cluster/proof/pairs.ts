@@ -1,10 +1,10 @@
 import { sample } from "fast-check";
+import { localConverter, visibleChanges } from "../../compare/converter.ts";
+import { type DirectClient, EndpointError } from "../../compare/direct-client.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { parseJson, stringifyJson } from "../../core/json/text.ts";
 import type { JsonObject } from "../../core/json/value.ts";
 import { objects } from "../../objects/arbitrary.ts";
-import { localConverter, visibleChanges } from "../converter.ts";
-import { type DirectClient, EndpointError } from "./direct-client.ts";
 
 export interface PairsProof {
   proved: number;

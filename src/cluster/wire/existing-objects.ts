@@ -1,15 +1,15 @@
+import { concurrently } from "../../compare/concurrently.ts";
+import type { Converter } from "../../compare/converter.ts";
+import { counted } from "../../compare/tally.ts";
 import { storageVersion, versionNames } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "../api/client.ts";
 import { type Definition, storedVersions } from "../api/crds.ts";
 import { ListError } from "../api/objects.ts";
 import { sameAddress, wiredEndpoint } from "../api/wired-endpoint.ts";
 import { asDeclared } from "../api/xrds.ts";
-import { concurrently } from "../concurrently.ts";
-import type { Converter } from "../converter.ts";
 import { type Comparison, compareWithCluster } from "../diff/cluster.ts";
 import { describeSection, type Section, sectionsOf } from "../diff/report.ts";
 import { fieldsRemoved } from "../schema-drift.ts";
-import { counted } from "../tally.ts";
 import type { WireOptions } from "./options.ts";
 import type { Plan } from "./plan.ts";
 

@@ -1,9 +1,8 @@
-import type { StepProgress } from "../concurrently.ts";
-import type { ChangeOptions } from "../diff/changes.ts";
+import type { ChangeOptions } from "../../compare/changes.ts";
+import type { ObjectProgress, StepProgress } from "../../compare/concurrently.ts";
+import type { DirectOptions } from "../../compare/direct-client.ts";
 import type { GuardOptions } from "../guard.ts";
 import type { LocalRelease } from "../proof/deployment.ts";
-import type { DirectOptions } from "../proof/direct-client.ts";
-import type { ObjectProgress } from "../survey.ts";
 import type { PlanOptions } from "./plan.ts";
 
 /** Hears of each claim that was proved, and of each that could not be. */

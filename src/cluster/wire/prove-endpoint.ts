@@ -1,11 +1,11 @@
+import { concurrently } from "../../compare/concurrently.ts";
+import { type Converter, remoteConverter } from "../../compare/converter.ts";
+import { DirectClient, describeEndpoint, EndpointError, whyNotDirect } from "../../compare/direct-client.ts";
+import { counted } from "../../compare/tally.ts";
 import { versionNames } from "../../core/crd/manifest.ts";
 import type { Endpoint } from "../../install/conversion-block.ts";
-import { concurrently } from "../concurrently.ts";
-import { type Converter, remoteConverter } from "../converter.ts";
 import { findDrift, isOtherBundle } from "../proof/deployment.ts";
-import { DirectClient, describeEndpoint, EndpointError, whyNotDirect } from "../proof/direct-client.ts";
 import { provePairs } from "../proof/pairs.ts";
-import { counted } from "../tally.ts";
 import type { WireOptions } from "./options.ts";
 import type { Plan } from "./plan.ts";
 

@@ -1,8 +1,8 @@
+import type { Counter } from "../../compare/concurrently.ts";
 import { type CrdManifest, servedVersions } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "../api/client.ts";
 import { poll, untilEstablished } from "../api/crds.ts";
 import { ApiError } from "../api/errors.ts";
-import type { Counter } from "../concurrently.ts";
 
 async function discover(client: KubeClient, groupVersion: string): Promise<string[]> {
   try {

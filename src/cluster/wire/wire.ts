@@ -1,13 +1,13 @@
+import { concurrently } from "../../compare/concurrently.ts";
+import { EndpointError } from "../../compare/direct-client.ts";
+import { hideSecretPaths } from "../../compare/exchange.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { isObject, type Json, mapFields } from "../../core/json/value.ts";
 import { conversionBlock, type Endpoint } from "../../install/conversion-block.ts";
 import type { KubeClient } from "../api/client.ts";
 import { findCrd, untilCrossplaneFollows } from "../api/crds.ts";
-import { hideSecretPaths } from "../api/errors.ts";
-import { concurrently } from "../concurrently.ts";
 import { type GuardPlan, planGuards } from "../guard.ts";
-import { EndpointError } from "../proof/direct-client.ts";
 import { probeFromCluster } from "../proof/probe.ts";
 import { proveObjects } from "./existing-objects.ts";
 import { minorOf, OLDEST_MINOR } from "./features.ts";

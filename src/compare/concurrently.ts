@@ -6,6 +6,9 @@ export type Counter = (done: number, total: number) => void;
 /** Gives the counter for a step of a command, such as "writing CRDs". */
 export type StepProgress = (doing: string) => Counter;
 
+/** Hears how many of a CRD's objects are done. `total` is the server's estimate. */
+export type ObjectProgress = (name: string, done: number, total: number | undefined) => void;
+
 /**
  * Maps a few items at a time, and gives the results in order. After a failure it starts no more, waits for those that
  * are under way, and throws the error of the earliest item.

@@ -1,14 +1,14 @@
-import { ruleFocus } from "../../check/laws/focus.ts";
-import type { Conversion } from "../../core/convert/types.ts";
-import type { CrdManifest } from "../../core/crd/manifest.ts";
-import { isObject } from "../../core/json/value.ts";
-import { displayName as fileName, listFiles, readDocuments } from "../../files/read.ts";
-import { resourcesOf } from "../../files/resources.ts";
-import { ObjectGenerator } from "../../objects/generator.ts";
-import { Random } from "../../objects/random.ts";
-import type { KubeObject } from "../api/kube-object.ts";
-import { displayName, versionOf } from "../api/objects.ts";
-import { counted, Tally } from "../tally.ts";
+import type { Conversion } from "../core/convert/types.ts";
+import type { CrdManifest } from "../core/crd/manifest.ts";
+import { isObject } from "../core/json/value.ts";
+import { displayName as fileName, listFiles, readDocuments } from "../files/read.ts";
+import { resourcesOf } from "../files/resources.ts";
+import { ruleFocus } from "../objects/focus.ts";
+import { ObjectGenerator } from "../objects/generator.ts";
+import { Random } from "../objects/random.ts";
+import type { KubeObject } from "./kube-object.ts";
+import { displayName, versionOf } from "./kube-object.ts";
+import { counted, Tally } from "./tally.ts";
 
 /** An object to convert, with the name that a report gives it. */
 export interface Input {

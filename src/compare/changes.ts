@@ -1,13 +1,13 @@
-import type { Conversion } from "../../core/convert/types.ts";
-import { type Schema, schemaAt } from "../../core/crd/schema.ts";
-import { type Difference, differences } from "../../core/json/diff.ts";
-import { parsePath } from "../../core/json/path.ts";
-import { getAt, keysOf } from "../../core/json/tree.ts";
-import { equal, getOwn, isObject, type Json, type JsonObject, mapFields } from "../../core/json/value.ts";
-import { flattenRules, PRESERVED_PREFIX } from "../../index.ts";
-import { versionOf } from "../api/objects.ts";
-import { groupPath } from "../group-path.ts";
-import { Groups } from "../tally.ts";
+import type { Conversion } from "../core/convert/types.ts";
+import { type Schema, schemaAt } from "../core/crd/schema.ts";
+import { type Difference, differences } from "../core/json/diff.ts";
+import { parsePath } from "../core/json/path.ts";
+import { getAt, keysOf } from "../core/json/tree.ts";
+import { equal, getOwn, isObject, type Json, type JsonObject, mapFields } from "../core/json/value.ts";
+import { flattenRules, PRESERVED_PREFIX } from "../index.ts";
+import { groupPath } from "./group-path.ts";
+import { versionOf } from "./kube-object.ts";
+import { Groups } from "./tally.ts";
 
 export interface ChangeOptions {
   /** More annotations in which the other webhook keeps hidden fields. */

@@ -1,8 +1,8 @@
 import http, { type IncomingHttpHeaders } from "node:http";
 import https, { type RequestOptions } from "node:https";
 import { buffer } from "node:stream/consumers";
-import { parseJson } from "../../core/json/text.ts";
-import { isObject, type JsonObject } from "../../core/json/value.ts";
+import { parseJson } from "../core/json/text.ts";
+import { isObject, type JsonObject } from "../core/json/value.ts";
 
 export interface Answer {
   readonly status: number;
@@ -61,4 +61,10 @@ export function isCertificateError(error: unknown): boolean {
 export function networkCause(error: unknown): string {
   const { message, code } = error as NodeJS.ErrnoException;
   return code === "ECONNREFUSED" ? "connection refused" : message.trim() || String(code);
+}
+
+/** What precedes `/convert` in a webhook's URL may be a secret, and our output ends up in logs. */
+export function hideSecretPaths(text: string): string {
+  // The second form is the path of a service reference, alone or in JSON.
+  return text.replace(/(https?:\/\/[^/\s"]+|^|"path":")\/[^\s"?]+(\/convert)/g, "$1/***$2");
 }

@@ -1,10 +1,10 @@
-import type { Conversion } from "../../core/convert/types.ts";
-import type { KubeObject } from "../api/kube-object.ts";
-import { versionOf } from "../api/objects.ts";
-import { type Converter, convertToAll, localConverter } from "../converter.ts";
-import type { ObjectProgress } from "../survey.ts";
+import type { Conversion } from "../core/convert/types.ts";
 import { type ChangeOptions, Changes } from "./changes.ts";
+import type { ObjectProgress } from "./concurrently.ts";
+import { type Converter, convertToAll, localConverter } from "./converter.ts";
 import type { Input } from "./inputs.ts";
+import type { KubeObject } from "./kube-object.ts";
+import { versionOf } from "./kube-object.ts";
 
 /** The other side of a comparison, for one kind. */
 export interface Other {

@@ -3,10 +3,10 @@ import { type Difference, differences } from "../core/json/diff.ts";
 import type { JsonObject } from "../core/json/value.ts";
 import { withoutPreserved } from "../index.ts";
 import { checkLimits } from "../webhook/limits.ts";
-import type { KubeObject } from "./api/kube-object.ts";
-import { type Views, versionOf } from "./api/objects.ts";
 import { concurrently } from "./concurrently.ts";
-import { type DirectClient, EndpointError } from "./proof/direct-client.ts";
+import { type DirectClient, EndpointError } from "./direct-client.ts";
+import type { KubeObject } from "./kube-object.ts";
+import { type Views, versionOf } from "./kube-object.ts";
 
 /** Converts objects to a version. One that fails gets an error in its place, and does not fail the others. */
 export type Converter = (objects: readonly JsonObject[], version: string) => Promise<(JsonObject | Error)[]>;

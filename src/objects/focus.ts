@@ -1,15 +1,15 @@
-import type { Conversion } from "../../core/convert/types.ts";
-import { shapeAt } from "../../core/crd/openapi.ts";
-import { ANY, schemaAt } from "../../core/crd/schema.ts";
-import { parsePath } from "../../core/json/path.ts";
-import type { Json } from "../../core/json/value.ts";
-import type { Codec } from "../../core/rules/types.ts";
-import type { Focus } from "../../objects/generator.ts";
-import { Random } from "../../objects/random.ts";
-import { rulesOf } from "../../objects/route.ts";
-import { versionShape } from "../../objects/shape.ts";
-import { countFaults } from "../../objects/validate.ts";
-import { drawValue } from "../../objects/values.ts";
+import type { Conversion } from "../core/convert/types.ts";
+import { shapeAt } from "../core/crd/openapi.ts";
+import { ANY, schemaAt } from "../core/crd/schema.ts";
+import { parsePath } from "../core/json/path.ts";
+import type { Json } from "../core/json/value.ts";
+import type { Codec } from "../core/rules/types.ts";
+import type { Focus } from "./generator.ts";
+import { Random } from "./random.ts";
+import { rulesOf } from "./route.ts";
+import { versionShape } from "./shape.ts";
+import { countFaults } from "./validate.ts";
+import { drawValue } from "./values.ts";
 
 interface End {
   readonly version: string;

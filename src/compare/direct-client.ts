@@ -3,13 +3,12 @@ import { Agent, type RequestOptions } from "node:https";
 import { isIP } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { checkServerIdentity } from "node:tls";
-import { stringifyJson } from "../../core/json/text.ts";
-import { getOwn, isObject, type JsonObject } from "../../core/json/value.ts";
-import { splitClusterName } from "../../install/cluster-name.ts";
-import type { Endpoint } from "../../install/conversion-block.ts";
-import type { Info } from "../../webhook/kinds.ts";
-import { hideSecretPaths } from "../api/errors.ts";
-import { type Answer, exchange, isCertificateError, networkCause, retryAfter } from "../api/exchange.ts";
+import { stringifyJson } from "../core/json/text.ts";
+import { getOwn, isObject, type JsonObject } from "../core/json/value.ts";
+import { splitClusterName } from "../install/cluster-name.ts";
+import type { Endpoint } from "../install/conversion-block.ts";
+import type { Info } from "../webhook/kinds.ts";
+import { type Answer, exchange, hideSecretPaths, isCertificateError, networkCause, retryAfter } from "./exchange.ts";
 
 /** How this machine gets to an endpoint. */
 export interface DirectOptions {
