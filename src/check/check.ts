@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { Conversion } from "../core/convert/types.ts";
 import { writeAtomically } from "../files/write.ts";
 import { shown } from "../function/locate.ts";
 import {
@@ -10,14 +12,32 @@ import {
   linesOfOtherKinds,
   readAccepted,
 } from "./accepted.ts";
-import { withoutRepeatsInClaims } from "./claims.ts";
 import { checkExamples } from "./examples.ts";
+import type { KindResult } from "./kind.ts";
 import { DEFAULT_SEED, type LawOptions, type LawReport, tryLaws } from "./laws/try-laws.ts";
 import { describeViolation } from "./laws/violation.ts";
 import { formatReport } from "./print.ts";
 import { type Finding, finding, type KindReport, type Report } from "./report.ts";
 import { isStale, openTarget, type Target, type TargetOptions } from "./subjects.ts";
 import { checkKinds } from "./threads.ts";
+
+function lessRepeats({ report, findings }: KindResult, composite: KindResult): KindResult {
+  const repeats = (own: Finding): boolean =>
+    composite.findings.some((other) => isDeepStrictEqual({ ...own, kind: other.kind }, other));
+  const links = report?.links.filter((own) => !composite.report?.links.some((other) => isDeepStrictEqual(own, other)));
+  return {
+    report: report && links && { ...report, links },
+    findings: findings.filter((own) => !repeats(own)),
+  };
+}
+
+/** One set of rules serves a composite and its claim, so the claim reports only what the composite does not. */
+export function withoutRepeatsInClaims(conversions: readonly Conversion[], results: KindResult[]): KindResult[] {
+  return results.map((result, index) => {
+    const composite = results[conversions.findIndex(({ claim }) => claim === conversions[index])];
+    return composite ? lessRepeats(result, composite) : result;
+  });
+}
 
 export interface CheckOptions extends LawOptions, TargetOptions {
   /** Whether a warning fails the check too, unless the function's accepted.yaml has it. */

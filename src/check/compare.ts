@@ -14,18 +14,18 @@ export interface SchemaField {
   readonly shape: Shape;
 }
 
-export interface Match extends SchemaField {
+export interface FieldMatch extends SchemaField {
   readonly target: SchemaField & Counterpart;
 }
 
 /** How the declarative rules account for each place of one version in its neighbour. */
-export interface Comparison {
+export interface SchemaComparison {
   readonly conversion: Conversion;
   readonly manifest: object;
   readonly from: string;
   readonly to: string;
   /** The places that have a counterpart. */
-  readonly matches: readonly Match[];
+  readonly matches: readonly FieldMatch[];
   /** The topmost places of which nothing is carried over, apart from those that are discarded. */
   readonly hidden: readonly SchemaField[];
   /** Hidden places that the neighbour has too, with a type that holds none of their values. */
@@ -59,14 +59,14 @@ function namedByRules(conversion: Conversion, from: string, to: string): Path[] 
 }
 
 /** Walks the schema of `from` beside that of `to`, which a link joins to it, or links by way of internal versions. */
-export function compareVersions(conversion: Conversion, manifest: object, from: string, to: string): Comparison {
+export function compareVersions(conversion: Conversion, manifest: object, from: string, to: string): SchemaComparison {
   const other = versionShape(manifest, to);
   const discards = conversion.discards(from, to);
   const [namedHere, namedThere] = [namedByRules(conversion, from, to), namedByRules(conversion, to, from)];
   const hiddenOnPurpose = rulesOf(linkBetween(conversion, from, to)).flatMap((rule) =>
     rule.rule === "hide" ? [parsePath(rule.path)] : [],
   );
-  const matches: Match[] = [];
+  const matches: FieldMatch[] = [];
   const hidden: SchemaField[] = [];
   const conflicts: (SchemaField & { target: SchemaField })[] = [];
 

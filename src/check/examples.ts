@@ -11,7 +11,7 @@ import { withoutDiscarded, withoutPreserved } from "../index.ts";
 import { conversionOf } from "../manifests/convert-object.ts";
 import { hopsOf, runsCode } from "../objects/route.ts";
 import { show } from "./laws/violation.ts";
-import { type Finding, finding, type GivenCode } from "./report.ts";
+import { type Finding, type FindingCode, finding } from "./report.ts";
 
 /** One object of a file `<name>.<version>.yaml`. */
 interface Example {
@@ -30,7 +30,7 @@ export interface ExampleResults {
 const FILE_NAME = /^(.+)\.([^.]+)\.(?:ya?ml|json)$/i;
 const SHOWN_DIFFERENCES = 10;
 
-function about({ conversion: { kind, group }, version }: Example, code: GivenCode, message: string): Finding {
+function about({ conversion: { kind, group }, version }: Example, code: FindingCode, message: string): Finding {
   return finding(code, { kind, group, from: version, message });
 }
 
@@ -56,7 +56,7 @@ function faultOf({ file, conversion, version, object }: Example): string | undef
 }
 
 /** How converting one example gives something else than its namesake. */
-interface Outcome {
+interface ExampleDifferences {
   readonly source: Example;
   readonly target: Example;
   readonly differences: readonly Difference[];
@@ -64,7 +64,7 @@ interface Outcome {
   readonly harmless: boolean;
 }
 
-async function convertExample(source: Example, target: Example): Promise<Outcome> {
+async function convertExample(source: Example, target: Example): Promise<ExampleDifferences> {
   const { conversion, version: from } = source;
   const convert = async (object: JsonObject, to: string): Promise<JsonObject> =>
     withoutPreserved(await conversion.convertAsync(object, to));
@@ -88,7 +88,7 @@ async function convertExample(source: Example, target: Example): Promise<Outcome
   return { source, target, differences: found, harmless };
 }
 
-function describe({ source, target, differences: found }: Outcome, hint: string): Finding {
+function describe({ source, target, differences: found }: ExampleDifferences, hint: string): Finding {
   const lines = found
     .slice(0, SHOWN_DIFFERENCES)
     .map(({ place, before, after }) => `${place}: expected ${show(before)}, got ${show(after)}`);
@@ -102,7 +102,7 @@ async function comparePair(first: Example, second: Example): Promise<ExampleResu
   const ways = [[first, second] as const, [second, first] as const].filter(([from, to]) =>
     first.conversion.route(from.version, to.version),
   );
-  const outcomes: Outcome[] = [];
+  const outcomes: ExampleDifferences[] = [];
   for (const [source, target] of ways) {
     try {
       outcomes.push(await convertExample(source, target));

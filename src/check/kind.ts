@@ -3,21 +3,26 @@ import { storageVersion } from "../core/crd/manifest.ts";
 import { exposeInternal } from "../objects/internal.ts";
 import { routedPairs } from "../objects/route.ts";
 import { readVersions } from "../scaffold/field.ts";
-import { defaultNotes, directedFindings, inexpressibleFindings, mutualFindings, typeFindings } from "./differences.ts";
-import { type Direction, directionsBetween } from "./directions.ts";
-import { markerFindings, unparsedTextFindings } from "./discarded.ts";
-import { hiddenFindings } from "./hidden.ts";
+import { type CheckedDirection, directionsBetween } from "./directions.ts";
+import {
+  defaultNotes,
+  directedFindings,
+  inexpressibleFindings,
+  mutualFindings,
+  typeFindings,
+} from "./findings/differences.ts";
+import { markerFindings, unparsedTextFindings } from "./findings/discarded.ts";
+import { hiddenFindings } from "./findings/hidden.ts";
+import { unfilledDefaults, withOfferedMoves } from "./findings/offers.ts";
+import { requiredFindings } from "./findings/required.ts";
+import { routeFindings, skippedFieldFindings } from "./findings/routes.ts";
+import { wrongTypeFinding } from "./findings/wrong-types.ts";
 import { type LawOptions, tryLaws } from "./laws/try-laws.ts";
 import { describeRefusal, describeViolation } from "./laws/violation.ts";
-import { type AuthorCall, SlowCodeError, watching } from "./laws/watch.ts";
-import { unfilledDefaults, withOfferedMoves } from "./offers.ts";
 import { type Finding, finding, type KindReport, type LinkTable } from "./report.ts";
-import { requiredFindings } from "./required.ts";
-import { routeFindings } from "./routes.ts";
 import { linkTable } from "./rows.ts";
-import { skippedFieldFindings } from "./skipped.ts";
+import { type AuthorCall, SlowCodeError, watching } from "./running/watch.ts";
 import { isStale, type OpenTarget, type Subject } from "./subjects.ts";
-import { wrongTypeFinding } from "./wrong-types.ts";
 
 /** The outcome for one kind. It has no report if a stale module or a slow function kept it from being checked. */
 export interface KindResult {
@@ -28,8 +33,8 @@ export interface KindResult {
 type OnStep = (step: string) => void;
 
 /** What may happen to values between two versions that clients use. */
-async function valueFindings(directions: readonly Direction[], storage: string): Promise<Finding[]> {
-  const findings = mutualFindings(directions[0] as Direction);
+async function valueFindings(directions: readonly CheckedDirection[], storage: string): Promise<Finding[]> {
+  const findings = mutualFindings(directions[0] as CheckedDirection);
   for (const direction of directions) {
     const { conversion, from, to } = direction;
     findings.push(...(await requiredFindings(direction)), ...directedFindings(direction));
@@ -58,7 +63,7 @@ async function compareSchemas(given: Subject): Promise<{ links: LinkTable[]; fin
   const { versions } = given.conversion;
   const [storage, roots] = [storageVersion(manifest), readVersions(manifest)];
   const links: LinkTable[] = [];
-  const all: Direction[] = [];
+  const all: CheckedDirection[] = [];
   const findings = routeFindings(given.conversion);
   for (const { from, to } of conversion.links) {
     // The two directions of a hook are two links, and one table.

@@ -54,10 +54,7 @@ export const FINDINGS = {
   "replace-drops-hidden": ["note", "Update with apply, a patch, or a read that keeps the annotations."],
 } as const;
 
-export type GivenCode = keyof typeof FINDINGS;
-
-/** No check gives `last-visible-field`. It is here for programs that name it. */
-export type FindingCode = GivenCode | "last-visible-field";
+export type FindingCode = keyof typeof FINDINGS;
 
 export interface Finding {
   readonly code: FindingCode;
@@ -75,7 +72,7 @@ export interface Finding {
   readonly violation?: Violation;
 }
 
-export function finding(code: GivenCode, details: Omit<Finding, "code" | "severity" | "remedy">): Finding {
+export function finding(code: FindingCode, details: Omit<Finding, "code" | "severity" | "remedy">): Finding {
   const [severity, remedy] = FINDINGS[code];
   return { code, severity, ...details, remedy };
 }

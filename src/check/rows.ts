@@ -3,7 +3,7 @@ import { isSelector } from "../core/json/selector.ts";
 import { stringifyJson } from "../core/json/text.ts";
 import type { Codec, FlatRule } from "../core/rules/types.ts";
 import { linkBetween, rulesOf } from "../objects/route.ts";
-import type { Direction } from "./directions.ts";
+import type { CheckedDirection } from "./directions.ts";
 import type { LinkTable, Row } from "./report.ts";
 
 function codecColumns(codec: Codec | undefined): Pick<Row, "codec" | "detail"> {
@@ -89,8 +89,8 @@ function selectsIn(rulePath: string, field: Path): boolean {
 }
 
 /** The rules of a link, and the fields that they leave out. */
-export function linkTable(directions: readonly Direction[]): LinkTable {
-  const { conversion, from, to } = directions[0] as Direction;
+export function linkTable(directions: readonly CheckedDirection[]): LinkTable {
+  const { conversion, from, to } = directions[0] as CheckedDirection;
   const links = [linkBetween(conversion, from, to), linkBetween(conversion, to, from)];
   const oneWay = directions.length === 1;
   const rules = rulesOf(links[0]);

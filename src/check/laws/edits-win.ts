@@ -1,13 +1,102 @@
-import { formatPath, samePath } from "../../core/json/path.ts";
-import { getAt, putAt } from "../../core/json/tree.ts";
-import { equal, type JsonObject } from "../../core/json/value.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { withoutDefaults } from "../../core/crd/defaults.ts";
+import { ANY, childSchema, type Schema, schemaAt } from "../../core/crd/schema.ts";
+import { formatPath, ITEM, type Path, type Step, samePath, VALUE } from "../../core/json/path.ts";
+import { getAt, keysOf, putAt, stepInto, updateAt } from "../../core/json/tree.ts";
+import { equal, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { withDefaults, withoutDiscarded, withoutPreserved } from "../../index.ts";
-import { withoutAnyDefaults } from "./defaults.ts";
-import type { Request, Steps } from "./driver.ts";
-import { overriddenPlace } from "./edit-shows.ts";
+import type { Request, Work } from "../running/driver.ts";
 import type { EditedLink } from "./edited-link.ts";
 import { judgeHiddenFields } from "./hidden-fields.ts";
 import { type Fault, show } from "./violation.ts";
+
+function* defaultsOf(schema: Schema | undefined, path: Path): Generator<[Path, Json]> {
+  if (schema === undefined) return;
+  const children: [Step, Schema | undefined][] = [
+    ...(schema.properties ?? []),
+    [VALUE, schema.values],
+    [ITEM, schema.items],
+  ];
+  for (const [step, child] of children) yield* defaultsOf(child, [...path, step]);
+  if (schema.default !== undefined) yield [path, schema.default];
+}
+
+/** The object of `to` less what a server may have defaulted: there, or in a version beyond it as seen from `from`. */
+export function withoutAnyDefaults(conversion: Conversion, from: string, to: string, object: JsonObject): JsonObject {
+  const schema = conversion.schema(to);
+  let rest: Json = withoutDefaults(schema, object);
+  for (const beyond of conversion.versions) {
+    if (beyond === to || !conversion.route(beyond, from)?.includes(to)) continue;
+    for (const [place, preset] of defaultsOf(conversion.schema(beyond), [])) {
+      for (const { path, codecs } of conversion.translate(beyond, to, place)) {
+        const target = schemaAt(schema, path) ?? ANY;
+        const value = codecs.reduce<Json | undefined>(
+          (inner, codec) => (inner === undefined ? inner : codec.up(inner, target)),
+          preset,
+        );
+        rest = updateAt(rest, path, (old) => (equal(old, value) ? undefined : old)) ?? rest;
+      }
+    }
+  }
+  return rest as JsonObject;
+}
+
+type Maybe = Json | undefined;
+
+/** One place of the version in which the client works. */
+export interface ClientViews {
+  /** What the client read. */
+  readonly read: Maybe;
+  /** What it sent. */
+  readonly sent: Maybe;
+  /** What is left of that after the rules alone took it to the other version and back. */
+  readonly expressible: Maybe;
+  /** What the other version's own fields, with the hidden ones restored, now say. */
+  readonly shown: Maybe;
+}
+
+/** Whether a value says no more than its absence does. */
+function saysNothing(schema: Schema | undefined, value: Maybe): boolean {
+  if (value === undefined || equal(value, schema?.default)) return true;
+  // The API server prunes it.
+  if (value === null) return schema !== undefined && !schema.nullable;
+  if (Array.isArray(value)) return value.length === 0;
+  return isObject(value) && keysOf(value).every((key) => saysNothing(schema && childSchema(schema, key), value[key]));
+}
+
+function alike(schema: Schema | undefined, a: Maybe, b: Maybe): boolean {
+  if (equal(a, b) || (saysNothing(schema, a) && saysNothing(schema, b))) return true;
+  const lists = Array.isArray(a) && Array.isArray(b) && a.length === b.length;
+  if (!lists && !(isObject(a) && isObject(b))) return false;
+  const steps: Step[] = lists ? [...a.keys()] : keysOf(a, b);
+  return steps.every((step) => alike(schema && childSchema(schema, step), stepInto(a, step), stepInto(b, step)));
+}
+
+/** The first place at which restoring has changed what the client sent, as far as the other version can express it. */
+export function overriddenPlace(schema: Schema | undefined, views: ClientViews): Path | undefined {
+  const { read, sent, expressible, shown } = views;
+  if (alike(schema, shown, sent) || alike(schema, shown, expressible)) return undefined;
+  const three = [sent, expressible, shown];
+  let steps: Step[];
+  if (three.every((value) => value === undefined || isObject(value))) steps = keysOf(...three);
+  else if (Array.isArray(sent) && three.every((value) => Array.isArray(value) && value.length === sent.length)) {
+    steps = [...sent.keys()];
+  } else {
+    // Where the rules cannot carry what was sent, any result is fair but the stale one.
+    const stale = typeof shown !== "object" && equal(shown, read);
+    return stale || alike(schema, sent, expressible) ? [] : undefined;
+  }
+  for (const step of steps) {
+    const below = overriddenPlace(schema && childSchema(schema, step), {
+      read: stepInto(read, step),
+      sent: stepInto(sent, step),
+      expressible: stepInto(expressible, step),
+      shown: stepInto(shown, step),
+    });
+    if (below) return [step, ...below];
+  }
+  return undefined;
+}
 
 function byRules(object: JsonObject, to: string): Request {
   return { object, to, preserve: false };
@@ -18,16 +107,16 @@ function kept({ conversion, to, drops }: EditedLink, object: JsonObject): JsonOb
   return drops ? withoutDiscarded(conversion, object, to) : object;
 }
 
-/** The objects of version A; see `Views`. */
-type Sides = Readonly<Record<"source" | "held" | "sent" | "result", JsonObject>>;
+/** The objects of version A; see `PlaceViews`. */
+type SourceObjects = Readonly<Record<"source" | "held" | "sent" | "result", JsonObject>>;
 
 /** Every fault of law 2, where `level` makes objects of B equal that differ only by the server's defaults. */
 function* faultsOf(
   link: EditedLink,
-  sides: Sides,
+  sides: SourceObjects,
   shown: JsonObject,
   level: (object: JsonObject) => JsonObject,
-): Steps<Fault[]> {
+): Work<Fault[]> {
   const { conversion, from, to } = link;
   const { source, held, sent, result } = sides;
   const [read, edited] = [level(link.read), level(link.edited)];
@@ -68,7 +157,7 @@ export function* editFault(
   source: JsonObject,
   restored: JsonObject,
   annotated: boolean,
-): Steps<Fault | undefined> {
+): Work<Fault | undefined> {
   const { conversion, from, to } = step;
   const link = { ...step, read: withoutPreserved(step.read), edited: withoutPreserved(step.edited) };
   const result = kept(link, withoutPreserved(restored));

@@ -6,7 +6,6 @@ import { equal, isEmptyObject, isObject, isZero, type Json } from "../../core/js
 import { lazy } from "../../core/lazy.ts";
 import type { VersionHints } from "../../core/mapping/types.ts";
 import { listToMapKey, structureOf } from "../../core/rules/codecs/structure.ts";
-import { isSameItem, mayBeSameItem, type Traits, traitsOf } from "./edited-items.ts";
 import {
   counterpartsOf,
   type EditedLink,
@@ -17,13 +16,13 @@ import {
   selectsFrom,
   unchangedForClient,
 } from "./edited-link.ts";
-import { identities, keptInPlace, matchItems } from "./list-identity.ts";
+import { type ItemTraits, identities, isSameItem, keptInPlace, matchItems, mayBeSameItem, traitsOf } from "./items.ts";
 import { type Fault, show } from "./violation.ts";
 
 type Maybe = Json | undefined;
 
 /** One place of version A, before and after an edit in B. All but the first and the last come from the rules alone. */
-export interface Views {
+export interface PlaceViews {
   readonly source: Maybe;
   /** The way back of what the client read. What `source` has beyond it is hidden. */
   readonly held: Maybe;
@@ -37,14 +36,14 @@ export interface Views {
 }
 
 /** An untouched hidden value that the result lacks. It is a fault unless restoring it would have changed the edit. */
-export interface Loss {
+export interface LostValue {
   readonly path: Path;
   readonly value: Maybe;
 }
 
-export interface Verdict {
+export interface Judgement {
   readonly faults: Fault[];
-  readonly losses: Loss[];
+  readonly losses: LostValue[];
 }
 
 /** A place's path before the edit and after it, and whether its hidden fields have to survive. */
@@ -54,7 +53,7 @@ interface Position {
   readonly owed: boolean;
 }
 
-function below(views: Views, old: Step, step: Step): Views {
+function below(views: PlaceViews, old: Step, step: Step): PlaceViews {
   return {
     source: stepInto(views.source, old),
     held: stepInto(views.held, old),
@@ -75,7 +74,7 @@ function named(path: Path, pattern: Path): boolean {
 
 /** Judges a result by the design's words alone: it knows nothing of annotations or of how the core restores. */
 class Judge {
-  readonly verdict: Verdict = { faults: [], losses: [] };
+  readonly verdict: Judgement = { faults: [], losses: [] };
   private readonly link: EditedLink;
   private readonly hints: VersionHints;
 
@@ -98,7 +97,7 @@ class Judge {
     return fillsOf(this.link).some(({ path }) => matchesPrefix(at.path, path)) && unchangedForClient(this.link, at);
   }
 
-  place(views: Views, at: Position): void {
+  place(views: PlaceViews, at: Position): void {
     const { source, held, sent, before, after, result } = views;
     if (equal(source, held) && equal(result, sent)) return;
     const all = [source, held, sent, before, after, result];
@@ -107,7 +106,7 @@ class Judge {
     else this.leaf(views, at);
   }
 
-  private leaf({ source, held, sent, before, after, result }: Views, at: Position): void {
+  private leaf({ source, held, sent, before, after, result }: PlaceViews, at: Position): void {
     const untouched = equal(before, after);
     if ((untouched || equal(held, sent)) && equal(result, source)) return;
     if (equal(result, sent)) {
@@ -126,7 +125,7 @@ class Judge {
     }
   }
 
-  private object(views: Views, at: Position): void {
+  private object(views: PlaceViews, at: Position): void {
     const { source, held, sent, before, after, result } = views;
     let { owed } = at;
     if (held !== undefined && sent === undefined) {
@@ -166,7 +165,7 @@ class Judge {
   }
 
   /** What an edit of a union's discriminator means for one field of that object. */
-  private inUnion({ before, after }: Views, at: Position, key: string): "deselected" | "either way" | undefined {
+  private inUnion({ before, after }: PlaceViews, at: Position, key: string): "deselected" | "either way" | undefined {
     for (const { path, discriminator, members } of this.hints.unions ?? []) {
       if (!named(at.path, path)) continue;
       const [old, tag] = [stepInto(before, discriminator), stepInto(after, discriminator)];
@@ -188,7 +187,7 @@ class Judge {
     return undefined;
   }
 
-  private list(views: Views, at: Position): void {
+  private list(views: PlaceViews, at: Position): void {
     const list = (value: Maybe): Json[] => (value ?? []) as Json[];
     const [source, held, sent, result] = [list(views.source), list(views.held), list(views.sent), list(views.result)];
     const [before, after] = [list(views.before), list(views.after)];
@@ -235,7 +234,7 @@ class Judge {
     for (const [index, unedited] of matches.entries()) {
       const isOrigin = (origin: number): boolean => {
         const [earlier, later] = traits();
-        return isSameItem(earlier, later, earlier[origin] as Traits, later[index] as Traits);
+        return isSameItem(earlier, later, earlier[origin] as ItemTraits, later[index] as ItemTraits);
       };
       const match = unedited >= 0 ? unedited : vanished.find(isOrigin);
       if (match !== undefined) this.place(below(views, match, index), enter(at, match, index));
@@ -244,7 +243,7 @@ class Judge {
   }
 
   /** What the items of a list are recognised by. A filled value is in every item, and so tells nothing. */
-  private traits(list: Json[], path: Path): Traits[] {
+  private traits(list: Json[], path: Path): ItemTraits[] {
     const fills = fillsOf(this.link).filter(
       (fill) => fill.path.length > path.length && matchesPrefix(path, fill.path.slice(0, path.length)),
     );
@@ -258,14 +257,14 @@ class Judge {
 
   /** An item that is not plainly an earlier one may still be one. It then need not keep that one's hidden fields. */
   private newItem(
-    views: Views,
+    views: PlaceViews,
     at: Position,
     index: number,
     vanished: number[],
-    [earlier, later]: readonly [Traits[], Traits[]],
+    [earlier, later]: readonly [ItemTraits[], ItemTraits[]],
   ): void {
     const heir = vanished.findIndex((old) => {
-      if (!mayBeSameItem(earlier[old] as Traits, later[index] as Traits)) return false;
+      if (!mayBeSameItem(earlier[old] as ItemTraits, later[index] as ItemTraits)) return false;
       const trial = new Judge(this.link);
       trial.place(below(views, old, index), enter(at, old, index, false));
       return trial.verdict.faults.length === 0;
@@ -293,7 +292,7 @@ class Judge {
 }
 
 /** Finds what overrides an edit, revives a deletion or lands on another item, and the hidden values that are gone. */
-export function judgeHiddenFields(link: EditedLink, views: Views): Verdict {
+export function judgeHiddenFields(link: EditedLink, views: PlaceViews): Judgement {
   const judge = new Judge(link);
   judge.place(views, { old: [], path: [], owed: true });
   return judge.verdict;

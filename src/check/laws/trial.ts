@@ -18,13 +18,13 @@ import {
 import { PRESERVED_PREFIX, withoutDiscarded, withoutPreserved } from "../../index.ts";
 import { applyEdit, type Edit } from "../../objects/edits.ts";
 import { partlyDiscarded } from "../../objects/route.ts";
-import type { Steps } from "./driver.ts";
+import type { Work } from "../running/driver.ts";
 import { editFault } from "./edits-win.ts";
 import { type Fault, type Law, show } from "./violation.ts";
 import { roundingFault, typeFault } from "./well-typed.ts";
 
 /** One direction between two versions. */
-export interface Pair {
+export interface VersionPair {
   readonly conversion: Conversion;
   readonly from: string;
   readonly to: string;
@@ -37,7 +37,7 @@ export interface Pair {
   readonly drops: boolean;
 }
 
-export interface Trial {
+export interface LawTrial {
   readonly object: JsonObject;
   /** Whether to try the costlier things too: the same bytes twice, JSON text, the edited object's round trip. */
   readonly thorough: boolean;
@@ -83,19 +83,19 @@ function ordered<T extends Json>(value: T, ascending: boolean): T {
   return copy as T;
 }
 
-function* convert({ conversion }: Pair, object: JsonObject, to: string): Steps<JsonObject> {
+function* convert({ conversion }: VersionPair, object: JsonObject, to: string): Work<JsonObject> {
   const result = yield { object, to, preserve: true };
   refuse(typeFault(conversion, object, result, to));
   return result;
 }
 
 /** What a round trip from this object by way of `via` must give, annotations aside. */
-function expected({ conversion, drops }: Pair, object: JsonObject, via: string): JsonObject {
+function expected({ conversion, drops }: VersionPair, object: JsonObject, via: string): JsonObject {
   const kept = withoutPreserved(drops ? withoutDiscarded(conversion, object, via) : object);
   return kept.metadata === undefined ? withField(kept, "metadata", {}) : kept;
 }
 
-function* roundTrip(pair: Pair, object: JsonObject, there: JsonObject, thorough: boolean): Steps<void> {
+function* roundTrip(pair: VersionPair, object: JsonObject, there: JsonObject, thorough: boolean): Work<void> {
   const { from, to } = pair;
   const kept = expected(pair, object, to);
   const back = yield* convert(pair, thorough ? (parseJson(stringifyJson(there)) as JsonObject) : there, from);
@@ -119,7 +119,7 @@ function countPreserved({ metadata }: JsonObject): number {
 }
 
 /** A longer route is judged link by link, since the design's limits apply in each version on the way. */
-function* editTrip(pair: Pair, trial: Trial, there: JsonObject, made: Edit[]): Steps<void> {
+function* editTrip(pair: VersionPair, trial: LawTrial, there: JsonObject, made: Edit[]): Work<void> {
   const { conversion, from, to, route } = pair;
   // What `consume` feeds into the other version has no source to come back to, so such an object goes without it.
   const reads =
@@ -167,7 +167,7 @@ function failureOf(error: unknown, object: JsonObject, edits: readonly Edit[]): 
 }
 
 /** Tries every law on one object. Gives null if they hold. */
-export function* runTrial(pair: Pair, trial: Trial): Steps<Failure | null> {
+export function* runTrial(pair: VersionPair, trial: LawTrial): Work<Failure | null> {
   const edits: Edit[] = [];
   try {
     const object = pair.code ? ordered(trial.object, true) : clone(trial.object);

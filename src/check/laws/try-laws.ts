@@ -21,10 +21,9 @@ import {
   runsCode,
 } from "../../objects/route.ts";
 import { versionShape } from "../../objects/shape.ts";
-import { runAll, type Steps } from "./driver.ts";
-import { type Example, smallerExamples } from "./examples.ts";
-import { minimise } from "./minimise.ts";
-import { type Failure, type Pair, runTrial, type Trial } from "./trial.ts";
+import { minimise, runAll, type Work } from "../running/driver.ts";
+import { type Counterexample, smallerCounterexamples } from "./smaller.ts";
+import { type Failure, type LawTrial, runTrial, type VersionPair } from "./trial.ts";
 import { LAWS, type Violation } from "./violation.ts";
 
 export interface LawOptions {
@@ -67,10 +66,10 @@ interface Sources {
 }
 
 interface Failed extends Failure {
-  readonly trial: Trial & { readonly partial: boolean };
+  readonly trial: LawTrial & { readonly partial: boolean };
 }
 
-interface Tally {
+interface TrialCounts {
   objects: number;
   edited: number;
   readonly failed: Failed[];
@@ -79,14 +78,14 @@ interface Tally {
 const CHUNK = 100;
 
 /** Runs trials until one breaks a law. Whole objects come first, so a fault shows on a partial one only if it needs one. */
-async function runTrials(pair: Pair, { generator, target, runs, seed }: Sources): Promise<Tally> {
+async function runTrials(pair: VersionPair, { generator, target, runs, seed }: Sources): Promise<TrialCounts> {
   const { conversion, from, to } = pair;
   const schema = conversion.schema(to);
   const random = new Random(seedFor(seed, `${conversion.kind} ${from} ${to}`));
   // Nothing outside the core can say what must come back of text from which a part is discarded.
   const unknowable = partlyDiscarded(conversion, from, to);
   const without = (object: JsonObject, path: Path): JsonObject => updateAt(object, path, () => undefined) as JsonObject;
-  const tally: Tally = { objects: 0, edited: 0, failed: [] };
+  const tally: TrialCounts = { objects: 0, edited: 0, failed: [] };
   for (let start = 0; start < 2 * runs && tally.failed.every(({ refused }) => refused); start += CHUNK) {
     const trials = Array.from({ length: Math.min(CHUNK, 2 * runs - start) }, (_, offset) => {
       const partial = start + offset >= runs;
@@ -114,13 +113,13 @@ async function runTrials(pair: Pair, { generator, target, runs, seed }: Sources)
   return tally;
 }
 
-async function shrink(pair: Pair, { generator, target }: Sources, failed: Failed): Promise<Failed> {
+async function shrink(pair: VersionPair, { generator, target }: Sources, failed: Failed): Promise<Failed> {
   const { trial, law } = failed;
-  const { outcome } = await minimise<Example, Failed>(
+  const { outcome } = await minimise<Counterexample, Failed>(
     pair.conversion,
     { input: { object: trial.object, edits: failed.edits }, outcome: failed },
-    (example) => smallerExamples(example, generator.shape, target, trial.partial),
-    function* ({ object, edits }): Steps<Failed | undefined> {
+    (example) => smallerCounterexamples(example, generator.shape, target, trial.partial),
+    function* ({ object, edits }): Work<Failed | undefined> {
       const smaller = { ...trial, object, edits: () => edits };
       const again = yield* runTrial(pair, smaller);
       return again?.law === law && !again.refused ? { ...again, trial: smaller } : undefined;
@@ -129,7 +128,7 @@ async function shrink(pair: Pair, { generator, target }: Sources, failed: Failed
   return outcome;
 }
 
-function toViolation({ from, to }: Pair, seed: number, { law, message, edits, trial }: Failed): Violation {
+function toViolation({ from, to }: VersionPair, seed: number, { law, message, edits, trial }: Failed): Violation {
   return { law, name: LAWS[law], from, to, message, object: trial.object, edits, partial: trial.partial, seed };
 }
 

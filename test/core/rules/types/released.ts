@@ -16,7 +16,6 @@ import {
   type Rule,
   under,
 } from "crdshift";
-import type { FindingCode } from "crdshift/testing";
 import * as z from "zod";
 import { type New, type Old, shop, type Versions } from "./shop.ts";
 
@@ -64,5 +63,3 @@ const open = defineCrd({
   },
 });
 export const intoOpenObject = conversion(open, [link("v1", "v2", [move("spec.config.b", "spec.b")])]);
-
-export const formerFinding: FindingCode = "last-visible-field";

@@ -6,7 +6,7 @@ import { shrinkObject, shrinkValue } from "../../objects/shrink.ts";
 import { countFaults } from "../../objects/validate.ts";
 
 /** An object, and what a client does to it in the other version. */
-export interface Example {
+export interface Counterexample {
   readonly object: JsonObject;
   readonly edits: readonly Edit[];
 }
@@ -24,12 +24,12 @@ function* respelled(edits: readonly Edit[]): Generator<readonly Edit[]> {
 }
 
 /** The examples one step smaller than this one. */
-export function* smallerExamples(
-  { object, edits }: Example,
+export function* smallerCounterexamples(
+  { object, edits }: Counterexample,
   from: Shape,
   to: Shape,
   partial: boolean,
-): Generator<Example> {
+): Generator<Counterexample> {
   for (const index of edits.keys()) yield { object, edits: edits.toSpliced(index, 1) };
   // What an edit brings in may do the same harm if the object has it from the start.
   const [first, ...later] = edits;

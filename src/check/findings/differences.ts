@@ -1,24 +1,30 @@
-import type { Shape } from "../core/crd/openapi.ts";
-import { ANY, acceptsType, type Schema, schemaAt } from "../core/crd/schema.ts";
-import { formatPath, ITEM, type Path, samePath, VALUE } from "../core/json/path.ts";
-import { getAt, putAt } from "../core/json/tree.ts";
-import { equal, getOwn, type Json, type JsonObject } from "../core/json/value.ts";
-import { structureOf } from "../core/rules/codecs/structure.ts";
-import { Random } from "../objects/random.ts";
-import { hopsOf, linkBetween, rulesOf } from "../objects/route.ts";
-import { drawValue } from "../objects/values.ts";
-import { stringLiteral } from "../scaffold/generate/names.ts";
-import type { Comparison, Match } from "./compare.ts";
-import type { Direction } from "./directions.ts";
-import { show } from "./laws/violation.ts";
-import { type Finding, finding, type GivenCode } from "./report.ts";
+import type { Shape } from "../../core/crd/openapi.ts";
+import { ANY, acceptsType, type Schema, schemaAt } from "../../core/crd/schema.ts";
+import { formatPath, ITEM, type Path, samePath, VALUE } from "../../core/json/path.ts";
+import { getAt, putAt } from "../../core/json/tree.ts";
+import { equal, getOwn, type Json, type JsonObject } from "../../core/json/value.ts";
+import { structureOf } from "../../core/rules/codecs/structure.ts";
+import { Random } from "../../objects/random.ts";
+import { hopsOf, linkBetween, rulesOf } from "../../objects/route.ts";
+import { drawValue } from "../../objects/values.ts";
+import { stringLiteral } from "../../scaffold/generate/names.ts";
+import type { FieldMatch, SchemaComparison } from "../compare.ts";
+import type { CheckedDirection } from "../directions.ts";
+import { show } from "../laws/violation.ts";
+import { type Finding, type FindingCode, finding } from "../report.ts";
 
 const CONSTRAINTS = [
   ...["format", "pattern", "minLength", "maxLength", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"],
   ...["multipleOf", "minItems", "maxItems", "minProperties", "maxProperties", "x-kubernetes-list-map-keys"],
 ];
 
-function report(comparison: Comparison, code: GivenCode, match: Match, problem: string, more: string = ""): Finding {
+function report(
+  comparison: SchemaComparison,
+  code: FindingCode,
+  match: FieldMatch,
+  problem: string,
+  more: string = "",
+): Finding {
   const { conversion, from, to } = comparison;
   const [path, target] = [formatPath(match.path), formatPath(match.target.path)];
   const message = `${path}${target === path ? "" : ` (${target} in ${to})`}: ${problem}${more}`;
@@ -27,12 +33,12 @@ function report(comparison: Comparison, code: GivenCode, match: Match, problem: 
   return finding(code, { kind: conversion.kind, from, to, path, detail, message });
 }
 
-function targetSchema({ conversion, to }: Comparison, { target }: Match): Schema {
+function targetSchema({ conversion, to }: SchemaComparison, { target }: FieldMatch): Schema {
   return schemaAt(conversion.schema(to), target.path) ?? ANY;
 }
 
 /** The value on the other side; undefined if a codec cannot express it. The laws report a codec that throws. */
-function carried(comparison: Comparison, match: Match, value: Json | undefined): Json | undefined {
+function carried(comparison: SchemaComparison, match: FieldMatch, value: Json | undefined): Json | undefined {
   const schema = targetSchema(comparison, match);
   try {
     return match.target.codecs.reduce((inner, codec) => (inner === undefined ? inner : codec.up(inner, schema)), value);
@@ -42,7 +48,7 @@ function carried(comparison: Comparison, match: Match, value: Json | undefined):
 }
 
 /** A `hide` or a custom function may keep a value from a version that does not allow it. */
-function arrivesAsItIs({ conversion, from, to }: Comparison, { path, target }: Match, value: Json): boolean {
+function arrivesAsItIs({ conversion, from, to }: SchemaComparison, { path, target }: FieldMatch, value: Json): boolean {
   const concrete = (pattern: Path): Path => pattern.map((step) => (step === ITEM ? 0 : step === VALUE ? "a" : step));
   const object = putAt({ apiVersion: `${conversion.group}/${from}` }, concrete(path), value) as JsonObject;
   const rules = hopsOf(conversion.route(from, to) ?? []).flatMap((hop) => rulesOf(linkBetween(conversion, ...hop)));
@@ -54,7 +60,7 @@ function arrivesAsItIs({ conversion, from, to }: Comparison, { path, target }: M
   }
 }
 
-function enumProblem(comparison: Comparison, match: Match): string | undefined {
+function enumProblem(comparison: SchemaComparison, match: FieldMatch): string | undefined {
   const { from, to } = comparison;
   const allowed = match.target.shape.enum;
   if (allowed === undefined) return undefined;
@@ -68,7 +74,7 @@ function enumProblem(comparison: Comparison, match: Match): string | undefined {
 }
 
 /** What stands in the way of values going from one version to the other. */
-export function directedFindings(comparison: Comparison): Finding[] {
+export function directedFindings(comparison: SchemaComparison): Finding[] {
   return comparison.matches.flatMap((match) => {
     const problem = enumProblem(comparison, match);
     return problem ? report(comparison, "enums-differ", match, problem) : [];
@@ -76,8 +82,8 @@ export function directedFindings(comparison: Comparison): Finding[] {
 }
 
 /** The places that both versions of a link have, with types that share no value and that nothing converts. */
-export function typeFindings(directions: readonly Direction[]): Finding[] {
-  const { conversion, from, to, conflicts } = directions[0] as Direction;
+export function typeFindings(directions: readonly CheckedDirection[]): Finding[] {
+  const { conversion, from, to, conflicts } = directions[0] as CheckedDirection;
   const code = rulesOf(linkBetween(conversion, from, to)).flatMap((rule) =>
     rule.rule === "custom" ? [rule.up, rule.down].map(String) : [],
   );
@@ -110,7 +116,7 @@ function constraintsOf({ node, type, nullable, set }: Shape): Map<string, Json |
   return constraints.set("CEL validation", expressions).set("type", type);
 }
 
-function constraintProblem({ from, to }: Comparison, match: Match): string | undefined {
+function constraintProblem({ from, to }: SchemaComparison, match: FieldMatch): string | undefined {
   if (match.target.codecs.length > 0 || equal(match.shape.node, match.target.shape.node)) return undefined;
   const [inSource, inTarget] = [constraintsOf(match.shape), constraintsOf(match.target.shape)];
   const parts = [...inSource].flatMap(([keyword, own]) => {
@@ -134,7 +140,7 @@ function valuesLeftOut(source: Shape, target: Shape): string | undefined {
 }
 
 /** Says which values stay behind in annotations because two types differ, and offers the rule that carries them. */
-function hiddenValues({ from, to }: Comparison, { path, shape, target }: Match): string {
+function hiddenValues({ from, to }: SchemaComparison, { path, shape, target }: FieldMatch): string {
   const [up, down] = [valuesLeftOut(shape, target.shape), valuesLeftOut(target.shape, shape)];
   const hidden = [up && `${up} are hidden in ${to}`, down && `${down} are hidden in ${from}`].filter(Boolean);
   if (hidden.length === 0 || target.codecs.length > 0) return "";
@@ -143,15 +149,16 @@ function hiddenValues({ from, to }: Comparison, { path, shape, target }: Match):
 }
 
 /** What differs between two linked places, whichever way one looks. */
-export function mutualFindings(comparison: Comparison): Finding[] {
+export function mutualFindings(comparison: SchemaComparison): Finding[] {
   const { from, to } = comparison;
   return comparison.matches.flatMap((match) => {
     const found: Finding[] = [];
-    const add = (code: GivenCode, problem: string, more?: string): void => {
+    const add = (code: FindingCode, problem: string, more?: string): void => {
       found.push(report(comparison, code, match, problem, more));
     };
-    const crosses = ({ path, target }: Match): boolean => [path[0], target.path[0]].sort().join() === "spec,status";
-    const parent = (other: Match): boolean => formatPath(other.path) === formatPath(match.path.slice(0, -1));
+    const crosses = ({ path, target }: FieldMatch): boolean =>
+      [path[0], target.path[0]].sort().join() === "spec,status";
+    const parent = (other: FieldMatch): boolean => formatPath(other.path) === formatPath(match.path.slice(0, -1));
     if (crosses(match) && !comparison.matches.some((other) => crosses(other) && parent(other))) {
       add("spec-status-move", `moves from ${match.path[0]} to ${match.target.path[0]}`);
     }
@@ -168,7 +175,7 @@ export function mutualFindings(comparison: Comparison): Finding[] {
 }
 
 /** Places at which a preserved value is taken to be unedited while `to` shows its default. */
-export function defaultNotes(comparison: Comparison): Finding[] {
+export function defaultNotes(comparison: SchemaComparison): Finding[] {
   return comparison.matches.flatMap((match) => {
     const preset = match.target.shape.node.default;
     if (preset === undefined || match.target.codecs.length === 0) return [];
@@ -177,7 +184,7 @@ export function defaultNotes(comparison: Comparison): Finding[] {
 }
 
 /** Values that stay behind in annotations. Call it for the direction that leads toward the storage version. */
-export function inexpressibleFindings(comparison: Comparison, storage: string): Finding[] {
+export function inexpressibleFindings(comparison: SchemaComparison, storage: string): Finding[] {
   return comparison.matches.flatMap((match) => {
     const [codec] = match.target.codecs;
     if (codec === undefined) return [];

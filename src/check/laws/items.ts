@@ -1,9 +1,66 @@
 import { ANY, type Schema, schemaAt } from "../../core/crd/schema.ts";
 import { canonicalJson } from "../../core/json/text.ts";
-import { eachLeaf } from "../../core/json/tree.ts";
-import { getOwn, type Json } from "../../core/json/value.ts";
+import { eachLeaf, getAt } from "../../core/json/tree.ts";
+import { equal, getOwn, type Json } from "../../core/json/value.ts";
 import { NAME_FIELDS, wordsOf } from "../../core/preserve/lists/sketch.ts";
 import { plainValue } from "../../core/preserve/zero-values.ts";
+
+function sharedLeaves(a: Json, b: Json): number {
+  let count = 0;
+  eachLeaf(a, (leaf, path) => {
+    if (equal(leaf, getAt(b, path))) count++;
+  });
+  return count;
+}
+
+/** Whether a round trip plainly left each item at its index: no other item resembles it as much. */
+export function keptInPlace(source: readonly Json[], back: readonly Json[]): boolean {
+  if (source.length !== back.length) return false;
+  return source.every((item, index) => {
+    const own = back[index] as Json;
+    if (source.length === 1 || equal(item, own)) return true;
+    const shared = sharedLeaves(item, own);
+    return back.every((other) => equal(other, own) || sharedLeaves(item, other) < shared);
+  });
+}
+
+/** What identifies each item; undefined if keys are missing or repeated, where the design leaves the choice open. */
+export function identities(list: readonly Json[], keys: readonly string[] | undefined): string[] | undefined {
+  if (keys === undefined) return list.map(canonicalJson);
+  const values = list.map((item) => keys.map((key) => getOwn(item, key)));
+  const texts = values.map(canonicalJson);
+  const complete = values.every((fields) => !fields.includes(undefined));
+  return complete && new Set(texts).size === texts.length ? texts : undefined;
+}
+
+/**
+ * For each item after an edit, its index before, or -1: common prefix, common suffix, then order of occurrence.
+ * Where a client has repeated an item that was unique, any one copy may be the original: the one that `isRestored`.
+ */
+export function matchItems(
+  before: readonly string[],
+  after: readonly string[],
+  isRestored: (index: number, old: number) => boolean,
+): number[] {
+  const matches = after.map(() => -1);
+  const shorter = Math.min(before.length, after.length);
+  let prefix = 0;
+  for (; prefix < shorter && before[prefix] === after[prefix]; prefix++) matches[prefix] = prefix;
+  for (let back = 1; prefix + back <= shorter && before.at(-back) === after.at(-back); back++) {
+    matches[after.length - back] = before.length - back;
+  }
+  for (const [index, identity] of after.entries()) {
+    if (matches[index] === -1)
+      matches[index] = before.findIndex((old, at) => old === identity && !matches.includes(at));
+  }
+  for (const [old, identity] of before.entries()) {
+    const heir = after.findIndex((now, index) => now === identity && isRestored(index, old));
+    if (heir < 0 || before.indexOf(identity) !== before.lastIndexOf(identity)) continue;
+    matches[matches.indexOf(old)] = -1;
+    matches[heir] = old;
+  }
+  return matches;
+}
 
 // What law 2 promises of items without keys, stated on the items themselves: the core decides the same from hashes.
 
@@ -12,7 +69,7 @@ const MOST_LEAVES = 12;
 const MOST_ITEMS = 32;
 
 /** An item as the promise reads it. */
-export interface Traits {
+export interface ItemTraits {
   readonly name: { readonly field: string; readonly value: Json } | undefined;
   /** Each leaf that is no zero value, with its path less the indexes. */
   readonly leaves: ReadonlySet<string>;
@@ -20,7 +77,7 @@ export interface Traits {
   readonly words: ReadonlySet<string>;
 }
 
-export function traitsOf(schema: Schema, item: Json): Traits {
+export function traitsOf(schema: Schema, item: Json): ItemTraits {
   const [leaves, words] = [new Set<string>(), new Set<string>()];
   eachLeaf(item, (leaf, path) => {
     const plain = typeof leaf === "object" ? undefined : plainValue(leaf, schemaAt(schema, path) ?? ANY);
@@ -39,30 +96,35 @@ function share(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
 }
 
 /** The share of their leaves that two items have in common. */
-function likeness(a: Traits, b: Traits): number {
+function likeness(a: ItemTraits, b: ItemTraits): number {
   return a.leaves.size + b.leaves.size === 0 ? 1 : share(a.leaves, b.leaves);
 }
 
-function wordLikeness(a: Traits, b: Traits): number {
+function wordLikeness(a: ItemTraits, b: ItemTraits): number {
   return share(a.words, b.words);
 }
 
-function sameName({ name: a }: Traits, { name: b }: Traits): boolean {
+function sameName({ name: a }: ItemTraits, { name: b }: ItemTraits): boolean {
   return a !== undefined && a.field === b?.field && a.value === b.value;
 }
 
-function renamed(a: Traits, b: Traits): boolean {
+function renamed(a: ItemTraits, b: ItemTraits): boolean {
   return a.name !== undefined && a.name.field === b.name?.field && !sameName(a, b);
 }
 
 /** Whether one item can be an edit of the other at all. If not, it must get none of its hidden fields. */
-export function mayBeSameItem(old: Traits, now: Traits): boolean {
+export function mayBeSameItem(old: ItemTraits, now: ItemTraits): boolean {
   if (likeness(old, now) === 1 || sameName(old, now)) return true;
   return (likeness(old, now) > 0 && !renamed(old, now)) || wordLikeness(old, now) > 0.5;
 }
 
 /** Whether an item after the edit is beyond doubt this earlier one, so that it must keep its hidden fields. */
-export function isSameItem(before: readonly Traits[], after: readonly Traits[], old: Traits, now: Traits): boolean {
+export function isSameItem(
+  before: readonly ItemTraits[],
+  after: readonly ItemTraits[],
+  old: ItemTraits,
+  now: ItemTraits,
+): boolean {
   const score = likeness(old, now);
   const others = [
     ...before.filter((item) => item !== old).map((item) => [item, now] as const),

@@ -1,7 +1,6 @@
 import type { Conversion } from "../../core/convert/types.ts";
 import { isEmptyObject, type JsonObject } from "../../core/json/value.ts";
-import { mapWithDeadline } from "./deadline.ts";
-import { hasAuthorFunctions } from "./watch.ts";
+import { hasAuthorFunctions, mapWithDeadline } from "./watch.ts";
 
 export interface Request {
   readonly object: JsonObject;
@@ -11,14 +10,14 @@ export interface Request {
 }
 
 /** Work that asks for conversions. A conversion that fails is thrown into it. */
-export type Steps<Result> = Generator<Request, Result, JsonObject>;
+export type Work<Result> = Generator<Request, Result, JsonObject>;
 
 /** Few enough that a hook which starts a process for each object ends within its deadline. */
 const LARGEST_BATCH = 100;
 const PRESERVING = { preserve: true };
 const PLAIN = { preserve: false };
 
-function runOne<Result>(conversion: Conversion, steps: Steps<Result>): Result {
+function runOne<Result>(conversion: Conversion, steps: Work<Result>): Result {
   let state = steps.next();
   while (!state.done) {
     const { object, to, preserve } = state.value;
@@ -35,7 +34,7 @@ function runOne<Result>(conversion: Conversion, steps: Steps<Result>): Result {
 }
 
 interface Task<Result> {
-  readonly steps: Steps<Result>;
+  readonly steps: Work<Result>;
   /** Undefined once the task is given up. */
   state: IteratorResult<Request, Result> | undefined;
 }
@@ -46,10 +45,10 @@ function isEmptyResource({ apiVersion: _, kind: __, metadata = {}, ...rest }: Js
 }
 
 /** Undefined for a request that was given up. */
-type Answer = { readonly object: JsonObject } | { readonly error: unknown } | undefined;
+type BatchAnswer = { readonly object: JsonObject } | { readonly error: unknown } | undefined;
 
 /** A batch fails as a whole, so it is halved until each object that fails is alone, as long as patience lasts. */
-async function answer(conversion: Conversion, requests: Request[], left: { patience: number }): Promise<Answer[]> {
+async function answer(conversion: Conversion, requests: Request[], left: { patience: number }): Promise<BatchAnswer[]> {
   const { to, preserve } = requests[0] as Request;
   try {
     const objects = requests.map((request) => request.object);
@@ -75,10 +74,10 @@ async function answer(conversion: Conversion, requests: Request[], left: { patie
  */
 export async function runAll<Result>(
   conversion: Conversion,
-  work: Steps<Result>[],
+  work: Work<Result>[],
   { patience } = { patience: 1 },
 ): Promise<(Result | undefined)[]> {
-  const run = (steps: Steps<Result>): Result => runOne(conversion, steps);
+  const run = (steps: Work<Result>): Result => runOne(conversion, steps);
   if (!conversion.external) return hasAuthorFunctions(conversion) ? mapWithDeadline(work, run) : work.map(run);
   const tasks: Task<Result>[] = work.map((steps) => ({ steps, state: steps.next() }));
   for (const left = { patience }; ; ) {
@@ -107,4 +106,46 @@ export async function runAll<Result>(
       task.state = one && ("error" in one ? task.steps.throw(one.error) : task.steps.next(one.object));
     }
   }
+}
+
+export interface Case<Input, Result> {
+  readonly input: Input;
+  readonly outcome: Result;
+}
+
+/** Each step of a search with hooks starts several processes, so it ends sooner. */
+const STEPS = { local: 500, external: 12 };
+const BATCH = { local: 1, external: 60 };
+
+function* inBatches<T>(items: Iterable<T>, size: number): Generator<T[]> {
+  let batch: T[] = [];
+  for (const item of items) {
+    if (batch.push(item) < size) continue;
+    yield batch;
+    batch = [];
+  }
+  if (batch.length > 0) yield batch;
+}
+
+/** Takes the first smaller input that still has an outcome, until none has. */
+export async function minimise<Input, Result>(
+  conversion: Conversion,
+  start: Case<Input, Result>,
+  smaller: (input: Input) => Iterable<Input>,
+  attempt: (input: Input) => Work<Result | undefined>,
+): Promise<Case<Input, Result>> {
+  const mode = conversion.external ? "external" : "local";
+  let best = start;
+  for (let step = 0, improved = true; improved && step < STEPS[mode]; step++) {
+    improved = false;
+    for (const batch of inBatches(smaller(best.input), BATCH[mode])) {
+      const outcomes = await runAll(conversion, batch.map(attempt));
+      const index = outcomes.findIndex((outcome) => outcome !== undefined);
+      if (index < 0) continue;
+      best = { input: batch[index] as Input, outcome: outcomes[index] as Result };
+      improved = true;
+      break;
+    }
+  }
+  return best;
 }

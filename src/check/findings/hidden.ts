@@ -1,13 +1,13 @@
-import { type Shape, shapeAt } from "../core/crd/openapi.ts";
-import { formatPath, ITEM, matchesPrefix, type Path, startsWith } from "../core/json/path.ts";
-import { NAME_FIELDS } from "../core/preserve/lists/sketch.ts";
-import { mapsMembers } from "../core/rules/codecs/structure.ts";
-import { childrenOf } from "../objects/places.ts";
-import { formatSamples } from "../objects/samples.ts";
-import { versionShape } from "../objects/shape.ts";
-import type { SchemaField } from "./compare.ts";
-import type { Direction } from "./directions.ts";
-import { type Finding, finding, type GivenCode } from "./report.ts";
+import { type Shape, shapeAt } from "../../core/crd/openapi.ts";
+import { formatPath, ITEM, matchesPrefix, type Path, startsWith } from "../../core/json/path.ts";
+import { NAME_FIELDS } from "../../core/preserve/lists/sketch.ts";
+import { mapsMembers } from "../../core/rules/codecs/structure.ts";
+import { childrenOf } from "../../objects/places.ts";
+import { formatSamples } from "../../objects/samples.ts";
+import { versionShape } from "../../objects/shape.ts";
+import type { SchemaField } from "../compare.ts";
+import type { CheckedDirection } from "../directions.ts";
+import { type Finding, type FindingCode, finding } from "../report.ts";
 
 const SECRET =
   /(?:^| )(?:\w*pass(?:word|wd|phrase)|pass|pwd|\w*secret|\w*token|credential|cred|(?:api|private|access|signing|encryption|license) ?key)s?(?: |$)/;
@@ -59,7 +59,7 @@ function isBounded(shape: Shape): boolean {
 }
 
 /** Whether the API server or the rules identify the items of a list. */
-function hasKeys({ conversion, manifest, from, to }: Direction, list: Path): boolean {
+function hasKeys({ conversion, manifest, from, to }: CheckedDirection, list: Path): boolean {
   return (
     shapeAt(versionShape(manifest, from), list)?.keys !== undefined ||
     conversion.hints(from).listKeys.some(({ path }) => path.length === list.length && matchesPrefix(list, path)) ||
@@ -68,7 +68,7 @@ function hasKeys({ conversion, manifest, from, to }: Direction, list: Path): boo
 }
 
 /** An edited item is found by its name or by its other values. One with a single visible value has neither. */
-function isRecognisable({ matches }: Direction, list: Path): boolean {
+function isRecognisable({ matches }: CheckedDirection, list: Path): boolean {
   const item = [...list, ITEM];
   const visible = matches.filter(({ path, shape }) => startsWith(path, item) && shape.names.length === 0);
   const isName = ({ path }: SchemaField): boolean =>
@@ -77,10 +77,10 @@ function isRecognisable({ matches }: Direction, list: Path): boolean {
 }
 
 /** The risks of keeping these places of `from` in annotations. */
-export function hiddenFindings(direction: Direction): Finding[] {
+export function hiddenFindings(direction: CheckedDirection): Finding[] {
   const { conversion, from, to, preserved } = direction;
   const found: Finding[] = [];
-  const add = (code: GivenCode, place: Path, problem: string): void => {
+  const add = (code: FindingCode, place: Path, problem: string): void => {
     const path = formatPath(place);
     found.push(finding(code, { kind: conversion.kind, from, to, path, message: `${path} of ${from} ${problem}` }));
   };

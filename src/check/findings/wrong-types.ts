@@ -1,9 +1,9 @@
-import type { Conversion } from "../core/convert/types.ts";
-import { ANY, acceptsType, childSchema, type Schema, schemaAt } from "../core/crd/schema.ts";
-import { asPattern, formatPath, type Path, parsePath } from "../core/json/path.ts";
-import { show } from "./laws/violation.ts";
-import type { AuthorCall } from "./laws/watch.ts";
-import { type Finding, finding } from "./report.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { ANY, acceptsType, childSchema, type Schema, schemaAt } from "../../core/crd/schema.ts";
+import { asPattern, formatPath, type Path, parsePath } from "../../core/json/path.ts";
+import { show } from "../laws/violation.ts";
+import { type Finding, finding } from "../report.ts";
+import type { AuthorCall } from "../running/watch.ts";
 
 interface Mismatch {
   readonly path: Path;

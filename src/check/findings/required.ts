@@ -1,14 +1,23 @@
-import { childShape, GOVERNED, type Shape, shapeAt } from "../core/crd/openapi.ts";
-import { asPattern, formatPath, ITEM, type Path, type Step, samePath, startsWith, VALUE } from "../core/json/path.ts";
-import { isObject, type Json, type JsonObject } from "../core/json/value.ts";
-import { withDefaults } from "../index.ts";
-import { allPlaces } from "../objects/places.ts";
-import { versionShape } from "../objects/shape.ts";
-import type { Match } from "./compare.ts";
-import type { Direction } from "./directions.ts";
-import { runAll, type Steps } from "./laws/driver.ts";
-import { generatorFor, probeCount, probeObjects } from "./probe.ts";
-import { type Finding, finding } from "./report.ts";
+import { childShape, GOVERNED, type Shape, shapeAt } from "../../core/crd/openapi.ts";
+import {
+  asPattern,
+  formatPath,
+  ITEM,
+  type Path,
+  type Step,
+  samePath,
+  startsWith,
+  VALUE,
+} from "../../core/json/path.ts";
+import { isObject, type Json, type JsonObject } from "../../core/json/value.ts";
+import { withDefaults } from "../../index.ts";
+import { allPlaces } from "../../objects/places.ts";
+import { versionShape } from "../../objects/shape.ts";
+import type { FieldMatch } from "../compare.ts";
+import type { CheckedDirection } from "../directions.ts";
+import { generatorFor, probeCount, probeObjects } from "../directions.ts";
+import { type Finding, finding } from "../report.ts";
+import { runAll, type Work } from "../running/driver.ts";
 
 function* missing(shape: Shape | undefined, value: Json, path: Path): Generator<Path> {
   if (shape === undefined) return;
@@ -24,10 +33,10 @@ function* missing(shape: Shape | undefined, value: Json, path: Path): Generator<
  * The fields that `to` requires and that a valid object of `from` lacks once converted. The schemas say where to look,
  * and real conversions decide, so that fills, defaults and an author's code all count.
  */
-export async function requiredFindings(comparison: Direction): Promise<Finding[]> {
+export async function requiredFindings(comparison: CheckedDirection): Promise<Finding[]> {
   const { conversion, manifest, from, to, matches, byCode } = comparison;
   const [source, target] = [versionShape(manifest, from), versionShape(manifest, to)];
-  const sources = new Map<string, Match[]>();
+  const sources = new Map<string, FieldMatch[]>();
   for (const match of matches) {
     const key = formatPath(asPattern(match.target.path));
     sources.set(key, [...(sources.get(key) ?? []), match]);
@@ -35,7 +44,7 @@ export async function requiredFindings(comparison: Direction): Promise<Finding[]
   const isRequired = (root: Shape, path: Path): boolean =>
     shapeAt(root, path.slice(0, -1))?.required.includes(path.at(-1) as string) ?? false;
   // A required field that comes along with its parent cannot be missing, unless a codec leaves it out.
-  const comesWithParent = (path: Path, match: Match): boolean =>
+  const comesWithParent = (path: Path, match: FieldMatch): boolean =>
     isRequired(source, match.path) &&
     (samePath(match.path, path) ||
       (sources.get(formatPath(path.slice(0, -1))) ?? []).some((parent) =>
@@ -53,7 +62,7 @@ export async function requiredFindings(comparison: Direction): Promise<Finding[]
       aims.set(formatPath(match.path), match.path);
   }
 
-  function* attempt(object: JsonObject): Steps<Path[]> {
+  function* attempt(object: JsonObject): Work<Path[]> {
     try {
       const stored = withDefaults(conversion.schema(from), object) as JsonObject;
       const converted = yield { object: stored, to, preserve: false };

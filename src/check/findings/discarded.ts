@@ -1,17 +1,17 @@
-import type { Conversion } from "../core/convert/types.ts";
-import { schemaAt } from "../core/crd/schema.ts";
-import { firstDifference } from "../core/json/diff.ts";
-import { asPattern, formatPath, type Path, parsePath } from "../core/json/path.ts";
-import { updateAt } from "../core/json/tree.ts";
-import { equal, isObject, type Json, type JsonObject, mapFields } from "../core/json/value.ts";
-import { ruleFocus } from "../objects/focus.ts";
-import { ObjectGenerator } from "../objects/generator.ts";
-import { Random, seedFor } from "../objects/random.ts";
-import { partlyDiscarded, routedPairs, rulesOf, withRules } from "../objects/route.ts";
-import { runAll, type Steps } from "./laws/driver.ts";
-import { probeObjects } from "./probe.ts";
-import { type Finding, finding } from "./report.ts";
-import type { Subject } from "./subjects.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { schemaAt } from "../../core/crd/schema.ts";
+import { firstDifference } from "../../core/json/diff.ts";
+import { asPattern, formatPath, type Path, parsePath } from "../../core/json/path.ts";
+import { updateAt } from "../../core/json/tree.ts";
+import { equal, isObject, type Json, type JsonObject, mapFields } from "../../core/json/value.ts";
+import { ruleFocus } from "../../objects/focus.ts";
+import { ObjectGenerator } from "../../objects/generator.ts";
+import { Random, seedFor } from "../../objects/random.ts";
+import { partlyDiscarded, routedPairs, rulesOf, withRules } from "../../objects/route.ts";
+import { probeObjects } from "../directions.ts";
+import { type Finding, finding } from "../report.ts";
+import { runAll, type Work } from "../running/driver.ts";
+import type { Subject } from "../subjects.ts";
 
 /** Two markers of one length, with no character in the same place: any part, encoding or hash of them differs. */
 const MARKERS = [
@@ -27,7 +27,7 @@ function marked(value: Json, marker: (typeof MARKERS)[number]): Json {
 }
 
 /** Where the result depends on the marker. It goes hop by hop, as an object does that is stored on the way. */
-function* leak(object: JsonObject, path: Path, route: readonly string[]): Steps<Path | undefined> {
+function* leak(object: JsonObject, path: Path, route: readonly string[]): Work<Path | undefined> {
   const results: JsonObject[] = [];
   try {
     for (const marker of MARKERS) {

@@ -1,13 +1,13 @@
-import type { Conversion } from "../core/convert/types.ts";
-import { type Path, startsWith } from "../core/json/path.ts";
-import { linkBetween, rulesOf } from "../objects/route.ts";
-import { draftLink } from "../scaffold/draft-link.ts";
-import type { Field } from "../scaffold/field.ts";
-import { proposeFills } from "../scaffold/fills.ts";
-import type { Proposal } from "../scaffold/proposal.ts";
-import type { SchemaField } from "./compare.ts";
-import type { Direction } from "./directions.ts";
-import { type Finding, type FindingCode, finding } from "./report.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { type Path, startsWith } from "../../core/json/path.ts";
+import { linkBetween, rulesOf } from "../../objects/route.ts";
+import { draftLink } from "../../scaffold/draft-link.ts";
+import type { Field } from "../../scaffold/field.ts";
+import { proposeFills } from "../../scaffold/fills.ts";
+import type { Proposal } from "../../scaffold/proposal.ts";
+import type { SchemaField } from "../compare.ts";
+import type { CheckedDirection } from "../directions.ts";
+import { type Finding, type FindingCode, finding } from "../report.ts";
 
 // The rules that `scaffold` would write or suggest, and that the function lacks.
 
@@ -21,7 +21,7 @@ function touches(fields: readonly SchemaField[], path: Path = []): boolean {
 /** Adds the move that would end a finding to its message, and a finding for each move that seems to be forgotten. */
 export function withOfferedMoves(
   findings: readonly Finding[],
-  [forward, back]: readonly Direction[],
+  [forward, back]: readonly CheckedDirection[],
   roots: ReadonlyMap<string, Field>,
 ): Finding[] {
   if (forward === undefined || back === undefined) return [...findings];
