@@ -1,6 +1,6 @@
 import { Annotations, Token } from "aws-cdk-lib";
 import type { Construct } from "constructs";
-import { concurrencyWarning } from "../src/install/concurrency.ts";
+import { concurrencyWarning } from "../src/install/lambda/concurrency.ts";
 import { allowList, secretPrefix } from "../src/webhook/access.ts";
 import { checkRegion } from "./check-region.ts";
 import type { ConversionFunctionProps } from "./props.ts";

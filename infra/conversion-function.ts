@@ -9,8 +9,8 @@ import { DISABLE_ASSET_STAGING_CONTEXT, LAMBDA_RECOGNIZE_LAYER_VERSION } from "a
 import { Construct } from "constructs";
 import { bundleFunctionSync } from "../src/function/bundle-sync.ts";
 import { convertPath, LAMBDA_ALIAS } from "../src/function/names.ts";
-import { conversionBlock, encodeCaBundle } from "../src/install/conversion-block.ts";
-import { rootsOf } from "../src/install/roots.ts";
+import { rootsOf } from "../src/install/certificates.ts";
+import { conversionBlock, encodeCaBundle } from "../src/install/endpoint.ts";
 import { ACKNOWLEDGED_RULES } from "./acknowledged-rules.ts";
 import { type ConversionAlarms, createAlarms, METRICS_NAMESPACE } from "./alarms.ts";
 import { checkProps } from "./check-props.ts";

@@ -5,8 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { checkServerIdentity } from "node:tls";
 import { stringifyJson } from "../core/json/text.ts";
 import { getOwn, isObject, type JsonObject } from "../core/json/value.ts";
-import { splitClusterName } from "../install/cluster-name.ts";
-import type { Endpoint } from "../install/conversion-block.ts";
+import { type Endpoint, splitClusterName } from "../install/endpoint.ts";
 import type { Info } from "../webhook/kinds.ts";
 import { type Answer, exchange, hideSecretPaths, isCertificateError, networkCause, retryAfter } from "./exchange.ts";
 

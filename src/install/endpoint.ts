@@ -1,91 +1,68 @@
-import { readText } from "../files/read.ts";
-import { EndpointOptionError, parseService, urlProblem } from "./address.ts";
-import { type Certificates, parseCertificates } from "./certificates.ts";
-import { hasConvertRoute, withClusterName } from "./cluster-name.ts";
-import type { Endpoint } from "./conversion-block.ts";
-import { readDeployment } from "./outputs-file.ts";
-import { rootsForUrl, rootsOf } from "./roots.ts";
+import type { ServiceReference } from "../core/crd/manifest.ts";
+import type { JsonObject } from "../core/json/value.ts";
 
-export { EndpointOptionError } from "./address.ts";
-export { conversionBlock, type Endpoint } from "./conversion-block.ts";
+/** How an API server reaches a function: by `url` or by `service`. */
+export type Endpoint = {
+  /** PEM. Without it the API server trusts its system's roots. */
+  readonly ca?: string;
+} & (
+  | { readonly url: string; readonly service?: undefined }
+  | { readonly service: ServiceReference; readonly url?: undefined }
+);
 
-/** Exactly one of `url`, `outputsFile`, `lambda` and `service` names the endpoint. */
-export interface EndpointOptions {
-  readonly url?: string;
-  readonly outputsFile?: string;
-  /** Chooses among the stacks of `outputsFile`. By default it is the stack of `functionName`. */
-  readonly stack?: string;
-  readonly functionName?: string;
-  readonly lambda?: string;
-  readonly region?: string;
-  readonly profile?: string;
-  /** With `outputsFile` or `lambda`: the URL of the release, which no deploy changes, instead of that of `live`. */
-  readonly pin?: boolean;
-  /** `NAMESPACE/NAME[:PORT]` */
-  readonly service?: string;
-  readonly servicePath?: string;
-  readonly caFile?: string;
-  /** `system` writes no CA, not even for a Function URL. `google` writes the roots of Google Trust Services. */
-  readonly trust?: "system" | "google";
-  readonly clusterName?: string;
-  readonly onWarning?: (message: string) => void;
+export const REVIEW_VERSIONS = ["v1", "v1beta1"] as const;
+
+export function encodeCaBundle(pem: string): string {
+  return Buffer.from(pem).toString("base64");
 }
 
-function checkCombination(options: EndpointOptions): void {
-  const { url, outputsFile, lambda, service } = options;
-  const sources = Object.entries({ url, "outputs-file": outputsFile, lambda, service });
-  const given = sources.filter(([, value]) => value !== undefined).map(([flag]) => `--${flag}`);
-  if (given.length === 0) {
-    throw new EndpointOptionError("Name the endpoint with one of --url, --outputs-file, --lambda and --service.");
-  }
-  if (given.length > 1) throw new EndpointOptionError(`${given.join(" and ")} each name an endpoint. Give one.`);
-  if (options.trust && options.caFile) throw new EndpointOptionError("Give --trust or --ca-file, not both.");
-  if (options.pin && outputsFile === undefined && lambda === undefined) {
-    throw new EndpointOptionError("--pin goes only with --outputs-file or --lambda.");
-  }
-  const refinements = [
-    ["--stack", options.stack, "--outputs-file"],
-    ["--region", options.region, "--lambda"],
-    ["--profile", options.profile, "--lambda"],
-    ["--service-path", options.servicePath, "--service"],
-  ];
-  for (const [flag, value, source] of refinements) {
-    if (value !== undefined && source !== given[0]) throw new EndpointOptionError(`${flag} goes only with ${source}.`);
-  }
+/** The whole `spec.conversion` of a CRD. */
+export function conversionBlock(endpoint: Endpoint): JsonObject {
+  const clientConfig: JsonObject = endpoint.service ? { service: { ...endpoint.service } } : { url: endpoint.url };
+  if (endpoint.ca !== undefined) clientConfig.caBundle = encodeCaBundle(endpoint.ca);
+  return { strategy: "Webhook", webhook: { conversionReviewVersions: [...REVIEW_VERSIONS], clientConfig } };
 }
 
-async function locate(options: EndpointOptions): Promise<Endpoint> {
-  const { outputsFile, lambda, pin, caFile, trust, onWarning } = options;
-  const trusting = ({ pem, warnings }: Certificates): string => {
-    for (const warning of warnings) onWarning?.(warning);
-    return pem;
-  };
-  const roots = trust === "google" ? rootsOf(trust) : undefined;
-  const ownCa = caFile === undefined ? roots : trusting(parseCertificates(readText(caFile), caFile));
-  if (options.service !== undefined) return { service: parseService(options.service, options.servicePath), ca: ownCa };
+/** The options that name an endpoint are malformed or contradict each other. */
+export class EndpointOptionError extends Error {}
 
-  const deployment = outputsFile === undefined ? undefined : readDeployment(outputsFile, options);
-  if (pin && deployment && !deployment.releaseUrl) {
-    throw new Error(
-      `${outputsFile} has no ReleaseUrl for ${deployment.name}. Set "releases: true" in the CDK app, and deploy again.`,
+export function isDnsLabel(text: string): boolean {
+  return /^[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?$/.test(text);
+}
+
+/** The end of a function's address: `/convert`, or `/convert/NAME`. In `/convert/convert` the first is a secret path. */
+const ROUTE = /(?<!\/)\/convert(?:\/(?!convert$)([^/]+))?$/;
+
+function addressOf(endpoint: Endpoint): string {
+  return endpoint.service ? (endpoint.service.path ?? "") : endpoint.url;
+}
+
+function withRoute(endpoint: Endpoint, route: string): Endpoint {
+  const address = addressOf(endpoint).replace(ROUTE, route);
+  return endpoint.service
+    ? { ...endpoint, service: { ...endpoint.service, path: address } }
+    : { ...endpoint, url: address };
+}
+
+/** Whether an endpoint ends in the route that a function serves. */
+export function hasConvertRoute(endpoint: Endpoint): boolean {
+  return ROUTE.test(addressOf(endpoint));
+}
+
+/** The endpoint under which the function logs this cluster's name. It replaces a name that the endpoint has already. */
+export function withClusterName(endpoint: Endpoint, name: string | undefined): Endpoint {
+  if (name === undefined) return endpoint;
+  // This is what the API server accepts in the path of a service reference.
+  if (name.length > 63 || name === "convert" || !name.split(".").every(isDnsLabel)) {
+    throw new EndpointOptionError(
+      `--cluster-name takes up to 63 lower-case letters, digits, and inner hyphens and dots, not ${JSON.stringify(name)}.`,
     );
   }
-  let url = (pin ? deployment?.releaseUrl : deployment?.url) ?? options.url ?? "";
-  if (lambda !== undefined) url = await (await import("./lambda-lookup.ts")).findLambdaUrl({ ...options, lambda });
-  const problem = urlProblem(url);
-  if (problem) {
-    const Failure = options.url === undefined ? Error : EndpointOptionError;
-    throw new Failure(`The API server would refuse the URL${outputsFile ? ` in ${outputsFile}` : ""}: ${problem}.`);
-  }
-  if (!hasConvertRoute({ url })) onWarning?.("The URL does not end with /convert, the route that a function serves.");
-
-  if (ownCa || trust || deployment?.systemTrust) return { url, ca: ownCa };
-  if (!deployment?.caBundle) return { url, ca: rootsForUrl(url) };
-  return { url, ca: trusting(parseCertificates(deployment.caBundle, `The CaBundle in ${outputsFile}`)) };
+  if (!hasConvertRoute(endpoint)) throw new EndpointOptionError("--cluster-name needs a URL that ends with /convert.");
+  return withRoute(endpoint, `/convert/${name}`);
 }
 
-/** Finds out where a function is and which CA to trust, and refuses what the API server would. It calls no webhook. */
-export async function resolveEndpoint(options: EndpointOptions): Promise<Endpoint> {
-  checkCombination(options);
-  return withClusterName(await locate(options), options.clusterName);
+/** Takes apart what `withClusterName` put together. */
+export function splitClusterName(endpoint: Endpoint): { endpoint: Endpoint; clusterName?: string } {
+  return { endpoint: withRoute(endpoint, "/convert"), clusterName: ROUTE.exec(addressOf(endpoint))?.[1] };
 }

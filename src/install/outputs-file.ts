@@ -19,7 +19,7 @@ function deploymentsOf(stack: string, outputs: Json): Deployment[] {
     return typeof value === "string" && value !== "" ? value : undefined;
   };
   const hasBlock = (prefix: string): boolean => getOwn(outputs, `${prefix}Conversion`) !== undefined;
-  // A construct's own id may end in "Release" too. A release has no CaBundle of its own.
+  // "FooReleaseUrl" is the release of the construct "Foo", unless a construct "FooRelease" has a CaBundle beside it.
   const isRelease = (prefix: string): boolean =>
     prefix.endsWith("Release") &&
     output(prefix.replace(/Release$/, "Url")) !== undefined &&

@@ -1,14 +1,39 @@
 import type { Context } from "hono";
-import type { Conversion, ConvertOptions } from "../core/convert/types.ts";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { Conversion } from "../core/convert/types.ts";
 import { ConversionError, isConversionError, isDefinitionError } from "../core/errors.ts";
-import { stringifyJson } from "../core/json/text.ts";
 import type { JsonObject } from "../core/json/value.ts";
 import { parseDuration } from "../core/rules/codecs/duration.ts";
-import { plainText, retryAfter, type WebhookEnv } from "./context.ts";
-import { convertObjects } from "./convert-objects.ts";
-import { clip, type Kinds, placeOf } from "./kinds.ts";
+import { clip, type KindIndex, placeOf } from "./kinds.ts";
 import { errorClass, type LogEntry } from "./log.ts";
-import { failureReview, parseReview, successReview } from "./review.ts";
+import { failureReview, type Review } from "./review.ts";
+
+/** What the middleware of `/convert` hand to each other. Each variable is set by the step that makes it. */
+export interface WebhookEnv {
+  Variables: {
+    /** The request's body, once it has been read. */
+    body: ArrayBuffer;
+    review: Review;
+    /** The JSON text of a successful answer. */
+    answer?: string;
+  };
+}
+
+/** Answers in plain text, which the API server shows to its user. It drops most JSON bodies. */
+export function plainText(
+  context: Context,
+  status: ContentfulStatusCode,
+  text: string,
+  headers?: Record<string, string>,
+): Response {
+  const plain = { "Content-Type": "text/plain; charset=utf-8", "X-Content-Type-Options": "nosniff" };
+  return context.body(`${text}\n`, status, { ...plain, ...headers });
+}
+
+/** The API server tries again only if `Retry-After` is a whole number. */
+export function retryAfter(seconds: number): Record<string, string> {
+  return { "Retry-After": String(Number.isFinite(seconds) ? Math.min(Math.max(Math.ceil(seconds), 0), 3600) : 1) };
+}
 
 /** Counts what happens to objects. A missing conversion means that the function does not know the kind. */
 export interface Observer {
@@ -19,17 +44,14 @@ export interface Observer {
 
 /** What all the calls of one app share. */
 export interface Webhook {
-  readonly kinds: Kinds;
+  readonly kinds: KindIndex;
   readonly observer: Observer | undefined;
   /** Logs an entry, and adds who made the call. */
   log(context: Context, entry: LogEntry): void;
 }
 
-/** Anyone can send forged annotations, and must not be able to fill the log with one request. */
-const MAX_DROPPED_LINES = 500;
-
 /** The shorter of the caller's `?timeout=30s` and the time that is left of a Lambda invocation. */
-function timeoutOf({ req, env }: Context): number | undefined {
+export function timeoutOf({ req, env }: Context): number | undefined {
   const asked = Number(parseDuration(req.query("timeout") ?? "") ?? 0) / 1e6;
   const left = env?.lambdaContext?.getRemainingTimeInMillis?.();
   return asked > 0 ? Math.min(Math.ceil(asked), left ?? Infinity) : left;
@@ -66,34 +88,4 @@ export function answerFailure(
   }
   if (seconds !== undefined) return plainText(context, 429, message, retryAfter(seconds));
   return context.json<unknown>(failureReview(review, message));
-}
-
-/** The handler of `POST /convert`, once the body has been read. */
-export async function answerReview(webhook: Webhook, context: Context<WebhookEnv>): Promise<Response> {
-  const { kinds, observer, log } = webhook;
-  const review = parseReview(context.get("body"));
-  context.set("review", review);
-  if (review.failure) return answerFailure(webhook, context, review.failure);
-
-  const { request } = review;
-  const logDropped = (message: string, fields: object): void =>
-    log(context, { level: "warn", event: "dropped-annotation", message, ...fields, uid: clip(request.uid) });
-  let dropped = 0;
-  const options: ConvertOptions = {
-    onDropped({ annotation, reason }, object) {
-      observer?.droppedAnnotation(kinds.find(object));
-      if (++dropped <= MAX_DROPPED_LINES) logDropped(reason, { ...placeOf(object), annotation: clip(annotation) });
-    },
-    onUnknownField: observer && ((_, object) => observer.unknownField(kinds.find(object))),
-  };
-  const outcome = await convertObjects(kinds, request, options, () => timeoutOf(context));
-  const count = dropped - MAX_DROPPED_LINES;
-  if (count > 0) logDropped(`${count} more annotations were dropped`, { count });
-  if ("error" in outcome) return answerFailure(webhook, context, outcome.error, outcome.culprit);
-
-  const answer = stringifyJson(successReview(review, outcome.objects));
-  context.set("answer", answer);
-  for (const object of request.objects)
-    observer?.converted(kinds.find(object), object, request.desiredAPIVersion, true);
-  return context.body(answer, 200, { "Content-Type": "application/json" });
 }

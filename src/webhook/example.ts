@@ -4,7 +4,7 @@ import { type Path, parsePath } from "../core/json/path.ts";
 import { isSelector } from "../core/json/selector.ts";
 import { isObject, type Json, type JsonObject, setOwn } from "../core/json/value.ts";
 import { flattenRules } from "../core/rules/flatten.ts";
-import { probe } from "./probe.ts";
+import { defineProbe } from "./probe.ts";
 
 const SAMPLES: Readonly<Record<string, Json>> = { string: "example", integer: 1, number: 1, boolean: true };
 const MAX_FIELDS = 3;
@@ -47,7 +47,7 @@ function sampleFields(conversion: Conversion, version: string): JsonObject {
  * If an author's code refuses every made-up object, it is a review of the probe kind.
  */
 export async function exampleReview(conversions: readonly Conversion[]): Promise<JsonObject> {
-  for (const conversion of [...conversions, probe]) {
+  for (const conversion of [...conversions, defineProbe()]) {
     const { group, kind, links, versions } = conversion;
     const between = links.find((link) => versions.includes(link.from) && versions.includes(link.to));
     const { from, to } = between ?? { from: versions[0] as string, to: versions.at(-1) as string };

@@ -28,7 +28,7 @@ export interface Info {
   readonly release?: string;
 }
 
-export interface Kinds {
+export interface KindIndex {
   /** The conversion of an object's group and kind, if the function has one. */
   find(object: JsonObject): Conversion | undefined;
   /** The same, but it throws unless that conversion knows both the object's version and the desired one. */
@@ -61,7 +61,7 @@ function describe({ group, kind, crd, versions, digest }: Conversion): KindInfo 
 }
 
 /** Indexes a function's conversions by group and kind, and refuses a list that cannot be served. */
-export function indexKinds(conversions: Conversions): Kinds {
+export function indexKinds(conversions: Conversions): KindIndex {
   const list: readonly Conversion[] = withClaims(Array.isArray(conversions) ? conversions : [conversions]);
   const groups = new Map<string, Map<string, Conversion>>();
   for (const [index, conversion] of list.entries()) {

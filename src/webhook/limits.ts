@@ -60,7 +60,7 @@ export function checkLimits(object: JsonObject): void {
   throw new ConversionError(values === Infinity ? TOO_DEEP : TOO_MANY_VALUES, placeOf(object));
 }
 
-/** It is asked for only by large reviews, since the module is slow to load. */
+/** The heap's limit. Only large reviews ask for it, since `node:v8` is slow to load. */
 function heapBytes(): number {
   return globalThis.process?.getBuiltinModule?.("node:v8")?.getHeapStatistics().heap_size_limit ?? Infinity;
 }

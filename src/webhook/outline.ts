@@ -11,15 +11,15 @@ const OUTLINE_DEPTH = 5;
 const MAX_OUTLINE_VALUES = 10_000;
 
 /** What the text of a review shows before any of it is built. */
-export interface Outline {
+export interface ReviewOutline {
   /** How many values the text holds below its root. */
   readonly values: number;
-  /** The text with all that lies deeper than an object's name emptied; nothing if even that is large. */
+  /** The text with every object and list below `OUTLINE_DEPTH` emptied, or nothing if even that is large. */
   readonly text: string;
 }
 
 /** Reads JSON text in constant memory, so that a review that is too large to parse can be refused and its object named. */
-export function outlineOf(text: string): Outline {
+export function outlineOf(text: string): ReviewOutline {
   let outline = "";
   let copiedUpTo = 0;
   let depth = 0;

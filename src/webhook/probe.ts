@@ -27,5 +27,3 @@ export const probeManifest: JsonObject = {
 export function defineProbe(): Conversion {
   return conversion(probeManifest, [link("v1", "v2", [move("spec.ping", "spec.pong")])]);
 }
-
-export const probe: Conversion = /* @__PURE__ */ defineProbe();

@@ -5,7 +5,7 @@ import { formatPath, type Path } from "../core/json/path.ts";
 import { parseJson } from "../core/json/text.ts";
 import { isObject, type JsonObject } from "../core/json/value.ts";
 import { brokenValueLimit, objectTooLarge, tooManyValues } from "./limits.ts";
-import { type Outline, outlineOf } from "./outline.ts";
+import { outlineOf, type ReviewOutline } from "./outline.ts";
 
 const API_VERSIONS = ["apiextensions.k8s.io/v1", "apiextensions.k8s.io/v1beta1"] as const;
 
@@ -64,7 +64,7 @@ function parse(text: string): Review {
 }
 
 /** The API server sends one object in each review, and the failure must name it. */
-function parseOversized({ text, values }: Outline, limit: number): Review {
+function parseOversized({ text, values }: ReviewOutline, limit: number): Review {
   try {
     const review = parse(text);
     if (review.request.objects.length === 1) return { ...review, failure: objectTooLarge(values, limit) };

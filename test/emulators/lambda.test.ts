@@ -12,7 +12,7 @@ import {
 import { GetObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { rootsOf } from "../../src/install/roots.ts";
+import { rootsOf } from "../../src/install/certificates.ts";
 import { crdshift, ROOT } from "../support/cli.ts";
 import { CRDS, kubernetesBin, resourcePath, startCluster, until } from "../support/cluster.ts";
 import { startLambda, startMoto } from "./emulators.ts";

@@ -7,7 +7,7 @@ import { RetentionDays } from "aws-cdk-lib/aws-logs";
 import { Topic } from "aws-cdk-lib/aws-sns";
 import { ConversionFunction, ConversionStack, functionsApp } from "crdshift/cdk";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { rootsOf } from "../../src/install/roots.ts";
+import { rootsOf } from "../../src/install/certificates.ts";
 import { invokeBundle } from "../install/lambda-bundle.ts";
 import { WIDGET_REVIEW, widgetCrd, widgetFiles } from "../install/widgets.ts";
 import { tempFolder } from "../support/cli.ts";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
+import { rootsOf } from "../../src/install/certificates.ts";
 import { printCrds, wiringWarnings } from "../../src/install/crds/print.ts";
 import { conversionBlock } from "../../src/install/endpoint.ts";
-import { rootsOf } from "../../src/install/roots.ts";
 import { crdshift, tempFolder } from "../support/cli.ts";
 import { exportedCrd, widgetCrd, widgetFiles } from "./widgets.ts";
 

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { describe, expect, test } from "vitest";
 import { deployedName } from "../../src/function/names.ts";
-import { splitClusterName } from "../../src/install/cluster-name.ts";
-import { conversionBlock, EndpointOptionError, resolveEndpoint } from "../../src/install/endpoint.ts";
-import { rootsOf } from "../../src/install/roots.ts";
+import { rootsOf } from "../../src/install/certificates.ts";
+import { conversionBlock, EndpointOptionError, splitClusterName } from "../../src/install/endpoint.ts";
+import { resolveEndpoint } from "../../src/install/resolve-endpoint.ts";
 import { tempFolder } from "../support/cli.ts";
 
 const LAMBDA = "https://abc.lambda-url.eu-west-1.on.aws/convert";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { resolveEndpoint } from "../../src/install/endpoint.ts";
-import { rootsOf } from "../../src/install/roots.ts";
+import { rootsOf } from "../../src/install/certificates.ts";
+import { resolveEndpoint } from "../../src/install/resolve-endpoint.ts";
 import { awsEnvironment } from "../support/aws.ts";
 import { ARN, useEnvironment, useLambdaApi } from "./lambda-api.ts";
 

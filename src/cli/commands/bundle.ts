@@ -1,5 +1,5 @@
 import type { KubernetesOptions } from "../../function/targets/kubernetes.ts";
-import { isDnsLabel } from "../../install/address.ts";
+import { isDnsLabel } from "../../install/endpoint.ts";
 import { command, type FlagValues, UsageError } from "../command.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
 import { shellQuote } from "../shared/shell-quote.ts";

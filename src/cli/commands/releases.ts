@@ -1,6 +1,6 @@
 import { hideSecretPaths } from "../../compare/exchange.ts";
 import { RELEASE_PREFIX } from "../../function/names.ts";
-import type { Release } from "../../install/releases.ts";
+import type { LambdaRelease } from "../../install/lambda/releases.ts";
 import { command, type Flags, type FlagValues, UsageError } from "../command.ts";
 import { clusterFlags, openCluster, printJson } from "../shared/cluster.ts";
 import { confirm } from "../shared/confirm.ts";
@@ -18,7 +18,7 @@ const releasesFlags = {
 
 type Values = FlagValues<typeof releasesFlags>;
 
-function print(releases: readonly Release[], { lambda, json }: Values): void {
+function print(releases: readonly LambdaRelease[], { lambda, json }: Values): void {
   const masked = releases.map((release) => ({ ...release, url: release.url && hideSecretPaths(release.url) }));
   if (json) {
     printJson({ releases: masked });
@@ -31,7 +31,10 @@ function print(releases: readonly Release[], { lambda, json }: Values): void {
 }
 
 /** Throws if a cluster calls the release. It gives the contexts that it looked at. */
-async function checkUnused({ id, url, aliases }: Release, { context, kubeconfig, json }: Values): Promise<string[]> {
+async function checkUnused(
+  { id, url, aliases }: LambdaRelease,
+  { context, kubeconfig, json }: Values,
+): Promise<string[]> {
   if (aliases.length > 0) {
     throw new Error(
       `Release ${id} is the version behind the alias ${aliases.join(" and ")}. Deploy another one first.`,
@@ -53,7 +56,7 @@ async function checkUnused({ id, url, aliases }: Release, { context, kubeconfig,
   return checked;
 }
 
-async function remove(id: string, releases: readonly Release[], flags: Values): Promise<void> {
+async function remove(id: string, releases: readonly LambdaRelease[], flags: Values): Promise<void> {
   const release = releases.find((each) => id === each.id || id === RELEASE_PREFIX + each.id);
   if (!release) {
     const known = releases.map((each) => each.id).join(", ") || "none";
@@ -68,7 +71,7 @@ async function remove(id: string, releases: readonly Release[], flags: Values): 
   const question = `Delete release ${release.id} of ${flags.lambda}? A cluster that calls it stops converting. [y/N] `;
   if (!flags.yes && !(await confirm(question)))
     throw new Error("Nothing was deleted. Confirm it at a terminal, or pass --yes.");
-  const { deleteRelease } = await import("../../install/releases.ts");
+  const { deleteRelease } = await import("../../install/lambda/releases.ts");
   await deleteRelease(flags, release);
   if (flags.json) printJson({ deleted: release.id, checked });
   else console.log(`Release ${release.id} is deleted.`);
@@ -83,7 +86,7 @@ export default command({
     if (flags.delete === undefined && (flags.yes || flags.context.length > 0)) {
       throw new UsageError("--context and --yes go only with --delete.");
     }
-    const { listReleases } = await import("../../install/releases.ts");
+    const { listReleases } = await import("../../install/lambda/releases.ts");
     const releases = await listReleases(flags).catch(rethrowAsUsage);
     if (flags.delete === undefined) print(releases, flags);
     else await remove(flags.delete, releases, flags);

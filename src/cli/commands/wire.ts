@@ -1,7 +1,6 @@
 import type { Wired } from "../../cluster/wire/wire.ts";
 import type { Json } from "../../core/json/value.ts";
-import { withClusterName } from "../../install/cluster-name.ts";
-import type { Endpoint } from "../../install/conversion-block.ts";
+import { type Endpoint, withClusterName } from "../../install/endpoint.ts";
 import { command, UsageError } from "../command.ts";
 import { directFlags, directOptions, ignoreAnnotationFlag, openCluster, printJson } from "../shared/cluster.ts";
 import { clusterNameFlag, endpointFlags, openEndpoint, rethrowAsUsage } from "../shared/endpoint.ts";

@@ -1,5 +1,4 @@
-import { EndpointOptionError } from "../../install/address.ts";
-import type { Endpoint } from "../../install/endpoint.ts";
+import { type Endpoint, EndpointOptionError } from "../../install/endpoint.ts";
 import { type Flags, type FlagValues, UsageError } from "../command.ts";
 
 export const awsFlags = {
@@ -45,7 +44,7 @@ export function rethrowAsUsage(error: unknown): never {
 
 /** Resolves `endpointFlags` and `clusterNameFlag` for the function of that name, and prints the warnings. */
 export async function openEndpoint(flags: EndpointFlagValues, functionName: string): Promise<Endpoint> {
-  const { resolveEndpoint } = await import("../../install/endpoint.ts");
+  const { resolveEndpoint } = await import("../../install/resolve-endpoint.ts");
   const { url, trust, stack, lambda, region, profile, pin, service } = flags;
   try {
     return await resolveEndpoint({

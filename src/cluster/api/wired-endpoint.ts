@@ -1,6 +1,5 @@
 import { equal } from "../../core/json/value.ts";
-import { splitClusterName } from "../../install/cluster-name.ts";
-import type { Endpoint } from "../../install/conversion-block.ts";
+import { type Endpoint, splitClusterName } from "../../install/endpoint.ts";
 import type { Definition } from "./crds.ts";
 
 /** The endpoint that a cluster's CRD names, if it names one. Its `ca` is whatever the bundle holds, junk included. */

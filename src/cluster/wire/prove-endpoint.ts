@@ -3,7 +3,7 @@ import { type Converter, remoteConverter } from "../../compare/converter.ts";
 import { DirectClient, describeEndpoint, EndpointError, whyNotDirect } from "../../compare/direct-client.ts";
 import { counted } from "../../compare/tally.ts";
 import { versionNames } from "../../core/crd/manifest.ts";
-import type { Endpoint } from "../../install/conversion-block.ts";
+import type { Endpoint } from "../../install/endpoint.ts";
 import { findDrift, isOtherBundle } from "../proof/deployment.ts";
 import { provePairs } from "../proof/pairs.ts";
 import type { WireOptions } from "./options.ts";

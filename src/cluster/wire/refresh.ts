@@ -1,5 +1,5 @@
 import { putAt } from "../../core/json/tree.ts";
-import { REVIEW_VERSIONS } from "../../install/conversion-block.ts";
+import { REVIEW_VERSIONS } from "../../install/endpoint.ts";
 import type { KubeClient } from "../api/client.ts";
 import { type Definition, replaceCrd } from "../api/crds.ts";
 

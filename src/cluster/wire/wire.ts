@@ -4,7 +4,7 @@ import { hideSecretPaths } from "../../compare/exchange.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { isObject, type Json, mapFields } from "../../core/json/value.ts";
-import { conversionBlock, type Endpoint } from "../../install/conversion-block.ts";
+import { conversionBlock, type Endpoint } from "../../install/endpoint.ts";
 import type { KubeClient } from "../api/client.ts";
 import { findCrd, untilCrossplaneFollows } from "../api/crds.ts";
 import { type GuardPlan, planGuards } from "../guard.ts";

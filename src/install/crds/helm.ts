@@ -1,7 +1,7 @@
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { withField } from "../../core/json/value.ts";
 import { stringifyYaml } from "../../files/write.ts";
-import { encodeCaBundle, REVIEW_VERSIONS } from "../conversion-block.ts";
+import { encodeCaBundle, REVIEW_VERSIONS } from "../endpoint.ts";
 import { type Wiring, wiredCrd } from "./wired-crd.ts";
 
 /** Uninstalling a release would otherwise delete the CRD, and with it every object. */

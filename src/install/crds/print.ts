@@ -1,12 +1,26 @@
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { stringifyJson } from "../../core/json/text.ts";
+import type { JsonObject } from "../../core/json/value.ts";
 import { stringifyYaml } from "../../files/write.ts";
 import { guardObjects } from "./guard.ts";
 import { helmTemplate } from "./helm.ts";
-import { kustomizePatch } from "./kustomize.ts";
-import { hasInjector, oneForEachXrd, rivalInjectors, type Wiring, wiredCrd } from "./wired-crd.ts";
+import { hasInjector, INJECT_CA_FROM, oneForEachXrd, rivalInjectors, type Wiring, wiredCrd } from "./wired-crd.ts";
 
 export type CrdFormat = "yaml" | "json" | "kustomize" | "helm";
+
+/** A strategic merge patch that gives the CRD its conversion block, in place of any that it has. */
+function kustomizePatch(manifest: CrdManifest, wiring: Wiring): JsonObject {
+  const crd = wiredCrd(manifest, wiring);
+  const annotations: JsonObject = Object.fromEntries(rivalInjectors(manifest, wiring).map((name) => [name, null]));
+  if (wiring.injectCaFrom) annotations[INJECT_CA_FROM] = wiring.injectCaFrom;
+  const { name } = crd.metadata;
+  return {
+    ...crd,
+    metadata: Object.keys(annotations).length > 0 ? { name, annotations } : { name },
+    // A plain merge would leave the base's service reference or CA beside our URL.
+    spec: { conversion: { $patch: "replace", ...crd.spec.conversion } },
+  };
+}
 
 const DOCUMENT: Record<Exclude<CrdFormat, "json">, (manifest: CrdManifest, wiring: Wiring) => string> = {
   yaml: (manifest, wiring) => stringifyYaml(wiredCrd(manifest, wiring)),

@@ -1,8 +1,7 @@
-import type { CrdManifest } from "../../core/crd/manifest.ts";
-import { crdName, type DefinitionManifest } from "../../core/crd/manifest.ts";
+import { type CrdManifest, crdName, type DefinitionManifest } from "../../core/crd/manifest.ts";
 import { XRD_KIND, xrdApiVersion } from "../../core/crd/xrd.ts";
 import { isEmptyObject, type JsonObject, mapFields, withField } from "../../core/json/value.ts";
-import { conversionBlock, type Endpoint } from "../conversion-block.ts";
+import { conversionBlock, type Endpoint } from "../endpoint.ts";
 
 export const INJECT_CA_FROM = "cert-manager.io/inject-ca-from";
 
@@ -38,13 +37,13 @@ export function hasInjector(manifest: CrdManifest): boolean {
   return rivalInjectors(manifest, {}).length > 0;
 }
 
-/** These CRDs, less a claim's that comes with its composite's: one XRD stands for both. */
+/** One XRD defines both a composite and its claim, so this keeps only the first CRD of each XRD. */
 export function oneForEachXrd(manifests: readonly CrdManifest[]): CrdManifest[] {
   const names = manifests.map((manifest) => crdName(manifest.xrd ?? manifest));
   return manifests.filter((_, index) => names.indexOf(names[index] as string) === index);
 }
 
-/** A CRD, or the XRD that it comes from, ready to apply: without what a server once wrote into it, and with `spec.conversion` as its very last field. */
+/** A CRD, or its XRD, ready to apply: without the metadata that a server sets, and with `spec.conversion` last. */
 export function wiredCrd(crd: CrdManifest, wiring: Wiring, moreAnnotations: JsonObject = {}): DefinitionManifest {
   const { xrd } = crd;
   const manifest = xrd ?? crd;

@@ -13,7 +13,7 @@ export function integerVariable(name: string, max: number): number | undefined {
   throw new DefinitionError(`${name} must be a whole number from 0 to ${max}, not ${JSON.stringify(text)}.`);
 }
 
-/** Takes from the environment the guards that the options leave open. */
+/** Takes the secret path and the allowed CIDRs from the environment, unless the options set them. */
 export function withGuardsFromEnvironment<Options extends WebhookOptions>(options: Options): Options {
   // Commas alone give one empty CIDR, which is refused, instead of an empty list, which would let everyone in.
   const cidrs = textVariable("CRDSHIFT_ALLOWED_CIDRS")?.match(/[^\s,]+|^[\s,]+$/g) ?? undefined;

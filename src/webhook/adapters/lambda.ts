@@ -1,12 +1,11 @@
 import type { MiddlewareHandler } from "hono";
 import { handle, type LambdaEvent } from "hono/aws-lambda";
 import { ConversionError } from "../../core/errors.ts";
+import type { WebhookEnv } from "../answer.ts";
 import { buildApp, type WebhookOptions } from "../app.ts";
-import type { WebhookEnv } from "../context.ts";
 import type { Conversions } from "../kinds.ts";
 import { IN_STORAGE_VERSION } from "../limits.ts";
-import { formatEntry, type Log, safeLog } from "../log.ts";
-import { withEmbeddedMetrics } from "./embedded-metrics.ts";
+import { formatEntry, type Log, type LogEntry, safeLog } from "../log.ts";
 import { textVariable, withGuardsFromEnvironment } from "./environment.ts";
 
 export interface HandlerOptions extends WebhookOptions {
@@ -80,6 +79,27 @@ function readEvent(event: FunctionUrlEvent | undefined): LambdaEvent | undefined
     requestContext: { http: { method: ["GET", "HEAD", "POST"].includes(method) ? method : "OPTIONS", sourceIp } },
     isBase64Encoded,
   } as unknown as LambdaEvent;
+}
+
+function metricOf({ event, status }: LogEntry): string | undefined {
+  if (event === "failure") return "Failures";
+  if (event === "dropped-annotation") return "DroppedAnnotations";
+  // These two mean a wrong address or a wrong secret, with which a cluster converts nothing at all.
+  return event === "refused" && (status === 403 || status === 404) ? "Refusals" : undefined;
+}
+
+/**
+ * Turns the log lines of failures, dropped annotations and refused callers into CloudWatch embedded metrics.
+ * Each value of a dimension is billed, so the only dimension is one that no caller chooses.
+ */
+function withEmbeddedMetrics(log: Log, namespace: string, functionName: () => string): Log {
+  return (entry) => {
+    const Name = metricOf(entry);
+    if (Name === undefined) return log(entry);
+    const directive = { Namespace: namespace, Dimensions: [["FunctionName"]], Metrics: [{ Name, Unit: "Count" }] };
+    const _aws = { Timestamp: Date.now(), CloudWatchMetrics: [directive] };
+    log({ ...entry, _aws, FunctionName: functionName(), [Name]: entry.count ?? 1 });
+  };
 }
 
 // The runtime puts a prefix before what `console` prints, which would hide embedded metrics from CloudWatch.

@@ -3,17 +3,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono/tiny";
 import { secretPrefix } from "../access.ts";
+import { plainText } from "../answer.ts";
 import { buildApp } from "../app.ts";
-import { plainText } from "../context.ts";
 import type { Conversions } from "../kinds.ts";
 import { safeLog } from "../log.ts";
 import { drainer, keepOrClose, listen, stopOnSignal } from "./node/lifecycle.ts";
 import { limitMemory, limitQueue } from "./node/load.ts";
 import { createMetrics, type Metrics } from "./node/metrics.ts";
 import { resolveOptions, type ServeOptions, type Settings } from "./node/options.ts";
-
-export type { TlsFiles } from "./node/certificate.ts";
-export type { ServeOptions };
 
 export interface RunningServer {
   /** Scheme, host and port, without a path. A server on every interface is named by loopback. */

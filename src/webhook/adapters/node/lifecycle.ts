@@ -38,8 +38,8 @@ export function keepOrClose(draining: () => boolean): MiddlewareHandler<{ Bindin
 }
 
 /**
- * Gives the way to stop a server that has yet to listen: it then accepts no more connections, and resolves when the
- * requests in flight are answered or the time is up.
+ * Call this before the server listens. The function that it returns stops accepting connections, and resolves when
+ * the requests in flight are answered or the time is up.
  */
 export function drainer(server: Server, timeoutMs: number): () => Promise<void> {
   const sockets = new Set<Socket>();
@@ -73,7 +73,7 @@ async function stopAll(signal: NodeJS.Signals): Promise<void> {
   if (process.listeners(signal).every((listener) => listener === stopAll)) process.exit();
 }
 
-/** Runs `stop` on SIGTERM or SIGINT, and ends the process once every server has stopped. Gives the way to undo it. */
+/** Runs `stop` on SIGTERM or SIGINT, and ends the process once every server has stopped. Returns a function to undo this. */
 export function stopOnSignal(stop: (signal: NodeJS.Signals) => Promise<void>): () => void {
   if (stoppers.size === 0) {
     process.on("SIGTERM", stopAll);

@@ -1,7 +1,7 @@
 import type { HttpBindings } from "@hono/node-server";
 import type { MiddlewareHandler } from "hono";
 import { HTTPException } from "hono/http-exception";
-import type { WebhookEnv } from "../../context.ts";
+import type { WebhookEnv } from "../../answer.ts";
 import { declaredLength, MAX_BODY_BYTES } from "../../limits.ts";
 
 type NodeMiddleware = MiddlewareHandler<WebhookEnv & { Bindings: HttpBindings }>;

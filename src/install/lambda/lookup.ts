@@ -7,10 +7,10 @@ import {
   GetPolicyCommand,
   ListFunctionUrlConfigsCommand,
 } from "@aws-sdk/client-lambda";
-import { convertPath, LAMBDA_ALIAS, RELEASE_PREFIX } from "../function/names.ts";
+import { getOwn, type Json } from "../../core/json/value.ts";
+import { convertPath, LAMBDA_ALIAS, RELEASE_PREFIX } from "../../function/names.ts";
+import { askLambda, ignoreMissing, type LambdaChoice, type LambdaTarget } from "./client.ts";
 import { concurrencyWarning } from "./concurrency.ts";
-import { askLambda, ignoreMissing, type LambdaChoice, type LambdaTarget } from "./lambda-client.ts";
-import { missingPermissions } from "./lambda-policy.ts";
 
 const PERMISSIONS = ["GetFunction", "GetFunctionUrlConfig", "ListFunctionUrlConfigs", "GetPolicy"];
 
@@ -19,7 +19,7 @@ const STATE_REMEDIES: Record<string, string> = {
   Inactive: "Call it once to wake it, and try again.",
 };
 
-interface Facts {
+interface LambdaFacts {
   readonly region: string;
   /** The alias that was looked at. */
   readonly alias: string | undefined;
@@ -42,13 +42,13 @@ async function chosenAlias(
   return RELEASE_PREFIX + current.Configuration?.Version;
 }
 
-async function gather(target: LambdaTarget, pin: boolean): Promise<Facts> {
+async function gather(target: LambdaTarget, pin: boolean): Promise<LambdaFacts> {
   const { client, FunctionName, region } = target;
   const { Concurrency } = await client.send(new GetFunctionCommand({ FunctionName }));
   const alias = await chosenAlias(target, pin);
   let Qualifier: string | undefined = alias ?? LAMBDA_ALIAS;
   const url = await client.send(new GetFunctionUrlConfigCommand({ FunctionName, Qualifier })).catch(ignoreMissing);
-  let urls: Facts["urls"] = url ? [url] : [];
+  let urls: LambdaFacts["urls"] = url ? [url] : [];
   if (!url && !alias) {
     // It was deployed by other means than our construct.
     urls = (await client.send(new ListFunctionUrlConfigsCommand({ FunctionName }))).FunctionUrlConfigs ?? [];
@@ -72,8 +72,41 @@ async function gather(target: LambdaTarget, pin: boolean): Promise<Facts> {
   };
 }
 
+/** A caller without credentials needs both of these permissions. */
+const PUBLIC_ACTIONS = ["lambda:InvokeFunctionUrl", "lambda:InvokeFunction"];
+
+/** The condition keys that such a call satisfies, with their values. */
+const PUBLIC_CALL: Record<string, string> = {
+  "lambda:functionurlauthtype": "NONE",
+  "lambda:invokedviafunctionurl": "true",
+};
+
+/** A policy may spell a list of one as that item. */
+const list = (value: Json | undefined): Json[] => [value ?? []].flat();
+
+function allowsAnyone(statement: Json, action: string): boolean {
+  const principal = getOwn(statement, "Principal");
+  const conditions = Object.values(getOwn(statement, "Condition") ?? {}).flatMap((test) => Object.entries(test ?? {}));
+  return (
+    getOwn(statement, "Effect") === "Allow" &&
+    list(getOwn(principal, "AWS") ?? principal).includes("*") &&
+    list(getOwn(statement, "Action")).some((given) => given === action || given === "lambda:*" || given === "*") &&
+    conditions.every(([key, values]) => {
+      // A condition on anything else, such as the caller's address, cannot be judged from here.
+      const actual = PUBLIC_CALL[key.toLowerCase()];
+      return actual === undefined || [values].flat().map(String).includes(actual);
+    })
+  );
+}
+
+/** The permissions that a function's resource policy lacks for a public Function URL. */
+function missingPermissions(policy: string | undefined): string[] {
+  const statements = list(getOwn(JSON.parse(policy ?? "{}"), "Statement"));
+  return PUBLIC_ACTIONS.filter((action) => !statements.some((statement) => allowsAnyone(statement, action)));
+}
+
 /** Why an API server could not use this function. */
-function problemOf({ alias, urls, configuration, policy, reservedConcurrency }: Facts): string | undefined {
+function problemOf({ alias, urls, configuration, policy, reservedConcurrency }: LambdaFacts): string | undefined {
   const redeploy = 'Deploy it with "npx cdk deploy".';
   if (urls.length === 0 && alias?.startsWith(RELEASE_PREFIX)) {
     return `has no URL for ${alias}. "crdshift releases" lists those that it has, and each deploy with "releases: true" adds one.`;

@@ -1,18 +1,23 @@
+import type { Context } from "hono";
 import type { Conversion, ConvertOptions } from "../core/convert/types.ts";
 import { ConversionError } from "../core/errors.ts";
 import { stringifyJson } from "../core/json/text.ts";
 import type { JsonObject } from "../core/json/value.ts";
-import type { Kinds } from "./kinds.ts";
+import { answerFailure, timeoutOf, type Webhook, type WebhookEnv } from "./answer.ts";
+import { clip, type KindIndex, placeOf } from "./kinds.ts";
 import { answerTooLarge, checkLimits, countValues } from "./limits.ts";
-import type { Review } from "./review.ts";
+import { parseReview, type Review, successReview } from "./review.ts";
+
+/** Anyone can send forged annotations, and must not be able to fill the log with one request. */
+const MAX_DROPPED_LINES = 500;
 
 /** No API server waits longer, and a long review keeps every other one waiting. */
 const MAX_WAIT_MS = 30_000;
 
 /** The converted objects in their order, or else the first error with the object that caused it, if one did. */
-export type Outcome = { readonly objects: JsonObject[] } | { readonly error: unknown; readonly culprit?: JsonObject };
+type ReviewResult = { readonly objects: JsonObject[] } | { readonly error: unknown; readonly culprit?: JsonObject };
 
-/** Gives the check to make after each object of a review that has several. It throws when together they take too much. */
+/** Gives a check to run after each object of a review. It throws once the objects take too much memory or time. */
 function reviewBudget(timeoutMs: number = MAX_WAIT_MS): (converted: JsonObject, more: boolean) => void {
   const deadline = Date.now() + Math.min(timeoutMs, MAX_WAIT_MS);
   let [characters, values] = [0, 0];
@@ -27,12 +32,12 @@ function reviewBudget(timeoutMs: number = MAX_WAIT_MS): (converted: JsonObject, 
 }
 
 /** Converts a review's objects. Those of a kind with an external link go last, and in one call for each kind. */
-export async function convertObjects(
-  kinds: Kinds,
+async function convertObjects(
+  kinds: KindIndex,
   { uid, objects, desiredAPIVersion }: Review["request"],
   options: ConvertOptions,
   timeoutMs: () => number | undefined,
-): Promise<Outcome> {
+): Promise<ReviewResult> {
   const spend = objects.length > 1 ? reviewBudget(timeoutMs()) : undefined;
   const converted: JsonObject[] = [];
   const batches = new Map<Conversion, number[]>();
@@ -66,4 +71,34 @@ export async function convertObjects(
   } catch (error) {
     return { error, culprit };
   }
+}
+
+/** The handler of `POST /convert`, once the body has been read. */
+export async function answerReview(webhook: Webhook, context: Context<WebhookEnv>): Promise<Response> {
+  const { kinds, observer, log } = webhook;
+  const review = parseReview(context.get("body"));
+  context.set("review", review);
+  if (review.failure) return answerFailure(webhook, context, review.failure);
+
+  const { request } = review;
+  const logDropped = (message: string, fields: object): void =>
+    log(context, { level: "warn", event: "dropped-annotation", message, ...fields, uid: clip(request.uid) });
+  let dropped = 0;
+  const options: ConvertOptions = {
+    onDropped({ annotation, reason }, object) {
+      observer?.droppedAnnotation(kinds.find(object));
+      if (++dropped <= MAX_DROPPED_LINES) logDropped(reason, { ...placeOf(object), annotation: clip(annotation) });
+    },
+    onUnknownField: observer && ((_, object) => observer.unknownField(kinds.find(object))),
+  };
+  const outcome = await convertObjects(kinds, request, options, () => timeoutOf(context));
+  const count = dropped - MAX_DROPPED_LINES;
+  if (count > 0) logDropped(`${count} more annotations were dropped`, { count });
+  if ("error" in outcome) return answerFailure(webhook, context, outcome.error, outcome.culprit);
+
+  const answer = stringifyJson(successReview(review, outcome.objects));
+  context.set("answer", answer);
+  for (const object of request.objects)
+    observer?.converted(kinds.find(object), object, request.desiredAPIVersion, true);
+  return context.body(answer, 200, { "Content-Type": "application/json" });
 }
