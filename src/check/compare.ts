@@ -1,3 +1,4 @@
+import { hopsOf, linkBetween, rulesOf } from "../core/convert/routes.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import { GOVERNED, type Shape, shapeAt } from "../core/crd/openapi.ts";
 import { typesOverlap } from "../core/crd/schema.ts";
@@ -5,9 +6,7 @@ import { matchesPrefix, type Path, parsePath, samePath } from "../core/json/path
 import { isSelector } from "../core/json/selector.ts";
 import type { Counterpart } from "../core/mapping/types.ts";
 import { structureOf } from "../core/rules/codecs/structure.ts";
-import { childrenOf } from "../objects/places.ts";
-import { hopsOf, linkBetween, rulesOf } from "../objects/route.ts";
-import { versionShape } from "../objects/shape.ts";
+import { childrenOf, versionShape } from "../objects/shape.ts";
 
 export interface SchemaField {
   readonly path: Path;

@@ -1,3 +1,4 @@
+import { hopsOf, namedByCode, runsCode, withRules } from "../core/convert/routes.ts";
 import { shapeAt } from "../core/crd/openapi.ts";
 import { formatPath, type Path, samePath } from "../core/json/path.ts";
 import { updateAt } from "../core/json/tree.ts";
@@ -5,7 +6,6 @@ import { equal, isObject, type Json, type JsonObject, mapFields, mapItems } from
 import { ruleFocus } from "../objects/focus.ts";
 import { ObjectGenerator } from "../objects/generator.ts";
 import { Random, seedFor } from "../objects/random.ts";
-import { hopsOf, namedByCode, runsCode, withRules } from "../objects/route.ts";
 import { compareVersions, type SchemaComparison, type SchemaField } from "./compare.ts";
 import { runAll, type Work } from "./running/driver.ts";
 import type { Subject } from "./subjects.ts";

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { hopsOf, runsCode } from "../core/convert/routes.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import { findUnknownFields } from "../core/crd/schema.ts";
 import { type Difference, differences } from "../core/json/diff.ts";
@@ -9,7 +10,6 @@ import { displayName, listFiles, readDocuments } from "../files/read.ts";
 import { resourcesOf } from "../files/resources.ts";
 import { withoutDiscarded, withoutPreserved } from "../index.ts";
 import { conversionOf } from "../manifests/convert-object.ts";
-import { hopsOf, runsCode } from "../objects/route.ts";
 import { show } from "./laws/violation.ts";
 import { type Finding, type FindingCode, finding } from "./report.ts";
 

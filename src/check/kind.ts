@@ -1,7 +1,6 @@
+import { exposeInternal, routedPairs } from "../core/convert/routes.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import { storageVersion } from "../core/crd/manifest.ts";
-import { exposeInternal } from "../objects/internal.ts";
-import { routedPairs } from "../objects/route.ts";
 import { readVersions } from "../scaffold/field.ts";
 import { type CheckedDirection, directionsBetween } from "./directions.ts";
 import {

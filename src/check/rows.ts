@@ -1,8 +1,8 @@
+import { linkBetween, rulesOf } from "../core/convert/routes.ts";
 import { formatPath, matchesPrefix, type Path, parsePath } from "../core/json/path.ts";
 import { isSelector } from "../core/json/selector.ts";
 import { stringifyJson } from "../core/json/text.ts";
 import type { Codec, FlatRule } from "../core/rules/types.ts";
-import { linkBetween, rulesOf } from "../objects/route.ts";
 import type { CheckedDirection } from "./directions.ts";
 import type { LinkTable, Row } from "./report.ts";
 

@@ -5,8 +5,8 @@ import { withDefaults } from "../core/crd/defaults.ts";
 import { type CrdManifest, servedVersions } from "../core/crd/manifest.ts";
 import { readRoot, type Shape } from "../core/crd/openapi.ts";
 import type { Schema } from "../core/crd/schema.ts";
+import { violations } from "../core/crd/validation/violations.ts";
 import { lazy } from "../core/lazy.ts";
-import { violations } from "../objects/violations.ts";
 import { liveSchemas } from "./schema-drift.ts";
 
 /** Tells why the versions of a CRD would refuse objects, and keeps track of the CEL rules that it met. */

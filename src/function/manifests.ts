@@ -1,8 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { type Crd, compactCrd, type WholeCrd, withClaims } from "../core/crd/crd.ts";
+import { type Crd, compactCrd, readManifest, type WholeCrd, withClaims } from "../core/crd/crd.ts";
 import { type CrdManifest, crdName } from "../core/crd/manifest.ts";
-import { readManifest } from "../core/crd/read-manifest.ts";
 import { defining } from "../core/errors.ts";
 import { equal, getOwn } from "../core/json/value.ts";
 import { type CrdFile, type CrdSource, crdSources } from "../files/crds.ts";

@@ -2,10 +2,10 @@ import type { Conversion } from "../core/convert/types.ts";
 import { withDefaults } from "../core/crd/defaults.ts";
 import type { CrdManifest, CrdVersion } from "../core/crd/manifest.ts";
 import { readRoot, type Shape } from "../core/crd/openapi.ts";
+import { type Violation, violations } from "../core/crd/validation/violations.ts";
 import type { Path } from "../core/json/path.ts";
 import { eachLeaf } from "../core/json/tree.ts";
 import { type JsonObject, withField } from "../core/json/value.ts";
-import { type Violation, violations } from "../objects/violations.ts";
 
 const shapes = new WeakMap<CrdVersion, Shape>();
 

@@ -1,3 +1,4 @@
+import { rulesOf } from "../core/convert/routes.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import { shapeAt } from "../core/crd/openapi.ts";
 import { ANY, schemaAt } from "../core/crd/schema.ts";
@@ -6,7 +7,6 @@ import type { Json } from "../core/json/value.ts";
 import type { Codec } from "../core/rules/types.ts";
 import type { Focus } from "./generator.ts";
 import { Random } from "./random.ts";
-import { rulesOf } from "./route.ts";
 import { versionShape } from "./shape.ts";
 import { countFaults } from "./validate.ts";
 import { drawValue } from "./values.ts";

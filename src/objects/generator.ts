@@ -1,9 +1,8 @@
 import { childShape, type Shape } from "../core/crd/openapi.ts";
 import { ITEM, type Path, samePath, VALUE } from "../core/json/path.ts";
 import { isObject, type Json, type JsonObject } from "../core/json/value.ts";
-import { allPlaces, differingPlaces } from "./places.ts";
 import type { Random } from "./random.ts";
-import { versionShape, versionShapes } from "./shape.ts";
+import { allPlaces, differingPlaces, versionShape, versionShapes } from "./shape.ts";
 import { type Aim, drawValue } from "./values.ts";
 
 /** A place that objects should often have, and values worth trying there. */

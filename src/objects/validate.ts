@@ -1,7 +1,7 @@
 import { childShape, type Shape } from "../core/crd/openapi.ts";
 import { acceptsType } from "../core/crd/schema.ts";
+import { brokenKeyword, brokenLogic, hasDuplicates } from "../core/crd/validation/keywords.ts";
 import { isObject, type Json, type JsonObject } from "../core/json/value.ts";
-import { brokenKeyword, brokenLogic, hasDuplicates } from "./keywords.ts";
 import { formatSamples } from "./samples.ts";
 import { hasQualifiedKeys } from "./shape.ts";
 

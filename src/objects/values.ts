@@ -1,13 +1,43 @@
 import { ANY_SHAPE, childShape, type Shape } from "../core/crd/openapi.ts";
+import { itemIdentity } from "../core/crd/validation/keywords.ts";
 import { ITEM, type Step, VALUE } from "../core/json/path.ts";
-import { clone, isObject, type Json, type JsonObject, setOwn } from "../core/json/value.ts";
-import { itemIdentity } from "./keywords.ts";
+import { clone, getOwn, isObject, type Json, type JsonObject, setOwn } from "../core/json/value.ts";
 import type { Random } from "./random.ts";
 import { MAP_KEYS, QUALIFIED_KEYS } from "./samples.ts";
 import { scalarPool } from "./scalars.ts";
 import { hasQualifiedKeys, toShape } from "./shape.ts";
 import { fits, logicHolds } from "./validate.ts";
-import { variantsOf } from "./variants.ts";
+
+function merge(node: Json | undefined, branch: Json | undefined): JsonObject {
+  const merged: JsonObject = isObject(node) ? { ...node } : {};
+  for (const [keyword, value] of Object.entries(isObject(branch) ? branch : {})) {
+    if (keyword === "required" && Array.isArray(merged.required) && Array.isArray(value)) {
+      merged.required = [...new Set([...merged.required, ...value])];
+    } else if (keyword === "properties" && isObject(value)) {
+      const fields = isObject(merged.properties) ? { ...merged.properties } : {};
+      for (const [name, field] of Object.entries(value)) {
+        if (Object.hasOwn(fields, name)) setOwn(fields, name, merge(getOwn(fields, name), field));
+      }
+      merged.properties = fields;
+    } else setOwn(merged, keyword, keyword === "items" ? merge(merged.items, value) : value);
+  }
+  return merged;
+}
+
+const known = new WeakMap<Shape, readonly Shape[]>();
+
+/** The shape with each branch of its `anyOf` or `oneOf` merged in. A value of one is likely to satisfy the whole. */
+export function variantsOf(shape: Shape): readonly Shape[] {
+  let variants = known.get(shape);
+  if (variants === undefined) {
+    const { allOf, anyOf, oneOf, not: _, ...plain } = shape.node;
+    const base = (Array.isArray(allOf) ? allOf : []).reduce<JsonObject>(merge, plain);
+    const branches = [anyOf, oneOf].flatMap((list) => (Array.isArray(list) ? list : []));
+    variants = (branches.length > 0 ? branches : [{}]).map((branch) => toShape(merge(base, branch)));
+    known.set(shape, variants);
+  }
+  return variants;
+}
 
 /** The places that one value should reach, as a tree. Everything else appears only while the budget lasts. */
 export interface Aim {

@@ -1,9 +1,9 @@
+import { linkBetween, rulesOf } from "../core/convert/routes.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import { withDefaults } from "../core/crd/defaults.ts";
 import { ANY, schemaAt } from "../core/crd/schema.ts";
 import { type Path, parsePath, samePath, startsWith } from "../core/json/path.ts";
 import { getOwn, type Json } from "../core/json/value.ts";
-import { linkBetween, rulesOf } from "../objects/route.ts";
 import type { Field } from "./field.ts";
 import { type Proposal, proposeFill } from "./proposal.ts";
 

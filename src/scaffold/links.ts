@@ -1,11 +1,10 @@
+import { exposeInternal, namedByCode, rulesOf } from "../core/convert/routes.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import { type Crd, compactCrd } from "../core/crd/crd.ts";
 import { storageVersion, versionNames } from "../core/crd/manifest.ts";
 import { parsePath } from "../core/json/path.ts";
 import type { JsonObject } from "../core/json/value.ts";
 import { conversion, link } from "../index.ts";
-import { exposeInternal } from "../objects/internal.ts";
-import { namedByCode, rulesOf } from "../objects/route.ts";
 import { type DraftLink, draftLink } from "./draft-link.ts";
 import type { ExistingConversion } from "./existing-function.ts";
 import type { LinkStart } from "./existing-rules.ts";

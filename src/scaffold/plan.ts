@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
+import { readManifest } from "../core/crd/crd.ts";
 import { crdName } from "../core/crd/manifest.ts";
-import { readManifest } from "../core/crd/read-manifest.ts";
 import { defining } from "../core/errors.ts";
 import { equal } from "../core/json/value.ts";
 import { type CrdFile, readCrds } from "../files/crds.ts";

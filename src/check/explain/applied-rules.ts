@@ -1,10 +1,10 @@
+import { linkBetween, rulesOf, withRules } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { differences } from "../../core/json/diff.ts";
 import { parsePath } from "../../core/json/path.ts";
 import type { JsonObject } from "../../core/json/value.ts";
 import type { FlatRule, Link } from "../../core/rules/types.ts";
 import { firstMatch } from "../../manifests/findings.ts";
-import { linkBetween, rulesOf, withRules } from "../../objects/route.ts";
 import { rowText, ruleRow } from "../rows.ts";
 
 /** What one rule does to one object. */

@@ -1,3 +1,4 @@
+import { exposeInternal, hopsOf, linkBetween } from "../../core/convert/routes.ts";
 import type { Conversion, HiddenField, RestoredField } from "../../core/convert/types.ts";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { findUnknownFields } from "../../core/crd/schema.ts";
@@ -6,8 +7,6 @@ import { formatPath, parsePath } from "../../core/json/path.ts";
 import type { JsonObject } from "../../core/json/value.ts";
 import { type PreservedAnnotation, readPreserved, withoutPreserved } from "../../index.ts";
 import { hiddenPart } from "../../manifests/convert-object.ts";
-import { exposeInternal } from "../../objects/internal.ts";
-import { hopsOf, linkBetween } from "../../objects/route.ts";
 import { type AppliedRule, appliedRules } from "./applied-rules.ts";
 
 /** What one link does to the object. */

@@ -1,3 +1,4 @@
+import { hopsOf, linkBetween, rulesOf } from "../../core/convert/routes.ts";
 import type { Shape } from "../../core/crd/openapi.ts";
 import { ANY, acceptsType, type Schema, schemaAt } from "../../core/crd/schema.ts";
 import { formatPath, ITEM, type Path, samePath, VALUE } from "../../core/json/path.ts";
@@ -5,7 +6,6 @@ import { getAt, putAt } from "../../core/json/tree.ts";
 import { equal, getOwn, type Json, type JsonObject } from "../../core/json/value.ts";
 import { structureOf } from "../../core/rules/codecs/structure.ts";
 import { Random } from "../../objects/random.ts";
-import { hopsOf, linkBetween, rulesOf } from "../../objects/route.ts";
 import { drawValue } from "../../objects/values.ts";
 import { stringLiteral } from "../../scaffold/generate/names.ts";
 import type { FieldMatch, SchemaComparison } from "../compare.ts";

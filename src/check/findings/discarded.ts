@@ -1,3 +1,4 @@
+import { partlyDiscarded, routedPairs, rulesOf, withRules } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { schemaAt } from "../../core/crd/schema.ts";
 import { firstDifference } from "../../core/json/diff.ts";
@@ -7,7 +8,6 @@ import { equal, isObject, type Json, type JsonObject, mapFields } from "../../co
 import { ruleFocus } from "../../objects/focus.ts";
 import { ObjectGenerator } from "../../objects/generator.ts";
 import { Random, seedFor } from "../../objects/random.ts";
-import { partlyDiscarded, routedPairs, rulesOf, withRules } from "../../objects/route.ts";
 import { probeObjects } from "../directions.ts";
 import { type Finding, finding } from "../report.ts";
 import { runAll, type Work } from "../running/driver.ts";

@@ -1,6 +1,6 @@
+import { linkBetween, rulesOf } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { type Path, startsWith } from "../../core/json/path.ts";
-import { linkBetween, rulesOf } from "../../objects/route.ts";
 import { draftLink } from "../../scaffold/draft-link.ts";
 import type { Field } from "../../scaffold/field.ts";
 import { proposeFills } from "../../scaffold/fills.ts";

@@ -11,11 +11,9 @@ import {
 } from "../../core/json/path.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { withDefaults } from "../../index.ts";
-import { allPlaces } from "../../objects/places.ts";
-import { versionShape } from "../../objects/shape.ts";
+import { allPlaces, versionShape } from "../../objects/shape.ts";
 import type { FieldMatch } from "../compare.ts";
-import type { CheckedDirection } from "../directions.ts";
-import { generatorFor, probeCount, probeObjects } from "../directions.ts";
+import { type CheckedDirection, generatorFor, probeCount, probeObjects } from "../directions.ts";
 import { type Finding, finding } from "../report.ts";
 import { runAll, type Work } from "../running/driver.ts";
 

@@ -1,8 +1,8 @@
+import { isReversible, linkBetween } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { shapeAt } from "../../core/crd/openapi.ts";
 import { typesOverlap } from "../../core/crd/schema.ts";
 import { formatPath, type Path, startsWith } from "../../core/json/path.ts";
-import { isReversible, linkBetween } from "../../objects/route.ts";
 import { versionShape } from "../../objects/shape.ts";
 import type { SchemaField } from "../compare.ts";
 import type { CheckedDirection } from "../directions.ts";

@@ -1,3 +1,4 @@
+import { partlyDiscarded } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { isConversionError } from "../../core/errors.ts";
 import { firstDifference } from "../../core/json/diff.ts";
@@ -17,7 +18,6 @@ import {
 } from "../../core/json/value.ts";
 import { PRESERVED_PREFIX, withoutDiscarded, withoutPreserved } from "../../index.ts";
 import { applyEdit, type Edit } from "../../objects/edits.ts";
-import { partlyDiscarded } from "../../objects/route.ts";
 import type { Work } from "../running/driver.ts";
 import { editFault } from "./edits-win.ts";
 import { type Fault, type Law, show } from "./violation.ts";

@@ -1,3 +1,13 @@
+import {
+  dropsAnything,
+  exposeInternal,
+  hopsOf,
+  isReversible,
+  partlyDiscarded,
+  routedPairs,
+  rulesOf,
+  runsCode,
+} from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 import type { Shape } from "../../core/crd/openapi.ts";
@@ -9,17 +19,7 @@ import { lazy } from "../../core/lazy.ts";
 import { drawEdits, type Edit } from "../../objects/edits.ts";
 import { ruleFocus } from "../../objects/focus.ts";
 import { ObjectGenerator } from "../../objects/generator.ts";
-import { exposeInternal } from "../../objects/internal.ts";
 import { Random, seedFor } from "../../objects/random.ts";
-import {
-  dropsAnything,
-  hopsOf,
-  isReversible,
-  partlyDiscarded,
-  routedPairs,
-  rulesOf,
-  runsCode,
-} from "../../objects/route.ts";
 import { versionShape } from "../../objects/shape.ts";
 import { minimise, runAll, type Work } from "../running/driver.ts";
 import { type Counterexample, smallerCounterexamples } from "./smaller.ts";

@@ -1,8 +1,8 @@
 import { createContext, Script } from "node:vm";
+import { rulesOf, withRules } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { structureOf } from "../../core/rules/codecs/structure.ts";
 import type { FlatRule, Link } from "../../core/rules/types.ts";
-import { rulesOf, withRules } from "../../objects/route.ts";
 import { show } from "../laws/violation.ts";
 
 const DEADLINE_MS = 1500;

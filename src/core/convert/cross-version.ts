@@ -1,6 +1,5 @@
 import { hasDefaults, withoutDefaults } from "../crd/defaults.ts";
-import { ANY, type Schema, schemaAt } from "../crd/schema.ts";
-import { walkSchema } from "../crd/walk-schema.ts";
+import { ANY, type Schema, schemaAt, walkSchema } from "../crd/schema.ts";
 import { asPattern, formatPath, ITEM, type Path, samePath, startsWith, withoutSelectors } from "../json/path.ts";
 import { updateAt } from "../json/tree.ts";
 import { equal, getOwn, isEmptyObject, isObject, type Json, type JsonObject, withField } from "../json/value.ts";

@@ -1,12 +1,10 @@
 import { DefinitionError, hasTag } from "../errors.ts";
 import { hash } from "../json/hash.ts";
-import type { JsonObject } from "../json/value.ts";
-import { type Coercion, findCoercions } from "./coercions.ts";
+import { getOwn, isObject, type JsonObject } from "../json/value.ts";
 import type { CrossplaneRole } from "./crossplane-fields.ts";
 import { type CrdManifest, crdName, type Xrd } from "./manifest.ts";
-import { readManifest } from "./read-manifest.ts";
-import { packSchemas } from "./schema-table.ts";
-import { deriveCrds, roleOf } from "./xrd.ts";
+import { type Coercion, findCoercions, packSchemas } from "./schema-table.ts";
+import { deriveCrds, isXrd, roleOf, XRD_KIND } from "./xrd.ts";
 
 /** The format of generated modules. Every later release reads each earlier one. */
 const MODULE_FORMAT = 1;
@@ -47,6 +45,45 @@ export interface WholeCrd extends Crd {
   readonly claim?: WholeCrd;
 }
 
+function requireText(parent: unknown, key: string, where: string, what: string): string {
+  const value = getOwn(parent, key);
+  if (typeof value === "string" && value !== "") return value;
+  throw new DefinitionError(`The ${what} lacks ${where}. Pass a whole CRD, or a generated module's export.`);
+}
+
+function checkDefinition(manifest: unknown, what: string): void {
+  if (getOwn(manifest, "apiVersion") === "apiextensions.k8s.io/v1beta1") {
+    throw new DefinitionError("The CRD is apiextensions.k8s.io/v1beta1, which no cluster serves. Rewrite it as v1.");
+  }
+  const spec = getOwn(manifest, "spec");
+  requireText(spec, "group", "spec.group", what);
+  requireText(getOwn(spec, "names"), "kind", "spec.names.kind", what);
+  const refuse = (fault: string): DefinitionError => new DefinitionError(`${crdName(manifest)}: ${fault}`);
+  const versions = getOwn(spec, "versions");
+  if (!Array.isArray(versions) || versions.length === 0) throw refuse("spec.versions lists no version.");
+  const seen = new Set<string>();
+  for (const version of versions) {
+    const name = requireText(version, "name", "a name in spec.versions", what);
+    if (!/^[a-z](?:[a-z0-9-]*[a-z0-9])?$/.test(name)) {
+      throw refuse(`${JSON.stringify(name)} is not a version name. Use one like v1beta1.`);
+    }
+    if (seen.has(name)) throw refuse(`spec.versions lists ${name} twice.`);
+    if (!isObject(getOwn(getOwn(version, "schema"), "openAPIV3Schema"))) {
+      throw refuse(`version ${name} lacks schema.openAPIV3Schema.`);
+    }
+    seen.add(name);
+  }
+}
+
+/**
+ * Checks a parsed CustomResourceDefinition, and gives the same object with its type. An XRD gives the CRD of its
+ * composite, so that the code beyond this point knows only CRDs.
+ */
+export function readManifest(manifest: unknown): CrdManifest {
+  checkDefinition(manifest, isXrd(manifest) ? XRD_KIND : "CustomResourceDefinition");
+  return isXrd(manifest) ? deriveCrds(manifest as Xrd)[0] : (manifest as CrdManifest);
+}
+
 function crossplaneMembers(xrd: Xrd, kind: string): Pick<WholeCrd, "crossplane" | "claim"> {
   const crossplane = roleOf(xrd, kind);
   const claim = crossplane === "Claim" ? undefined : deriveCrds(xrd)[1];
@@ -56,10 +93,8 @@ function crossplaneMembers(xrd: Xrd, kind: string): Pick<WholeCrd, "crossplane" 
 /** Reduces a parsed CustomResourceDefinition or XRD to what conversion needs, and keeps the CRD as `manifest`. */
 export function compactCrd(source: unknown): WholeCrd {
   const manifest = readManifest(source);
-  const {
-    group,
-    names: { kind },
-  } = manifest.spec;
+  const { group } = manifest.spec;
+  const { kind } = manifest.spec.names;
   const name = crdName(manifest);
   const { versions, schemas } = packSchemas(
     new Map(manifest.spec.versions.map((version) => [version.name, version.schema.openAPIV3Schema])),

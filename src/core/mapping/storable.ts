@@ -1,6 +1,5 @@
-import type { Coercion } from "../crd/coercions.ts";
-import { type Schema, schemaAt } from "../crd/schema.ts";
-import { walkSchema } from "../crd/walk-schema.ts";
+import { type Schema, schemaAt, walkSchema } from "../crd/schema.ts";
+import type { Coercion } from "../crd/schema-table.ts";
 import { asPattern, beforeWildcard, ITEM, type Path, samePath, startsWith } from "../json/path.ts";
 import { pathReader } from "../json/path-reader.ts";
 import { canonicalJson } from "../json/text.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { readOpenApi } from "../../src/core/crd/openapi.ts";
-import { formatPath } from "../../src/core/json/path.ts";
-import { violations } from "../../src/objects/violations.ts";
+import { readOpenApi } from "../../../src/core/crd/openapi.ts";
+import { violations } from "../../../src/core/crd/validation/violations.ts";
+import { formatPath } from "../../../src/core/json/path.ts";
 
 const [string, integer] = [{ type: "string" }, { type: "integer" }];
 const object = (properties, more = {}) => ({ type: "object", properties, ...more });

@@ -1,8 +1,8 @@
-import { childShape, type Shape } from "../core/crd/openapi.ts";
-import { acceptsType } from "../core/crd/schema.ts";
-import type { Path } from "../core/json/path.ts";
-import { stringifyJson } from "../core/json/text.ts";
-import { getOwn, isObject, type Json, type JsonObject } from "../core/json/value.ts";
+import type { Path } from "../../json/path.ts";
+import { stringifyJson } from "../../json/text.ts";
+import { getOwn, isObject, type Json, type JsonObject } from "../../json/value.ts";
+import { childShape, type Shape } from "../openapi.ts";
+import { acceptsType } from "../schema.ts";
 import { ruleHolds } from "./cel.ts";
 import { brokenKeyword, brokenLogic, hasDuplicates, missingFields } from "./keywords.ts";
 

@@ -1,7 +1,7 @@
 import { RE2JS } from "re2js";
-import type { Shape } from "../core/crd/openapi.ts";
-import { canonicalJson } from "../core/json/text.ts";
-import { equal, getOwn, isObject, type Json, type JsonObject } from "../core/json/value.ts";
+import { canonicalJson } from "../../json/text.ts";
+import { equal, getOwn, isObject, type Json, type JsonObject } from "../../json/value.ts";
+import type { Shape } from "../openapi.ts";
 
 type Numeric = number | bigint;
 

@@ -1,7 +1,10 @@
-import type { Conversion } from "../core/convert/types.ts";
-import { matchesPrefix, type Path, parsePath } from "../core/json/path.ts";
-import type { ExternalLink, FlatRule, Link } from "../core/rules/types.ts";
-import { conversion as define, flattenRules } from "../index.ts";
+import { compactCrd } from "../crd/crd.ts";
+import type { CrdManifest } from "../crd/manifest.ts";
+import { matchesPrefix, type Path, parsePath } from "../json/path.ts";
+import { flattenRules } from "../rules/flatten.ts";
+import type { ExternalLink, FlatRule, Link } from "../rules/types.ts";
+import { conversion as define } from "./conversion.ts";
+import type { Conversion } from "./types.ts";
 
 /** The link that converts from one version to its neighbour. */
 export function linkBetween(conversion: Conversion, from: string, to: string): Link | ExternalLink | undefined {
@@ -88,4 +91,27 @@ export function routedPairs(conversion: Conversion): [from: string, to: string][
       .filter((to) => to !== from && conversion.route(from, to))
       .map((to): [string, string] => [from, to]),
   );
+}
+
+/**
+ * The same conversion and CRD with the internal versions as ordinary, unserved ones. Checks go link by link, and so must
+ * be able to ask for an object in each of them.
+ */
+export function exposeInternal(
+  conversion: Conversion,
+  manifest: CrdManifest,
+): { conversion: Conversion; manifest: CrdManifest } {
+  const added = Object.entries(conversion.internal).map(([name, openAPIV3Schema]) => ({
+    name,
+    served: false,
+    storage: false,
+    schema: { openAPIV3Schema },
+  }));
+  if (added.length === 0) return { conversion, manifest };
+  const whole = {
+    ...manifest,
+    spec: { ...manifest.spec, versions: [...manifest.spec.versions, ...added] },
+  } as CrdManifest;
+  // An XRD's claim has no such versions yet, and is exposed in its own turn.
+  return { conversion: define({ ...compactCrd(whole), claim: undefined }, conversion.links), manifest: whole };
 }

@@ -1,6 +1,6 @@
 import { Environment, type ParseResult } from "@marcbachmann/cel-js";
-import { ANY_SHAPE, childShape, type Shape } from "../core/crd/openapi.ts";
-import { isObject, type Json } from "../core/json/value.ts";
+import { isObject, type Json } from "../../json/value.ts";
+import { ANY_SHAPE, childShape, type Shape } from "../openapi.ts";
 import { matchesPattern } from "./keywords.ts";
 
 // Standard CEL, without the functions that Kubernetes adds to it. The library's own `matches` uses JavaScript's
@@ -28,7 +28,7 @@ function toCel(shape: Shape, value: Json): unknown {
     return type === "number" || !Number.isInteger(Number(value)) ? Number(value) : BigInt(value);
   if (typeof value === "string") {
     if (node.format === "duration") return environment.evaluate("duration(self)", { self: value });
-    if (node.format === "byte") return Buffer.from(value, "base64");
+    if (node.format === "byte") return Uint8Array.from(atob(value), (byte) => byte.charCodeAt(0));
     return node.format === "date" || node.format === "date-time" ? new Date(value) : value;
   }
   if (Array.isArray(value)) return value.map((item) => toCel(shape.items ?? ANY_SHAPE, item));
