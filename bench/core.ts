@@ -1,6 +1,7 @@
 import { deepStrictEqual } from "node:assert";
 import { join } from "node:path";
-import { type Conversion, parseJson, stringifyJson, withoutPreserved } from "crdshift";
+import { parseJson, stringifyJson, withoutPreserved } from "crdshift";
+import type { Conversion } from "../src/core/convert/types.ts";
 import type { Untyped } from "../src/core/crd/crd.ts";
 import { corpusFunction, corpusSamples } from "../test/support/corpus.ts";
 import { type BenchOptions, ENTRY } from "./contestants.ts";

@@ -1,5 +1,6 @@
-import { conversion, link, withDefaults } from "crdshift";
+import { conversion, link } from "crdshift";
 import type { Untyped } from "../src/core/crd/crd.ts";
+import { withDefaults } from "../src/core/crd/defaults.ts";
 import type { Path } from "../src/core/json/path.ts";
 import { eachLeaf, getAt } from "../src/core/json/tree.ts";
 import { clone, equal, isObject, type Json, type JsonObject } from "../src/core/json/value.ts";

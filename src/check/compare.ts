@@ -2,10 +2,9 @@ import { hopsOf, linkBetween, rulesOf } from "../core/convert/routes.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import { GOVERNED, type Shape, shapeAt } from "../core/crd/openapi.ts";
 import { typesOverlap } from "../core/crd/schema.ts";
-import { matchesPrefix, type Path, parsePath, samePath } from "../core/json/path.ts";
-import { isSelector } from "../core/json/selector.ts";
-import type { Counterpart } from "../core/mapping/types.ts";
-import { structureOf } from "../core/rules/codecs/structure.ts";
+import { isSelector, matchesPrefix, type Path, parsePath, samePath } from "../core/json/path.ts";
+import type { Counterpart } from "../core/mapping/translate.ts";
+import { structureOf } from "../core/rules/codecs/codec.ts";
 import { childrenOf, versionShape } from "../objects/shape.ts";
 
 export interface SchemaField {

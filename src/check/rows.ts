@@ -1,6 +1,5 @@
 import { linkBetween, rulesOf } from "../core/convert/routes.ts";
-import { formatPath, matchesPrefix, type Path, parsePath } from "../core/json/path.ts";
-import { isSelector } from "../core/json/selector.ts";
+import { formatPath, isSelector, matchesPrefix, type Path, parsePath } from "../core/json/path.ts";
 import { stringifyJson } from "../core/json/text.ts";
 import type { Codec, FlatRule } from "../core/rules/types.ts";
 import type { CheckedDirection } from "./directions.ts";

@@ -2,7 +2,7 @@ import type { Conversion, HiddenField } from "../core/convert/types.ts";
 import type { CrdManifest } from "../core/crd/manifest.ts";
 import { formatPath, ITEM, type Path, parsePath } from "../core/json/path.ts";
 import { getOwn, type JsonObject } from "../core/json/value.ts";
-import type { Counterpart } from "../core/mapping/types.ts";
+import type { Counterpart } from "../core/mapping/translate.ts";
 import { type Finding, firstMatch, inspect, NOT_RESTORED } from "./findings.ts";
 import { followRules } from "./follow.ts";
 import type { Follow } from "./pairing.ts";

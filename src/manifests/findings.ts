@@ -1,7 +1,6 @@
 import type { RestoredField } from "../core/convert/types.ts";
 import { ANY, acceptsType, childSchema, type Schema } from "../core/crd/schema.ts";
-import { formatPath, ITEM, matchesPrefix, type Path } from "../core/json/path.ts";
-import { selectedIndex, selectorOf } from "../core/json/selector.ts";
+import { formatPath, ITEM, matchesPrefix, type Path, selectedIndex, selectorOf } from "../core/json/path.ts";
 import { getOwn, isObject, type Json } from "../core/json/value.ts";
 import { suggestion } from "../core/nearest.ts";
 

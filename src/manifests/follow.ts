@@ -1,6 +1,5 @@
 import type { Conversion } from "../core/convert/types.ts";
-import { matchesPrefix, type Path } from "../core/json/path.ts";
-import { selectorStep, selects } from "../core/json/selector.ts";
+import { matchesPrefix, type Path, selectorStep, selects } from "../core/json/path.ts";
 import { getAt, withIndexes } from "../core/json/tree.ts";
 import type { Json, JsonObject } from "../core/json/value.ts";
 import type { Follow } from "./pairing.ts";

@@ -1,3 +1,4 @@
+import { withDefaults } from "../core/crd/defaults.ts";
 import { ANY_SHAPE, childShape, GOVERNED, type Shape } from "../core/crd/openapi.ts";
 import type { Schema } from "../core/crd/schema.ts";
 import { hasDuplicates } from "../core/crd/validation/keywords.ts";
@@ -5,7 +6,7 @@ import { formatPath, type Path, type Step } from "../core/json/path.ts";
 import { stringifyJson } from "../core/json/text.ts";
 import { getAt, putAt, stepInto } from "../core/json/tree.ts";
 import { equal, getOwn, isObject, type Json, type JsonObject } from "../core/json/value.ts";
-import { PRESERVED_PREFIX, withDefaults } from "../index.ts";
+import { PRESERVED_PREFIX } from "../core/rules/metadata.ts";
 import { rewritesOfGoClient } from "./go-client.ts";
 import type { Random } from "./random.ts";
 import { drawKey, drawValue } from "./values.ts";

@@ -1,7 +1,6 @@
 import type { Conversion } from "../core/convert/types.ts";
 import { type Schema, schemaAt } from "../core/crd/schema.ts";
-import { type Path, parsePath } from "../core/json/path.ts";
-import { isSelector } from "../core/json/selector.ts";
+import { isSelector, type Path, parsePath } from "../core/json/path.ts";
 import { isObject, type Json, type JsonObject, setOwn } from "../core/json/value.ts";
 import { flattenRules } from "../core/rules/flatten.ts";
 import { defineProbe } from "./probe.ts";

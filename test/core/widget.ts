@@ -1,5 +1,6 @@
-import { conversion, link, PRESERVED_PREFIX, withoutPreserved } from "crdshift";
+import { conversion, link, withoutPreserved } from "crdshift";
 import { expect } from "vitest";
+import { PRESERVED_PREFIX } from "../../src/core/rules/metadata.ts";
 
 // Small CRDs for tests, all of the kind Widget.
 

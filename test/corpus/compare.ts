@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Json, type JsonObject, parsePath, withoutPreserved } from "crdshift";
+import { type Json, type JsonObject, withoutPreserved } from "crdshift";
+import { parsePath } from "../../src/core/json/path.ts";
 import { removeAt } from "../../src/core/json/tree.ts";
 import { isEmptyObject, isObject, mapFields } from "../../src/core/json/value.ts";
 import { readDocuments } from "../../src/files/read.ts";

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { flattenRules, PRESERVED_PREFIX, parseJson, withoutPreserved } from "crdshift";
+import { flattenRules, parseJson, withoutPreserved } from "crdshift";
 import { describe, expect, test } from "vitest";
+import { PRESERVED_PREFIX } from "../../src/core/rules/metadata.ts";
 import { listFiles, readDocuments } from "../../src/files/read.ts";
 import { CORPUS_DIR, corpusEntries, corpusFunction, corpusSamples, hasCorpus } from "../support/corpus.ts";
 import { goldenContent, goldens, likeUpstream } from "./compare.ts";

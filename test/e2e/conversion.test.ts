@@ -1,8 +1,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { parseJson, readPreserved, withDefaults, withoutPreserved } from "crdshift";
+import { parseJson, readPreserved, withoutPreserved } from "crdshift";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { withDefaults } from "../../src/core/crd/defaults.ts";
 import { loadFunction } from "../../src/function/load.ts";
 import { goldenContent, goldens, likeUpstream } from "../corpus/compare.ts";
 import { ROOT } from "../support/cli.ts";

@@ -1,6 +1,6 @@
 import { deflateRawSync } from "node:zlib";
-import { PRESERVED_PREFIX } from "crdshift";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { PRESERVED_PREFIX } from "../../src/core/rules/metadata.ts";
 import { type Daemon, startDaemon, until, untilUp } from "../support/daemon.ts";
 import { httpCall } from "../webhook/transports.ts";
 import { review, widget } from "../webhook/widget.ts";

@@ -1,10 +1,12 @@
 import { deflateRawSync } from "node:zlib";
-import { formatPath, isDefinitionError, PRESERVED_PREFIX, parseJson, parsePath, stringifyJson } from "crdshift";
+import { isDefinitionError, parseJson, stringifyJson } from "crdshift";
 import { createHandler } from "crdshift/lambda";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { acceptsType, childSchema } from "../../src/core/crd/schema.ts";
+import { formatPath, parsePath } from "../../src/core/json/path.ts";
 import { isObject } from "../../src/core/json/value.ts";
+import { PRESERVED_PREFIX } from "../../src/core/rules/metadata.ts";
 import { countValues } from "../../src/webhook/limits.ts";
 import { outlineOf } from "../../src/webhook/outline.ts";
 import { functionUrlEvent } from "./transports.ts";

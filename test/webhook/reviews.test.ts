@@ -1,6 +1,7 @@
-import { conversion, link, PRESERVED_PREFIX, parseJson, stringifyJson, withoutPreserved } from "crdshift";
+import { conversion, link, parseJson, stringifyJson, withoutPreserved } from "crdshift";
 import { describe, expect, test } from "vitest";
 import { ConversionError } from "../../src/core/errors.ts";
+import { PRESERVED_PREFIX } from "../../src/core/rules/metadata.ts";
 import { open, TRANSPORTS } from "./transports.ts";
 import { GROUP, MARKER, review, widget, widgetConversion, widgetManifest, widgets } from "./widget.ts";
 

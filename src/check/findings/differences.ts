@@ -4,7 +4,7 @@ import { ANY, acceptsType, type Schema, schemaAt } from "../../core/crd/schema.t
 import { formatPath, ITEM, type Path, samePath, VALUE } from "../../core/json/path.ts";
 import { getAt, putAt } from "../../core/json/tree.ts";
 import { equal, getOwn, type Json, type JsonObject } from "../../core/json/value.ts";
-import { structureOf } from "../../core/rules/codecs/structure.ts";
+import { structureOf } from "../../core/rules/codecs/codec.ts";
 import { Random } from "../../objects/random.ts";
 import { drawValue } from "../../objects/values.ts";
 import { stringLiteral } from "../../scaffold/generate/names.ts";

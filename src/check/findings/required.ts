@@ -1,3 +1,4 @@
+import { withDefaults } from "../../core/crd/defaults.ts";
 import { childShape, GOVERNED, type Shape, shapeAt } from "../../core/crd/openapi.ts";
 import {
   asPattern,
@@ -10,7 +11,6 @@ import {
   VALUE,
 } from "../../core/json/path.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json/value.ts";
-import { withDefaults } from "../../index.ts";
 import { allPlaces, versionShape } from "../../objects/shape.ts";
 import type { FieldMatch } from "../compare.ts";
 import { type CheckedDirection, generatorFor, probeCount, probeObjects } from "../directions.ts";

@@ -1,11 +1,10 @@
 import { linkBetween, rulesOf, runsCode } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { type Difference, differences } from "../../core/json/diff.ts";
-import { beforeWildcard, matchesPrefix, type Path, parsePath } from "../../core/json/path.ts";
-import { isSelector } from "../../core/json/selector.ts";
+import { beforeWildcard, isSelector, matchesPrefix, type Path, parsePath } from "../../core/json/path.ts";
 import { getAt } from "../../core/json/tree.ts";
 import { equal, type Json, type JsonObject } from "../../core/json/value.ts";
-import type { Counterpart } from "../../core/mapping/types.ts";
+import type { Counterpart } from "../../core/mapping/translate.ts";
 
 // What the rules say of a place of version A, and what the client of version B did there.
 

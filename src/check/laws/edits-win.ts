@@ -1,10 +1,10 @@
 import type { Conversion } from "../../core/convert/types.ts";
-import { withoutDefaults } from "../../core/crd/defaults.ts";
+import { withDefaults, withoutDefaults } from "../../core/crd/defaults.ts";
 import { ANY, childSchema, type Schema, schemaAt } from "../../core/crd/schema.ts";
 import { formatPath, ITEM, type Path, type Step, samePath, VALUE } from "../../core/json/path.ts";
 import { getAt, keysOf, putAt, stepInto, updateAt } from "../../core/json/tree.ts";
 import { equal, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
-import { withDefaults, withoutDiscarded, withoutPreserved } from "../../index.ts";
+import { withoutDiscarded, withoutPreserved } from "../../index.ts";
 import type { Request, Work } from "../running/driver.ts";
 import type { EditedLink } from "./edited-link.ts";
 import { judgeHiddenFields } from "./hidden-fields.ts";

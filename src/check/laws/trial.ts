@@ -16,7 +16,8 @@ import {
   sortedKeys,
   withField,
 } from "../../core/json/value.ts";
-import { PRESERVED_PREFIX, withoutDiscarded, withoutPreserved } from "../../index.ts";
+import { PRESERVED_PREFIX } from "../../core/rules/metadata.ts";
+import { withoutDiscarded, withoutPreserved } from "../../index.ts";
 import { applyEdit, type Edit } from "../../objects/edits.ts";
 import type { Work } from "../running/driver.ts";
 import { editFault } from "./edits-win.ts";

@@ -1,7 +1,7 @@
 import { createContext, Script } from "node:vm";
 import { rulesOf, withRules } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
-import { structureOf } from "../../core/rules/codecs/structure.ts";
+import { structureOf } from "../../core/rules/codecs/codec.ts";
 import type { FlatRule, Link } from "../../core/rules/types.ts";
 import { show } from "../laws/violation.ts";
 

@@ -1,7 +1,7 @@
 import type { KubeObject } from "../../compare/kube-object.ts";
 import { servedVersions } from "../../core/crd/manifest.ts";
 import { keysOf } from "../../core/json/tree.ts";
-import { PRESERVED_PREFIX } from "../../index.ts";
+import { PRESERVED_PREFIX } from "../../core/rules/metadata.ts";
 import { objectPath } from "../api/objects.ts";
 import { findStranded, type Stranded } from "../stranded.ts";
 import { type Target, writeSafely } from "./safe-write.ts";

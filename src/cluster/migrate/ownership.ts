@@ -5,7 +5,7 @@ import type { Schema } from "../../core/crd/schema.ts";
 import { isConversionError } from "../../core/errors.ts";
 import type { Path } from "../../core/json/path.ts";
 import { equal, isObject, type JsonObject, mapFields, withField } from "../../core/json/value.ts";
-import { PRESERVED_PREFIX } from "../../index.ts";
+import { PRESERVED_PREFIX } from "../../core/rules/metadata.ts";
 import { type Field, fieldAt, fieldTree, readFieldSet, without, writeFieldSet } from "./field-sets.ts";
 
 /** What translating needs to know of a kind. */

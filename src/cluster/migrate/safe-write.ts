@@ -1,9 +1,9 @@
 import type { KubeObject, ManagedFields } from "../../compare/kube-object.ts";
 import { versionOf } from "../../compare/kube-object.ts";
+import { withDefaults } from "../../core/crd/defaults.ts";
 import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
 import type { Schema } from "../../core/crd/schema.ts";
 import { equal, type JsonObject } from "../../core/json/value.ts";
-import { withDefaults } from "../../index.ts";
 import type { KubeClient } from "../api/client.ts";
 import { type Definition, storedVersions } from "../api/crds.ts";
 import { hasStatus } from "../api/errors.ts";

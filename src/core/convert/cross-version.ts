@@ -1,14 +1,14 @@
+import { conform } from "../crd/conform.ts";
 import { hasDefaults, withoutDefaults } from "../crd/defaults.ts";
 import { ANY, type Schema, schemaAt, walkSchema } from "../crd/schema.ts";
 import { asPattern, formatPath, ITEM, type Path, samePath, startsWith, withoutSelectors } from "../json/path.ts";
 import { updateAt } from "../json/tree.ts";
 import { equal, getOwn, isEmptyObject, isObject, type Json, type JsonObject, withField } from "../json/value.ts";
-import { conform } from "../mapping/conform.ts";
-import type { Side } from "../mapping/table.ts";
+import type { Side, UnionHint, VersionHints } from "../mapping/table.ts";
+import type { Counterpart } from "../mapping/translate.ts";
 import { translate } from "../mapping/translate.ts";
-import type { Counterpart, UnionHint, VersionHints } from "../mapping/types.ts";
 import type { Direction } from "../preserve/direction.ts";
-import { keyPath } from "../rules/list-keys.ts";
+import { keyPath } from "../rules/resolve-path.ts";
 import type { Codec } from "../rules/types.ts";
 
 // What one version's schema and rules imply for another. A route is the directions that lead from one to the other.

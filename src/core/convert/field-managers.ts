@@ -8,7 +8,7 @@ import type { Direction } from "../preserve/direction.ts";
 import type { Location, Ownership } from "../preserve/ownership.ts";
 import type { SourceNode } from "../preserve/source-node.ts";
 import { readVersion } from "../rules/links.ts";
-import { PRESERVED_PREFIX } from "../rules/reserved.ts";
+import { PRESERVED_PREFIX } from "../rules/metadata.ts";
 import { sameField } from "./cross-version.ts";
 import type { Model } from "./model.ts";
 

@@ -1,7 +1,7 @@
+import { conform } from "../crd/conform.ts";
 import { ANY, schemaAt } from "../crd/schema.ts";
 import { updateAt } from "../json/tree.ts";
 import { equal, type Json, type JsonObject } from "../json/value.ts";
-import { conform } from "../mapping/conform.ts";
 import { normalizingPairs, normalSpelling } from "../mapping/normalize.ts";
 import { translateAlong } from "./cross-version.ts";
 import type { Model } from "./model.ts";

@@ -1,5 +1,4 @@
-import { type Path, type Step, VALUE } from "../json/path.ts";
-import { isSelector } from "../json/selector.ts";
+import { isSelector, type Path, type Step, VALUE } from "../json/path.ts";
 import { isObject, type Json, type JsonObject } from "../json/value.ts";
 import type { SchemaType } from "./schema.ts";
 

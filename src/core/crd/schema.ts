@@ -1,5 +1,4 @@
-import { ITEM, type Path, type Step, VALUE } from "../json/path.ts";
-import { isSelector } from "../json/selector.ts";
+import { ITEM, isSelector, type Path, type Step, VALUE } from "../json/path.ts";
 import { isObject, type Json } from "../json/value.ts";
 
 export type SchemaType = "object" | "array" | "string" | "integer" | "number" | "boolean" | "int-or-string" | "any";

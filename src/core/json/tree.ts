@@ -1,5 +1,4 @@
-import { ITEM, type Path, type Step, VALUE } from "./path.ts";
-import { isSelector, selectedIndex, selectorOf, selects } from "./selector.ts";
+import { ITEM, isSelector, type Path, type Step, selectedIndex, selectorOf, selects, VALUE } from "./path.ts";
 import {
   getOwn,
   isEmptyObject,

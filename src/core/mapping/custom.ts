@@ -1,3 +1,4 @@
+import { conformResource } from "../crd/conform.ts";
 import { acceptsType, childSchema, type Schema, schemaAt } from "../crd/schema.ts";
 import { asPattern, formatPath, type Path, type Step, samePath } from "../json/path.ts";
 import { getAt, putAt, removeAt, stepInto } from "../json/tree.ts";
@@ -12,11 +13,9 @@ import {
   setOwn,
   withField,
 } from "../json/value.ts";
-import { structureOf } from "../rules/codecs/structure.ts";
-import { isMetadataKey } from "../rules/metadata.ts";
-import { PRESERVED_PREFIX } from "../rules/reserved.ts";
+import { structureOf } from "../rules/codecs/codec.ts";
+import { isMetadataKey, PRESERVED_PREFIX } from "../rules/metadata.ts";
 import { runAuthorCode } from "./author-code.ts";
-import { conformResource } from "./conform.ts";
 import { moveBetween, type Pair, wildcardDepths, withoutTakenItems } from "./pairs.ts";
 import type { Custom, Table } from "./table.ts";
 

@@ -1,10 +1,10 @@
+import { conform } from "../crd/conform.ts";
 import { formatPath } from "../json/path.ts";
 import { removeAt, removeWhere, updateAt } from "../json/tree.ts";
 import { clone, getOwn, isObject, isZero, type Json, type JsonObject, withField } from "../json/value.ts";
 import { lazy } from "../lazy.ts";
 import { compileExcess, withQuickCodecs } from "./allowance.ts";
 import { reportingAuthorCode, runAuthorCode } from "./author-code.ts";
-import { conform } from "./conform.ts";
 import { copiedFieldsOf, withCopiedFields } from "./copied-fields.ts";
 import type { Mapper } from "./copier.ts";
 import { applyCustoms, workingCopy } from "./custom.ts";

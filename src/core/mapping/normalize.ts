@@ -1,12 +1,12 @@
+import { conform } from "../crd/conform.ts";
 import { ANY, type Schema, schemaAt } from "../crd/schema.ts";
 import { asPattern, formatPath } from "../json/path.ts";
 import { keysOf, updateAt } from "../json/tree.ts";
 import { equal, getOwn, type Json, type JsonObject } from "../json/value.ts";
-import { structureOf } from "../rules/codecs/structure.ts";
+import { structureOf } from "../rules/codecs/codec.ts";
 import type { Codec } from "../rules/types.ts";
 import { compileExcess } from "./allowance.ts";
 import { reportingAuthorCode, runAuthorCode } from "./author-code.ts";
-import { conform } from "./conform.ts";
 import type { Pair } from "./pairs.ts";
 import type { Table } from "./table.ts";
 

@@ -1,6 +1,5 @@
 import { schemaAt } from "../crd/schema.ts";
-import { asPattern, ITEM, matchesPrefix, type Path, type Step, VALUE } from "../json/path.ts";
-import { isSelector } from "../json/selector.ts";
+import { asPattern, ITEM, isSelector, matchesPrefix, type Path, type Step, VALUE } from "../json/path.ts";
 import type { Table } from "./table.ts";
 import { isHidden, translate } from "./translate.ts";
 

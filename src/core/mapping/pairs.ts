@@ -1,17 +1,18 @@
 import {
   asPattern,
   beforeWildcard,
+  isSelector,
   isWildcard,
   matchesPrefix,
   type Path,
   samePath,
+  selectorOf,
   startsWith,
   withoutSelectors,
 } from "../json/path.ts";
-import { isSelector, selectorOf } from "../json/selector.ts";
 import { getAt, removeAt } from "../json/tree.ts";
 import type { Json } from "../json/value.ts";
-import { mapsMembers, structureOf } from "../rules/codecs/structure.ts";
+import { mapsMembers, structureOf } from "../rules/codecs/codec.ts";
 import type { Codec } from "../rules/types.ts";
 
 /** The step into a list that `singleton` maps. It is no wildcard, so rules may move fields in and out of that item. */

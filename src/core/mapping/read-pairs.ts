@@ -1,5 +1,5 @@
 import { ITEM, type Path, samePath, startsWith, VALUE } from "../json/path.ts";
-import { structureOf } from "../rules/codecs/structure.ts";
+import { structureOf } from "../rules/codecs/codec.ts";
 import { resolvePath, type Version } from "../rules/resolve-path.ts";
 import type { FlatRule } from "../rules/types.ts";
 import { FIRST, moveBetween, type Pair, wildcardDepths } from "./pairs.ts";

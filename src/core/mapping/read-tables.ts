@@ -1,9 +1,7 @@
 import { childSchema, type Schema } from "../crd/schema.ts";
-import { asPattern, ITEM, isWildcard, type Step, withoutSelectors } from "../json/path.ts";
-import { isSelector } from "../json/selector.ts";
-import { invert } from "../rules/codecs/codec.ts";
+import { asPattern, ITEM, isSelector, isWildcard, type Step, withoutSelectors } from "../json/path.ts";
+import { invert, listToMapKey } from "../rules/codecs/codec.ts";
 import { keyAs } from "../rules/codecs/enum-map.ts";
-import { listToMapKey } from "../rules/codecs/structure.ts";
 import { resolvePath, type Version } from "../rules/resolve-path.ts";
 import type { FlatRule } from "../rules/types.ts";
 import { validateRule } from "../rules/validate.ts";

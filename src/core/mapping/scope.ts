@@ -1,15 +1,22 @@
+import { conform } from "../crd/conform.ts";
 import { acceptsType, childSchema, type Schema, schemaAt } from "../crd/schema.ts";
-import { asPattern, formatPath, ITEM, isWildcard, type Path, startsWith } from "../json/path.ts";
-import { pathReader } from "../json/path-reader.ts";
-import { isSelector, selectorOf } from "../json/selector.ts";
+import { pathReader, TreeBuilder } from "../json/many-paths.ts";
+import {
+  asPattern,
+  formatPath,
+  ITEM,
+  isSelector,
+  isWildcard,
+  type Path,
+  selectorOf,
+  startsWith,
+} from "../json/path.ts";
 import { getAt, removeAt } from "../json/tree.ts";
-import { TreeBuilder } from "../json/tree-builder.ts";
 import { getOwn, isEmptyObject, isObject, type Json, mapFields, mapItems } from "../json/value.ts";
+import { structureOf } from "../rules/codecs/codec.ts";
 import { listOfMap, mapOfList } from "../rules/codecs/collections.ts";
-import { structureOf } from "../rules/codecs/structure.ts";
 import type { Codec } from "../rules/types.ts";
 import { runAuthorCode } from "./author-code.ts";
-import { conform } from "./conform.ts";
 import { copier, keepingEmpty, type Mapper, unlessEmptied } from "./copier.ts";
 import { FIRST, type Pair, wholeCodec, withoutFirst, withoutTakenItems } from "./pairs.ts";
 

@@ -1,6 +1,6 @@
 import { childSchema, schemaAt } from "../crd/schema.ts";
 import { type Path, samePath, startsWith } from "../json/path.ts";
-import { structureOf } from "../rules/codecs/structure.ts";
+import { structureOf } from "../rules/codecs/codec.ts";
 import type { Version } from "../rules/resolve-path.ts";
 import { changesCollection, type Pair, wholeCodec, withoutFirst } from "./pairs.ts";
 

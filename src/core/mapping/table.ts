@@ -3,7 +3,22 @@ import type { Path } from "../json/path.ts";
 import type { Json } from "../json/value.ts";
 import type { Version } from "../rules/resolve-path.ts";
 import type { Pair } from "./pairs.ts";
-import type { UnionHint, VersionHints } from "./types.ts";
+
+/** An object whose discriminator says which of its members is set. */
+export interface UnionHint {
+  readonly path: Path;
+  readonly discriminator: string;
+  /** Each value of the discriminator with the field that it names. */
+  readonly members: readonly { readonly value: Json; readonly field: string }[];
+}
+
+/** What the rules and schemas say of one version, with what other versions' rules imply for it. */
+export interface VersionHints {
+  readonly listKeys: readonly { readonly path: Path; readonly fields: readonly string[] }[];
+  readonly exclusive: readonly { readonly path: Path; readonly fields: readonly string[] }[];
+  readonly keep: readonly Path[];
+  readonly unions?: readonly UnionHint[];
+}
 
 export interface Fill {
   readonly path: Path;

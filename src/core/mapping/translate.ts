@@ -1,10 +1,31 @@
 import { schemaAt, typesOverlap } from "../crd/schema.ts";
-import { ITEM, isWildcard, matchesPrefix, matchesStep, type Path, type Step } from "../json/path.ts";
-import { isSelector, selectorOf, selectorStep } from "../json/selector.ts";
-import { listToMapKey, structureOf } from "../rules/codecs/structure.ts";
+import {
+  ITEM,
+  isSelector,
+  isWildcard,
+  matchesPrefix,
+  matchesStep,
+  type Path,
+  type Step,
+  selectorOf,
+  selectorStep,
+} from "../json/path.ts";
+import { listToMapKey, structureOf } from "../rules/codecs/codec.ts";
+import type { Codec } from "../rules/types.ts";
 import { changesCollection, FIRST, type Pair, wholeCodec, withoutFirst } from "./pairs.ts";
 import type { Side, Table } from "./table.ts";
-import type { Counterpart } from "./types.ts";
+
+/** Where a place of one version lies in another. */
+export interface Counterpart {
+  /** Indexes and map keys of the given path are carried over where the two collections are alike; else a wildcard stands. */
+  readonly path: Path;
+  /** False if the place lies inside a value that a codec translates as a whole; `path` then names that value. */
+  readonly exact: boolean;
+  /** The codecs on the way, each with `up` pointing along it. */
+  readonly codecs: readonly Codec[];
+  /** Whether a `fold` or a `copy` feeds it, so that the way back does not lead here. */
+  readonly oneWay: boolean;
+}
 
 const BY_PATH: Pair = { kind: "move", from: [], to: [] };
 

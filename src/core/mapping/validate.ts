@@ -1,9 +1,9 @@
+import { conform } from "../crd/conform.ts";
 import { schemaAt } from "../crd/schema.ts";
 import { DefinitionError } from "../errors.ts";
 import { asPattern, formatPath, type Path, samePath, startsWith } from "../json/path.ts";
 import { equal } from "../json/value.ts";
 import { quote, type Version } from "../rules/resolve-path.ts";
-import { conform } from "./conform.ts";
 import type { Origins } from "./origins.ts";
 import { changesCollection, moveBetween, type Pair, wholeCodec, wildcardDepths } from "./pairs.ts";
 import type { Fill, Table } from "./table.ts";

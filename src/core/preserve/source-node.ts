@@ -4,11 +4,11 @@ import { asPattern, ITEM, isWildcard, matchesPrefix, type Path, type Step, sameP
 import { getAt, LASTING_FIELDS, putAt } from "../json/tree.ts";
 import { getOwn, isEmptyObject, isObject, isZero, type Json, type JsonObject, mapFields } from "../json/value.ts";
 import { FIRST, selectsFrom } from "../mapping/pairs.ts";
-import type { Table } from "../mapping/table.ts";
+import type { Table, UnionHint, VersionHints } from "../mapping/table.ts";
+import type { Counterpart } from "../mapping/translate.ts";
 import { translate } from "../mapping/translate.ts";
-import type { Counterpart, UnionHint, VersionHints } from "../mapping/types.ts";
-import { listToMapKey, mapsMembers } from "../rules/codecs/structure.ts";
-import { keyPath } from "../rules/list-keys.ts";
+import { listToMapKey, mapsMembers } from "../rules/codecs/codec.ts";
+import { keyPath } from "../rules/resolve-path.ts";
 import type { Precondition } from "./edit.ts";
 
 interface LinkContext {

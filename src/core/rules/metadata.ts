@@ -1,6 +1,8 @@
 import { DefinitionError } from "../errors.ts";
 import { formatPath, type Path } from "../json/path.ts";
-import { PRESERVED_PREFIX } from "./reserved.ts";
+
+/** What the name of each of our annotations starts with. */
+export const PRESERVED_PREFIX = "preserved.crdshift.dev/";
 
 const DNS_LABEL = "[a-z0-9](?:[a-z0-9-]*[a-z0-9])?";
 const QUALIFIED_NAME = new RegExp(

@@ -1,7 +1,16 @@
 import { acceptsType, childSchema, type Schema, schemaAt } from "../crd/schema.ts";
 import { DefinitionError } from "../errors.ts";
-import { formatPath, ITEM, type Path, parsePath, type Step, VALUE } from "../json/path.ts";
-import { isSelector, selectorOf, selectorStep } from "../json/selector.ts";
+import {
+  formatPath,
+  ITEM,
+  isSelector,
+  type Path,
+  parsePath,
+  type Step,
+  selectorOf,
+  selectorStep,
+  VALUE,
+} from "../json/path.ts";
 import { stringifyJson } from "../json/text.ts";
 import { equal, type Json } from "../json/value.ts";
 import { nearest } from "../nearest.ts";
@@ -86,4 +95,10 @@ export function resolvePath(version: Version, text: string): ResolvedPath {
 
 export function resolveBelow({ version, path }: ResolvedPath, ...steps: Step[]): ResolvedPath {
   return resolve(version, [...path, ...steps]);
+}
+
+/** Where in an item of this list a key field lies. It is a field's name if the item has one so called, and else a path. */
+export function keyPath(list: Schema, field: string): Path {
+  const literal = schemaAt(list, [ITEM])?.properties?.has(field) || !/[.[]/.test(field);
+  return literal ? [field] : parsePath(field);
 }

@@ -1,12 +1,18 @@
 import { acceptsType, typesOverlap } from "../crd/schema.ts";
 import { DefinitionError } from "../errors.ts";
-import { ITEM } from "../json/path.ts";
-import { isSelector, selectorOf } from "../json/selector.ts";
+import { ITEM, isSelector, selectorOf } from "../json/path.ts";
 import { isObject } from "../json/value.ts";
 import { suggestion } from "../nearest.ts";
 import { keyAs } from "./codecs/enum-map.ts";
-import { keyPath } from "./list-keys.ts";
-import { checkEnum, quote, type ResolvedPath, resolveBelow, resolvePath, type Version } from "./resolve-path.ts";
+import {
+  checkEnum,
+  keyPath,
+  quote,
+  type ResolvedPath,
+  resolveBelow,
+  resolvePath,
+  type Version,
+} from "./resolve-path.ts";
 import type { Codec, FlatRule } from "./types.ts";
 
 // What can be wrong with one rule by itself. Rules that contradict each other are found in mapping/validate.ts.

@@ -1,19 +1,8 @@
-import {
-  conversion,
-  custom,
-  discard,
-  durationToSeconds,
-  exclusive,
-  fill,
-  hide,
-  link,
-  move,
-  PRESERVED_PREFIX,
-  union,
-} from "crdshift";
+import { conversion, custom, discard, durationToSeconds, exclusive, fill, hide, link, move, union } from "crdshift";
 import { describe, expect, test } from "vitest";
 import { explain } from "../../../src/check/explain/explain.ts";
 import { formatExplanation } from "../../../src/check/explain/print.ts";
+import { PRESERVED_PREFIX } from "../../../src/core/rules/metadata.ts";
 import { pair } from "../conversions.ts";
 import { boolean, int32, list, object, specs, string, widgetCrd } from "../schemas.ts";
 

@@ -1,5 +1,6 @@
-import { PRESERVED_PREFIX, parseJson, stringifyJson, withoutPreserved } from "crdshift";
+import { parseJson, stringifyJson, withoutPreserved } from "crdshift";
 import { clone, equal, getOwn, isObject, setOwn } from "../../../src/core/json/value.ts";
+import { PRESERVED_PREFIX } from "../../../src/core/rules/metadata.ts";
 
 // Conversions that are wrong in the ways in which real webhooks are. The law checks must catch each.
 

@@ -1,6 +1,7 @@
-import { ConversionError, custom, PRESERVED_PREFIX } from "crdshift";
+import { ConversionError, custom } from "crdshift";
 import { assertLaws, checkLaws } from "crdshift/testing";
 import { describe, expect, test } from "vitest";
+import { PRESERVED_PREFIX } from "../../../src/core/rules/metadata.ts";
 import { hiddenInKeyedList, hiddenInList, hiddenInParent, pair, sound } from "../conversions.ts";
 import { int64, list, map, object, string } from "../schemas.ts";
 import {

@@ -1,6 +1,7 @@
-import { formatPath, parseJson, parsePath, stringifyJson } from "crdshift";
+import { parseJson, stringifyJson } from "crdshift";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { formatPath, parsePath } from "../../../src/core/json/path.ts";
 
 test("integers outside the safe range become bigints, and nothing else does", () => {
   const text =

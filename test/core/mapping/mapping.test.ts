@@ -5,13 +5,11 @@ import {
   custom,
   durationToSeconds,
   fill,
-  formatPath,
   invert,
   link,
   mapToList,
   move,
   parseJson,
-  parsePath,
   singleton,
   split,
   stringifyJson,
@@ -19,6 +17,7 @@ import {
   yamlText,
 } from "crdshift";
 import { describe, expect, test } from "vitest";
+import { formatPath, parsePath } from "../../../src/core/json/path.ts";
 import {
   anything,
   boolean,

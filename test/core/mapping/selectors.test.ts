@@ -1,5 +1,6 @@
-import { coerce, conversion, copy, discard, fill, formatPath, link, mapToList, move, parsePath, under } from "crdshift";
+import { coerce, conversion, copy, discard, fill, link, mapToList, move, under } from "crdshift";
 import { expect, test } from "vitest";
+import { formatPath, parsePath } from "../../../src/core/json/path.ts";
 import { integer, list, listMap, lossless, map, object, pair, quietly, string, widget, widgetCrd } from "../widget.ts";
 
 const params = list(object({ name: string, value: string }));

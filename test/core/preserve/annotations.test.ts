@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { deflateRawSync } from "node:zlib";
-import { conversion, durationToSeconds, link, move, PRESERVED_PREFIX, readPreserved } from "crdshift";
+import { conversion, durationToSeconds, link, move, readPreserved } from "crdshift";
 import { describe, expect, test } from "vitest";
+import { PRESERVED_PREFIX } from "../../../src/core/rules/metadata.ts";
 import { anything, integer, list, listMap, map, object, ours, pair, string, widget, widgetCrd } from "../widget.ts";
 
 const noise = (bytes, seed = "") =>

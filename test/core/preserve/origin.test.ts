@@ -1,5 +1,6 @@
-import { conversion, custom, link, PRESERVED_PREFIX, readPreserved } from "crdshift";
+import { conversion, custom, link, readPreserved } from "crdshift";
 import { describe, expect, test } from "vitest";
+import { PRESERVED_PREFIX } from "../../../src/core/rules/metadata.ts";
 import { boolean, map, ours, pair, string, widget, widgetCrd } from "../widget.ts";
 
 const crd = widgetCrd(

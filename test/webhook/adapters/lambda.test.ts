@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { gunzipSync } from "node:zlib";
-import { conversion, link, PRESERVED_PREFIX } from "crdshift";
+import { conversion, link } from "crdshift";
 import { createHandler } from "crdshift/lambda";
 import { afterEach, expect, test, vi } from "vitest";
+import { PRESERVED_PREFIX } from "../../../src/core/rules/metadata.ts";
 import { PAYLOAD_LIMIT } from "../../support/function-url.ts";
 import { functionUrlEvent } from "../transports.ts";
 import { MARKER, review, widget, widgetManifest, widgets } from "../widget.ts";

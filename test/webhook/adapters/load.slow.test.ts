@@ -1,7 +1,7 @@
 import { Agent } from "node:http";
 import { deflateRawSync } from "node:zlib";
-import { PRESERVED_PREFIX } from "crdshift";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { PRESERVED_PREFIX } from "../../../src/core/rules/metadata.ts";
 import { until } from "../../support/daemon.ts";
 import { head, rawClient, requestInFlight } from "../raw-client.ts";
 import { httpCall, startServer } from "../transports.ts";

@@ -7,7 +7,7 @@ import type { Steps } from "../../preserve/direction.ts";
 import { withoutPreserved } from "../../preserve/stored/annotations.ts";
 import { readVersion } from "../../rules/links.ts";
 import type { Model } from "../model.ts";
-import { scrub } from "./scrub.ts";
+import { scrub } from "./discarder.ts";
 
 // Client-side apply keeps a copy of the manifest, in whichever version its author wrote. Discards go from there too.
 

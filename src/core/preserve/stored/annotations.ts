@@ -7,7 +7,7 @@ import {
   mapFields,
   withField,
 } from "../../json/value.ts";
-import { PRESERVED_PREFIX } from "../../rules/reserved.ts";
+import { PRESERVED_PREFIX } from "../../rules/metadata.ts";
 import { restoredPaths } from "../edit.ts";
 import { fullBudget } from "./compression.ts";
 import { directionEnds, type Entry, openEntry, originOf, readEntry } from "./format.ts";

@@ -2,7 +2,7 @@ import type { Crd } from "../../crd/crd.ts";
 import { hash } from "../../json/hash.ts";
 import { getOwn, type JsonObject } from "../../json/value.ts";
 import { lazy } from "../../lazy.ts";
-import { PRESERVED_PREFIX } from "../../rules/reserved.ts";
+import { PRESERVED_PREFIX } from "../../rules/metadata.ts";
 import type { Direction } from "../direction.ts";
 import type { Edit, EditGroup, EditPath } from "../edit.ts";
 import { annotationsOf, openEntries, withEntries } from "./annotations.ts";

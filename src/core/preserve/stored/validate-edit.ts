@@ -1,8 +1,7 @@
 import { ANY, acceptsType, childSchema, type Schema } from "../../crd/schema.ts";
 import { ITEM } from "../../json/path.ts";
 import { isEmptyObject, isObject, type Json } from "../../json/value.ts";
-import { isMetadataKey } from "../../rules/metadata.ts";
-import { PRESERVED_PREFIX } from "../../rules/reserved.ts";
+import { isMetadataKey, PRESERVED_PREFIX } from "../../rules/metadata.ts";
 import type { Edit } from "../edit.ts";
 import type { SourceNode } from "../source-node.ts";
 

@@ -4,8 +4,57 @@ import { clone, type Json } from "../../json/value.ts";
 import { quote, type ResolvedPath } from "../resolve-path.ts";
 import type { EndsOf } from "../typed-arguments.ts";
 import type { Any } from "../typed-paths.ts";
-import type { Codec } from "../types.ts";
-import { invertStructure, structureOf } from "./structure.ts";
+import type { Codec, CodecStructure } from "../types.ts";
+
+const VALUE: CodecStructure = { kind: "value" };
+const CODE: CodecStructure = { kind: "code" };
+
+/** What the codec's `up` does to the shape of a value. Without a codec the value stays one value. */
+export function structureOf(codec: Codec | undefined): CodecStructure {
+  return codec === undefined ? VALUE : (codec.structure ?? CODE);
+}
+
+export function invertStructure(structure: CodecStructure): CodecStructure {
+  switch (structure.kind) {
+    case "value":
+    case "code":
+      return structure;
+    case "listToItem":
+      return { kind: "itemToList" };
+    case "itemToList":
+      return { kind: "listToItem" };
+    case "mapToList":
+      return { ...structure, kind: "listToMap" };
+    case "listToMap":
+      return { ...structure, kind: "mapToList" };
+    case "textToFields":
+      return { ...structure, kind: "fieldsToText" };
+    case "fieldsToText":
+      return { ...structure, kind: "textToFields" };
+  }
+}
+
+/** Whether the codec only says how the members of a collection correspond, so that deeper rules may refine it. */
+export function mapsMembers(codec: Codec | undefined): boolean {
+  switch (structureOf(codec).kind) {
+    case "listToItem":
+    case "itemToList":
+    case "mapToList":
+    case "listToMap":
+      return true;
+    case "value":
+    case "code":
+    case "textToFields":
+    case "fieldsToText":
+      return false;
+  }
+}
+
+/** The field of an item that holds the map's key, if the codec leads from a list to a map. */
+export function listToMapKey(codec: Codec | undefined): string | undefined {
+  const structure = structureOf(codec);
+  return structure.kind === "listToMap" ? structure.key : undefined;
+}
 
 /** One of ours, or any `z.codec` of zod, whose input is the left side. */
 export type AnyCodec = Codec | $ZodType;
@@ -77,4 +126,20 @@ export function invert<Given extends AnyCodec>(given: Given): Codec<EndsOf<Given
     up: down,
     down: up,
   };
+}
+
+/**
+ * The same codec, except that spellings which it treats as equal are not preserved: they come back as the codec writes
+ * them, and need no annotation. What a codec of ours rounds off or cannot express is still preserved.
+ *
+ * @example
+ * move("spec.timeout", "spec.timeoutSeconds", normalize(durationToSeconds())); // "90m" comes back as "1h30m0s"
+ */
+export function normalize<Given extends AnyCodec>(given: Given): Codec<EndsOf<Given>[0], EndsOf<Given>[1]> {
+  const codec = toCodec(given);
+  const { kind } = structureOf(codec);
+  if (kind === "listToItem" || kind === "itemToList") {
+    throw new DefinitionError("singleton() has no spellings to normalize. To drop the further items, use a codec.");
+  }
+  return { ...codec, normalizes: true };
 }

@@ -1,7 +1,7 @@
-import { acceptsType, childSchema, type Schema } from "../crd/schema.ts";
 import { ITEM } from "../json/path.ts";
 import { LASTING_FIELDS } from "../json/tree.ts";
 import { equal, getOwn, isEmptyObject, isObject, type Json, type JsonObject, setOwn } from "../json/value.ts";
+import { acceptsType, childSchema, type Schema } from "./schema.ts";
 
 /** The number as it is after JSON has carried it: no negative zero, no small bigint, and a bigint for a long run of digits. */
 function asOnTheWire(value: number | bigint): number | bigint {
