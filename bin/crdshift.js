@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { main } from "../dist/src/cli/main.js";
-import { guardOutput } from "../dist/src/cli/output.js";
+import { failOnLostOutput } from "../dist/src/cli/output.js";
 
-guardOutput();
+failOnLostOutput();
 process.exitCode = await main(process.argv.slice(2));

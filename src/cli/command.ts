@@ -22,7 +22,6 @@ export type FlagValues<F extends Flags> = { readonly [Name in keyof F]: FlagValu
 
 /** The default export of each file in `commands/`. Heavy modules are imported inside `run`, so that help stays quick. */
 export interface Command<F extends Flags = Flags> {
-  readonly summary: string;
   /** The arguments, such as `["FUNCTION", "FILE..."]`. Only the last may repeat, or be optional as in `[FILE...]`. */
   readonly args: readonly string[];
   readonly flags: F;

@@ -1,4 +1,6 @@
 import { fstatSync, writeFileSync } from "node:fs";
+import { createInterface } from "node:readline/promises";
+import { stringifyJson } from "../core/json/text.ts";
 import { describeFailure } from "../files/system-error.ts";
 
 /** Control characters but tabs and line feeds, and those that reverse the direction of text. */
@@ -9,42 +11,58 @@ function printable(text: string): string {
   return text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-function escapeMessages(): void {
-  for (const method of ["log", "error"] as const) {
-    const print = console[method];
-    console[method] = (...words: unknown[]) =>
-      print(...words.map((word) => (typeof word === "string" ? printable(word) : word)));
+/** Writes a document to standard output, exactly as it is. */
+export function write(text: string): void {
+  const { stdout } = process;
+  try {
+    // A disk that fills up takes only a part of a write, and Node's stream for a file would not notice.
+    if (fstatSync(stdout.fd).isFile()) writeFileSync(stdout.fd, text);
+    else stdout.write(text);
+  } catch (error) {
+    stdout.emit("error", error);
   }
 }
 
-function failOnLostOutput(): void {
-  const { stdout } = process;
-  // A disk that fills up takes only a part of a write, and Node's own stream does not try the rest.
-  if (fstatSync(stdout.fd).isFile()) {
-    stdout._write = (chunk, _, done) => {
-      try {
-        writeFileSync(stdout.fd, chunk);
-        done();
-      } catch (error) {
-        done(error as Error);
-      }
-    };
-  }
+/** Prints a result, on standard output. */
+export function print(text: string): void {
+  write(`${printable(text)}\n`);
+}
+
+export function printJson(report: object): void {
+  print(stringifyJson(report, 2));
+}
+
+/** Prints a note, a warning or a failure, on standard error. */
+export function say(text: string): void {
+  // biome-ignore lint/suspicious/noConsole: this is the one place that prints messages
+  console.error(printable(text));
+}
+
+/** Asks on the terminal. Without one, the answer is no. */
+export async function confirm(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((resolve) => terminal.on("close", () => resolve("")));
+  const answer = await Promise.race([terminal.question(question).catch(() => ""), closed]);
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
+}
+
+/** One word of a POSIX shell command that means exactly this text. */
+export function shellQuote(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** Makes a failed write fail the process when it ends, so that a command that is changing a cluster finishes first. */
+export function failOnLostOutput(): void {
   let failure: Error | undefined;
-  stdout.on("error", (error: NodeJS.ErrnoException) => {
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
     // A reader such as `head` may close the pipe early.
     if (error.code !== "EPIPE") failure ??= error;
   });
-  // A command that is changing a cluster finishes first.
   process.on("exit", () => {
     if (failure === undefined) return;
-    console.error(`crdshift: ${describeFailure("standard output", failure)} The output is incomplete.`);
+    say(`crdshift: ${describeFailure("standard output", failure)} The output is incomplete.`);
     process.exitCode = 1;
   });
-}
-
-/** Sets up this process's output for every command: messages are safe to show, and a failed write is a failure. */
-export function guardOutput(): void {
-  escapeMessages();
-  failOnLostOutput();
 }

@@ -1,3 +1,5 @@
+import { say } from "./output.ts";
+
 /** How far a long command has come. It goes to standard error, so that results can be piped. */
 export interface Progress {
   /** Says where the command is now, such as `checking Widget (3 of 200)`. Call it as often as you like. */
@@ -25,7 +27,7 @@ function plainLines(): Progress {
     update(text) {
       if (Date.now() - printedAt < PLAIN_LINE_INTERVAL_MS) return;
       printedAt = Date.now();
-      console.error(text);
+      say(text);
     },
     clear() {},
   };

@@ -39,6 +39,9 @@ export interface LoadedFunction extends FunctionSource {
   manifestOf(conversion: Conversion): CrdManifest;
 }
 
+/** What a function prints is no result of the command that loaded it, so it is compiled to print on standard error. */
+const OWN_CONSOLE = 'const __crdshiftConsole = new (require("node:console").Console)(process.stderr);';
+
 /** Compiles and runs the function at `path`, its folder or its index file. It needs no node_modules of its own. */
 export async function loadFunction(path: string, options: LoadOptions = {}): Promise<LoadedFunction> {
   const place = locateFunction(path);
@@ -46,7 +49,8 @@ export async function loadFunction(path: string, options: LoadOptions = {}): Pro
   const host = new Host();
   const source = { ...place, implicitIndex: place.index ? undefined : implicitIndex(place.folder, crds, host.hooks) };
   const compiled = await compile(source, `export * as index from "${FUNCTION_MODULE}";`, {
-    banner: { js: requireBanner(JSON.stringify(pathToFileURL(join(source.folder, "index.js")))) },
+    banner: { js: requireBanner(JSON.stringify(pathToFileURL(join(source.folder, "index.js")))) + OWN_CONSOLE },
+    define: { console: "__crdshiftConsole", "process.stdout": "process.stderr" },
     plugins: [...(options.plugins ?? []), moduleLocations(source.folder, "load"), host.plugin(source.folder)],
   });
   const exported = await host

@@ -29,5 +29,5 @@ test("a kind that the function lacks is wrong usage, and so is --kind on a bundl
   const wrong = await crdshift(["crds", folder, "--url", "https://example.com/convert", "--kind", "Gadgte"]);
   expect(wrong).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining('Did you mean "Gadget"?') });
   const bundle = await crdshift(["bundle", folder, "--target", "node", "--out", tempFolder(), "--kind", "Gadget"]);
-  expect(bundle).toMatchObject({ status: 2, stderr: expect.stringContaining("--kind is not a flag") });
+  expect(bundle).toMatchObject({ status: 2, stderr: expect.stringContaining("unknown option '--kind'") });
 });

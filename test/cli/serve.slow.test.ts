@@ -2,7 +2,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { shellQuote } from "../../src/cli/shared/shell-quote.ts";
+import { shellQuote } from "../../src/cli/output.ts";
 import { exampleReview } from "../../src/webhook/example.ts";
 import { CLI, crdshift, ROOT, run, tempFolder } from "../support/cli.ts";
 import { until } from "../support/daemon.ts";

@@ -15,6 +15,6 @@ function readPage(file: string) {
 }
 
 /** The README and the manual. */
-export const PAGES = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)]
+export const PAGES = ["README.md", "CHANGELOG.md", ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)]
   .filter((file) => file.endsWith(".md"))
   .map(readPage);

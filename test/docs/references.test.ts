@@ -34,7 +34,7 @@ test("calls are found in pipes, substitutions and continued lines, and wrong one
     ["crds", "f", "--url", "$(cat url)"],
     ["check", "f"],
   ]);
-  expect(() => checkUsage(["convert", "f", "a.yaml", "--too", "v1"])).toThrow("--too is not a flag");
+  expect(() => checkUsage(["convert", "f", "a.yaml", "--too", "v1"])).toThrow("unknown option '--too'");
 });
 
 test.each(PAGES)("$file calls only commands, flags and scripts that exist", (page) => {

@@ -5,15 +5,16 @@ import { type Outcome, ROOT } from "./cli.ts";
 
 const current = new AsyncLocalStorage<Outcome>();
 
-for (const [method, stream] of [
-  ["log", "stdout"],
-  ["error", "stderr"],
+for (const [owner, method, stream, end] of [
+  [process.stdout, "write", "stdout", ""],
+  [console, "error", "stderr", "\n"],
 ] as const) {
-  const original = console[method];
-  console[method] = (...words) => {
+  const original = owner[method].bind(owner);
+  owner[method] = (...words) => {
     const outcome = current.getStore();
-    if (outcome) outcome[stream] += `${words.join(" ")}\n`;
-    else original(...words);
+    if (!outcome) return original(...words);
+    outcome[stream] += words[0] + end;
+    return true;
   };
 }
 

@@ -1,8 +1,8 @@
 import type { KubernetesOptions } from "../../function/targets/kubernetes.ts";
 import { isDnsLabel } from "../../install/endpoint.ts";
 import { command, type FlagValues, UsageError } from "../command.ts";
+import { print, say, shellQuote } from "../output.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
-import { shellQuote } from "../shared/shell-quote.ts";
 
 const kubernetesFlags = {
   image: { value: "IMAGE", help: "kubernetes: the image to build and run; without a tag it gets the bundle's digest" },
@@ -28,12 +28,11 @@ function kubernetesOptions(flags: FlagValues<typeof kubernetesFlags>): Kubernete
 }
 
 function report(out: string, { files, warnings }: { files: string[]; warnings: string[] }): void {
-  for (const warning of warnings) console.error(`warning: ${warning}`);
-  console.error(`Wrote to ${out}: ${[...new Set(files.map((file) => file.replace(/\/.*/, "/")))].join(", ")}`);
+  for (const warning of warnings) say(`warning: ${warning}`);
+  say(`Wrote to ${out}: ${[...new Set(files.map((file) => file.replace(/\/.*/, "/")))].join(", ")}`);
 }
 
 export default command({
-  summary: "Write a function's deployable index.mjs, and what its platform needs beside it",
   args: ["FUNCTION"],
   flags: {
     target: {
@@ -68,9 +67,9 @@ export default command({
       target === "cloudrun" ? cloudRun(bundle) : kubernetes(bundle, options),
     );
     report(outDir, written);
-    console.error("Deploy it with:");
-    for (const words of written.commands) console.log(words.map(shellQuote).join(" "));
-    console.error([`Then: ${written.next.map(shellQuote).join(" ")}`, ...written.notes].join("\n"));
+    say("Deploy it with:");
+    for (const words of written.commands) print(words.map(shellQuote).join(" "));
+    say([`Then: ${written.next.map(shellQuote).join(" ")}`, ...written.notes].join("\n"));
     return 0;
   },
 });

@@ -1,10 +1,9 @@
-import { stringifyJson } from "../../core/json/text.ts";
 import { command, integerFlag } from "../command.ts";
+import { print, printJson, say } from "../output.ts";
 import { startProgress } from "../progress.ts";
-import { functionFlags, openFunction, withoutOutput } from "../shared/function.ts";
+import { functionFlags, openFunction } from "../shared/function.ts";
 
 export default command({
-  summary: "Account for every schema difference, and test the laws on generated objects",
   args: ["FUNCTION"],
   flags: {
     runs: {
@@ -32,14 +31,15 @@ export default command({
     const report = await openFunction(path, flags).then(
       (loaded) => {
         const { update, clear } = startProgress();
-        return withoutOutput(() => runCheck(loaded, { ...options, onProgress: update })).finally(clear);
+        return runCheck(loaded, { ...options, onProgress: update }).finally(clear);
       },
       (error) => staleReport(error, options),
     );
-    console.log(flags.json ? stringifyJson(report, 2) : formatReport(report).trimEnd());
+    if (flags.json) printJson(report);
+    else print(formatReport(report).trimEnd());
     if (flags.accept) {
       const written = `Wrote ${report.accepted?.file}. Review it, and commit it.`;
-      console.error(report.ok ? written : "Nothing was written, since errors cannot be accepted.");
+      say(report.ok ? written : "Nothing was written, since errors cannot be accepted.");
     }
     return report.ok ? 0 : 1;
   },

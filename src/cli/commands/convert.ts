@@ -3,8 +3,8 @@ import type { CrdManifest } from "../../core/crd/manifest.ts";
 import type { LoadedFunction } from "../../function/load.ts";
 import type { ConvertedFile } from "../../manifests/convert-files.ts";
 import { command, UsageError } from "../command.ts";
-import { chosenKinds, functionFlags, openFunction } from "../shared/function.ts";
-import { requireVersion } from "../shared/version.ts";
+import { say, write } from "../output.ts";
+import { chosenKinds, functionFlags, openFunction, requireVersion } from "../shared/function.ts";
 
 /** Reads a full CRD when the first object needs it. A function converts without it, so its lack is a note. */
 function manifestFinder(loaded: LoadedFunction): (conversion: Conversion) => CrdManifest | undefined {
@@ -14,7 +14,7 @@ function manifestFinder(loaded: LoadedFunction): (conversion: Conversion) => Crd
       if (!found.has(conversion)) found.set(conversion, loaded.manifestOf(conversion));
     } catch (error) {
       found.set(conversion, undefined);
-      console.error(`The results are not validated. ${(error as Error).message}`);
+      say(`The results are not validated. ${(error as Error).message}`);
     }
     return found.get(conversion);
   };
@@ -25,7 +25,7 @@ async function cleanUp(paths: readonly string[]): Promise<void> {
   const { removeLeftovers } = await import("../../files/write.ts");
   const { length } = removeLeftovers(listFiles(paths));
   if (length > 0)
-    console.error(`Removed ${length} temporary file${length === 1 ? "" : "s"} that an interrupted run left behind.`);
+    say(`Removed ${length} temporary file${length === 1 ? "" : "s"} that an interrupted run left behind.`);
 }
 
 async function replaceFiles(files: readonly ConvertedFile[], output: string | undefined): Promise<void> {
@@ -35,12 +35,11 @@ async function replaceFiles(files: readonly ConvertedFile[], output: string | un
   if (other)
     throw new UsageError(`--write keeps each file's format, and ${other.path} is not ${output}. Leave out -o.`);
   writeAtomically(new Map(changed.map(({ path, content }) => [path, content as Buffer])));
-  for (const { path } of changed) console.error(`Wrote ${path}`);
-  if (changed.length === 0) console.error("No file needed a change.");
+  for (const { path } of changed) say(`Wrote ${path}`);
+  if (changed.length === 0) say("No file needed a change.");
 }
 
 export default command({
-  summary: "Convert manifests to another version, without a cluster; FILE may be a folder, or - for standard input",
   args: ["FUNCTION", "FILE..."],
   flags: {
     to: { value: "VERSION", required: true, help: "the version to convert to, such as v2 or example.com/v2" },
@@ -66,17 +65,17 @@ export default command({
       manifestOf: manifestFinder(loaded),
     });
 
-    for (const { text } of messages) console.error(text);
+    for (const { text } of messages) say(text);
     if (messages.some(({ level }) => level === "error" || (flags.strict && level === "warning"))) {
-      console.error(flags.write ? "No file was changed." : "Nothing was converted.");
+      say(flags.write ? "No file was changed." : "Nothing was converted.");
       return 1;
     }
     if (files.every(({ matched }) => matched === 0)) {
       const kinds = conversions.map(({ kind, group }) => `${kind}.${group}`).join(", ");
-      console.error(`The input has no object of ${chosenKinds(flags.kind)}: ${kinds}.`);
+      say(`The input has no object of ${chosenKinds(flags.kind)}: ${kinds}.`);
     }
     if (flags.write) await replaceFiles(files, flags.output);
-    else process.stdout.write(flags.output === "json" ? printJson(files) : printYaml(files));
+    else write(flags.output === "json" ? printJson(files) : printYaml(files));
     return 0;
   },
 });

@@ -1,9 +1,9 @@
 import { command, UsageError } from "../command.ts";
+import { say, write } from "../output.ts";
 import { clusterNameFlag, endpointFlags, namesEndpoint, openEndpoint } from "../shared/endpoint.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
 
 export default command({
-  summary: "Print a function's CRDs with their conversion block",
   args: ["FUNCTION"],
   flags: {
     ...endpointFlags,
@@ -40,8 +40,8 @@ export default command({
       : await openEndpoint(injectCaFrom ? { ...flags, trust: "system" } : flags, loaded.name);
     const wiring = { endpoint, injectCaFrom, guard: flags.guard };
     const text = printCrds(loaded.manifests(), wiring, format);
-    for (const warning of wiringWarnings(loaded.manifests(), wiring)) console.error(`warning: ${warning}`);
-    process.stdout.write(text);
+    for (const warning of wiringWarnings(loaded.manifests(), wiring)) say(`warning: ${warning}`);
+    write(text);
     return 0;
   },
 });

@@ -3,7 +3,8 @@ import type { Other } from "../../compare/against.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import type { LoadedFunction } from "../../function/load.ts";
 import { command, type FlagValues, integerFlag, UsageError } from "../command.ts";
-import { directFlags, directOptions, ignoreAnnotationFlag, printJson } from "../shared/cluster.ts";
+import { print, printJson } from "../output.ts";
+import { directFlags, directOptions, ignoreAnnotationFlag } from "../shared/cluster.ts";
 import { type ClusterReport, fleetFlags, reportOnFleet } from "../shared/fleet.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
 import { Reporter } from "../shared/reporter.ts";
@@ -74,7 +75,6 @@ async function openOtherFunction(path: string, ours: LoadedFunction, { kind }: G
 }
 
 export default command({
-  summary: "Compare the function with a cluster, a webhook or another function; exits with 1 on a difference",
   args: ["FUNCTION", "[FILE...]"],
   flags,
   example: "crdshift diff functions/users --context production",
@@ -121,7 +121,7 @@ export default command({
     const gone = side.extra.map((name) => uncompared(name, { problems: ["This function does not have this kind."] }));
     const { ok, json, text } = report([...crds, ...gone], side.name);
     if (given.json) printJson({ ok, against: side.name, ...json });
-    else console.log(text);
+    else print(text);
     return ok ? 0 : 1;
   },
 });

@@ -6,7 +6,6 @@ import { functionFlags, localRelease, openFunction } from "../shared/function.ts
 import { Reporter } from "../shared/reporter.ts";
 
 export default command({
-  summary: "Examine a wired cluster, only reading; exits with 1 on an error or a warning",
   args: ["FUNCTION"],
   flags: { ...fleetFlags, ...endpointFlags, ...directFlags, ...functionFlags },
   example: "crdshift doctor functions/users --context staging --context production",

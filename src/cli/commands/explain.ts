@@ -3,8 +3,8 @@ import type { CrdManifest } from "../../core/crd/manifest.ts";
 import type { JsonObject } from "../../core/json/value.ts";
 import { readVersion } from "../../core/rules/links.ts";
 import { command } from "../command.ts";
-import { chosenKinds, functionFlags, openFunction, withoutOutput } from "../shared/function.ts";
-import { requireVersion } from "../shared/version.ts";
+import { print } from "../output.ts";
+import { chosenKinds, functionFlags, openFunction, requireVersion } from "../shared/function.ts";
 
 interface Found {
   readonly conversion: Conversion;
@@ -37,7 +37,6 @@ async function readObjects(path: string, conversions: readonly Conversion[], cho
 }
 
 export default command({
-  summary: "Show an object in each version, and say what is hidden in it; FILE may be - for standard input",
   args: ["FUNCTION", "FILE"],
   flags: {
     to: { value: "VERSION", help: "show only this other version" },
@@ -55,8 +54,8 @@ export default command({
     for (const [index, { conversion, object, version }] of objects.entries()) {
       const shown = flags.to === undefined ? conversion.versions : [flags.to.replace(/.*\//, "")];
       const manifest = (): CrdManifest => loaded.manifestOf(conversion);
-      const explanation = await withoutOutput(() => explain(conversion, object, { version, shown, manifest }));
-      console.log(`${index > 0 ? "\n---\n" : ""}${formatExplanation(explanation)}`);
+      const explanation = await explain(conversion, object, { version, shown, manifest });
+      print(`${index > 0 ? "\n---\n" : ""}${formatExplanation(explanation)}`);
       if (explanation.views.some((view) => "failure" in view)) status = 1;
     }
     return status;

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { command } from "../command.ts";
-import { openCrds } from "../shared/crds.ts";
+import { print } from "../output.ts";
+import { openCrds } from "../shared/function.ts";
 
 export default command({
-  summary: "Write the typed module of each CRD",
   args: ["CRD..."],
   flags: { out: { value: "DIR", required: true, help: "the folder for the modules, usually the function's own" } },
   example: "crdshift generate functions/users/crds --out functions/users",
@@ -13,7 +13,7 @@ export default command({
     const crds = await openCrds(paths);
     const files = new Map(generateModules(crds).map(({ fileName, source }) => [join(out, fileName), source]));
     writeAtomically(files);
-    for (const file of files.keys()) console.log(file);
+    for (const file of files.keys()) print(file);
     return 0;
   },
 });

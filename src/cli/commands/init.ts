@@ -1,7 +1,7 @@
 import { command } from "../command.ts";
+import { print, say } from "../output.ts";
 
 export default command({
-  summary: "Start a project, with an example function, its tests and a CDK app",
   args: ["DIR"],
   flags: {
     "no-cdk": { help: "leave the CDK out of package.json, for a project that only writes converters" },
@@ -16,8 +16,8 @@ export default command({
     const { writeAtomically } = await import("../../files/write.ts");
     const files = planProject(folder, { package: flags.package, cdk: !flags["no-cdk"] });
     writeAtomically(files);
-    for (const file of [...files.keys()].sort()) console.log(file);
-    console.error(`Next${folder === "." ? "" : `, in ${folder}`}: run "npm install", then "npm test".`);
+    for (const file of [...files.keys()].sort()) print(file);
+    say(`Next${folder === "." ? "" : `, in ${folder}`}: run "npm install", then "npm test".`);
     return 0;
   },
 });

@@ -2,8 +2,8 @@ import type { Migration } from "../../cluster/migrate/migrate.ts";
 import type { Remains } from "../../cluster/migrate/retire.ts";
 import { counted, type Groups } from "../../compare/tally.ts";
 import { command, integerFlag } from "../command.ts";
-import { clusterFlags, directFlags, directOptions, openCluster, printJson } from "../shared/cluster.ts";
-import { confirm } from "../shared/confirm.ts";
+import { confirm, printJson } from "../output.ts";
+import { clusterFlags, directFlags, directOptions, openCluster } from "../shared/cluster.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
 import { Reporter } from "../shared/reporter.ts";
 
@@ -48,7 +48,6 @@ function toJson({ pass: { failed, stripped: _, ...counts }, remains, ...rest }: 
 }
 
 export default command({
-  summary: "Rewrite stored objects in the storage version, and clear the way to remove a version",
   args: ["FUNCTION"],
   flags: {
     retire: { value: "VERSION", help: "then stop serving this version, and remove what only its annotations hold" },

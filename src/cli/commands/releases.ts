@@ -2,8 +2,8 @@ import { hideSecretPaths } from "../../compare/exchange.ts";
 import { RELEASE_PREFIX } from "../../function/names.ts";
 import type { LambdaRelease } from "../../install/lambda/releases.ts";
 import { command, type Flags, type FlagValues, UsageError } from "../command.ts";
-import { clusterFlags, openCluster, printJson } from "../shared/cluster.ts";
-import { confirm } from "../shared/confirm.ts";
+import { confirm, print, printJson, say } from "../output.ts";
+import { clusterFlags, openCluster } from "../shared/cluster.ts";
 import { awsFlags, rethrowAsUsage } from "../shared/endpoint.ts";
 
 const releasesFlags = {
@@ -18,15 +18,15 @@ const releasesFlags = {
 
 type Values = FlagValues<typeof releasesFlags>;
 
-function print(releases: readonly LambdaRelease[], { lambda, json }: Values): void {
+function list(releases: readonly LambdaRelease[], { lambda, json }: Values): void {
   const masked = releases.map((release) => ({ ...release, url: release.url && hideSecretPaths(release.url) }));
   if (json) {
     printJson({ releases: masked });
     return;
   }
-  if (releases.length === 0) console.error(`${lambda} has no releases. Each deploy with "releases: true" adds one.`);
+  if (releases.length === 0) say(`${lambda} has no releases. Each deploy with "releases: true" adds one.`);
   for (const { id, created, url, aliases } of masked) {
-    console.log([id.padStart(4), created ?? "", url ?? "(no URL)", ...aliases].join("  "));
+    print([id.padStart(4), created ?? "", url ?? "(no URL)", ...aliases].join("  "));
   }
 }
 
@@ -63,7 +63,7 @@ async function remove(id: string, releases: readonly LambdaRelease[], flags: Val
     throw new Error(`${flags.lambda} has no release ${JSON.stringify(id)}. Its releases: ${known}.`);
   }
   const checked = await checkUnused(release, flags);
-  console.error(
+  say(
     checked.length > 0
       ? `No CRD of ${checked.join(", ")} calls it. Other clusters were not checked.`
       : "No cluster was checked. Name each with --context.",
@@ -74,11 +74,10 @@ async function remove(id: string, releases: readonly LambdaRelease[], flags: Val
   const { deleteRelease } = await import("../../install/lambda/releases.ts");
   await deleteRelease(flags, release);
   if (flags.json) printJson({ deleted: release.id, checked });
-  else console.log(`Release ${release.id} is deleted.`);
+  else print(`Release ${release.id} is deleted.`);
 }
 
 export default command({
-  summary: "List the releases of a Lambda function, or delete one",
   args: [],
   flags: releasesFlags,
   example: "crdshift releases --lambda crdshift-users --delete 3 --context staging --context production",
@@ -88,7 +87,7 @@ export default command({
     }
     const { listReleases } = await import("../../install/lambda/releases.ts");
     const releases = await listReleases(flags).catch(rethrowAsUsage);
-    if (flags.delete === undefined) print(releases, flags);
+    if (flags.delete === undefined) list(releases, flags);
     else await remove(flags.delete, releases, flags);
     return 0;
   },

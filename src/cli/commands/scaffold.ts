@@ -2,9 +2,9 @@ import type { CrdFile } from "../../files/crds.ts";
 import type { Draft } from "../../scaffold/links.ts";
 import type { OnKind, Plan } from "../../scaffold/plan.ts";
 import { command } from "../command.ts";
+import { print, say, write } from "../output.ts";
 import { startProgress } from "../progress.ts";
-import { openCrds } from "../shared/crds.ts";
-import { withoutOutput } from "../shared/function.ts";
+import { openCrds } from "../shared/function.ts";
 
 function tally(drafts: readonly Draft[]): string {
   const proposals = drafts.flatMap(({ links }) => links).flatMap((link) => link.proposals);
@@ -24,16 +24,15 @@ async function planAdditions(crds: readonly CrdFile[], out: string, onKind: OnKi
   const { isFunctionFolder } = await import("../../function/locate.ts");
   if (!isFunctionFolder(out)) return planFunction(crds, out, { onKind });
   try {
-    return planFunction(crds, out, { existing: await withoutOutput(() => readExistingFunction(out)), onKind });
+    return planFunction(crds, out, { existing: await readExistingFunction(out), onKind });
   } catch (error) {
     const plan = planFunction(crds, out, { onKind });
-    console.error(`warning: this draft does not take the rules in ${out} into account: ${(error as Error).message}`);
+    say(`warning: this draft does not take the rules in ${out} into account: ${(error as Error).message}`);
     return plan;
   }
 }
 
 export default command({
-  summary: "Write a whole function, with the rules that the schemas imply",
   args: ["CRD..."],
   flags: {
     out: { value: "DIR", required: true, help: "the function's folder; no file of yours in it is overwritten" },
@@ -55,9 +54,8 @@ export default command({
       const shown = [...rules].map(([path, source]) =>
         rules.size > 1 ? `// ${JSON.stringify(path)}\n${source}` : source,
       );
-      process.stdout.write(shown.join("\n"));
-      if (drafts.every(isComplete))
-        console.error(`Nothing to add: ${out} has every link and rule that scaffold finds.`);
+      write(shown.join("\n"));
+      if (drafts.every(isComplete)) say(`Nothing to add: ${out} has every link and rule that scaffold finds.`);
       return 0;
     }
     if (obstacles.length > 0) {
@@ -67,10 +65,10 @@ export default command({
       );
     }
     writeAtomically(files);
-    for (const file of files.keys()) console.log(file);
-    console.error(tally(drafts));
+    for (const file of files.keys()) print(file);
+    say(tally(drafts));
     const where = rules.size > 1 ? "each kind's file" : "index.ts";
-    console.error(`Next: review the rules in ${where}, then run "crdshift check ${out}".`);
+    say(`Next: review the rules in ${where}, then run "crdshift check ${out}".`);
     return 0;
   },
 });

@@ -1,6 +1,6 @@
 import { command, integerFlag, UsageError } from "../command.ts";
+import { print, say, shellQuote } from "../output.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
-import { shellQuote } from "../shared/shell-quote.ts";
 
 function port(name: string, text: string | undefined): number | undefined {
   return text === undefined ? undefined : integerFlag(name, text, 0, 65535);
@@ -13,7 +13,6 @@ function curlLine(url: string, body: string): string {
 }
 
 export default command({
-  summary: "Serve a function over HTTP or HTTPS",
   args: ["FUNCTION"],
   flags: {
     host: { value: "H", help: "the address to listen on (default: 127.0.0.1)" },
@@ -58,10 +57,10 @@ export default command({
       allowedCidrs: cidrs.length > 0 ? cidrs : undefined,
       metrics: flags.metrics || undefined,
       overrideGlobalObjects: true,
-      log: (entry) => console.error(formatEntry(entry)),
+      log: (entry) => say(formatEntry(entry)),
     });
     const kinds = conversions.map(({ kind, versions }) => `${kind} (${versions.join(", ")})`).join(", ");
-    console.log(`Serving ${kinds} at ${convertUrl}\nTry it:\n\n${curlLine(convertUrl, example)}\n`);
+    print(`Serving ${kinds} at ${convertUrl}\nTry it:\n\n${curlLine(convertUrl, example)}\n`);
     // The server keeps the process alive until a signal ends it.
     return 0;
   },

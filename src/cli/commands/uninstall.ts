@@ -1,10 +1,10 @@
 import { command } from "../command.ts";
-import { clusterFlags, openCluster, printJson } from "../shared/cluster.ts";
+import { printJson } from "../output.ts";
+import { clusterFlags, openCluster } from "../shared/cluster.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
 import { Reporter } from "../shared/reporter.ts";
 
 export default command({
-  summary: "Delete those of the function's CRDs that have no objects",
   args: ["FUNCTION"],
   flags: {
     force: { help: "also delete CRDs that have objects, and all those objects" },

@@ -1,10 +1,10 @@
 import { command } from "../command.ts";
-import { clusterFlags, openCluster, printJson } from "../shared/cluster.ts";
+import { printJson } from "../output.ts";
+import { clusterFlags, openCluster } from "../shared/cluster.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
 import { Reporter } from "../shared/reporter.ts";
 
 export default command({
-  summary: "Take the conversion block out of the function's CRDs, or put back the one that wire replaced",
   args: ["FUNCTION"],
   flags: {
     restore: { help: "put back the webhook that wire last replaced" },

@@ -2,7 +2,8 @@ import type { Wired } from "../../cluster/wire/wire.ts";
 import type { Json } from "../../core/json/value.ts";
 import { type Endpoint, withClusterName } from "../../install/endpoint.ts";
 import { command, UsageError } from "../command.ts";
-import { directFlags, directOptions, ignoreAnnotationFlag, openCluster, printJson } from "../shared/cluster.ts";
+import { printJson } from "../output.ts";
+import { directFlags, directOptions, ignoreAnnotationFlag, openCluster } from "../shared/cluster.ts";
 import { clusterNameFlag, endpointFlags, openEndpoint, rethrowAsUsage } from "../shared/endpoint.ts";
 import { contextsOf, fleetFlags } from "../shared/fleet.ts";
 import { functionFlags, localRelease, openFunction } from "../shared/function.ts";
@@ -34,7 +35,6 @@ function endpointsFor(endpoint: Endpoint, names: readonly string[], contexts: nu
 }
 
 export default command({
-  summary: "Prove an endpoint, compare it with what the cluster has, then install or update the CRDs with it",
   args: ["FUNCTION"],
   flags: {
     ...endpointFlags,

@@ -1,7 +1,7 @@
 import type { KubeClient } from "../../cluster/api/client.ts";
 import type { DirectOptions } from "../../compare/direct-client.ts";
-import { stringifyJson } from "../../core/json/text.ts";
 import { type Flags, type FlagValues, UsageError } from "../command.ts";
+import { say } from "../output.ts";
 
 /** The flags of every command that touches a cluster. */
 export const clusterFlags = {
@@ -44,10 +44,6 @@ export function directOptions({ via, "skip-direct": skipDirect }: FlagValues<typ
 export async function openCluster({ kubeconfig, context }: FlagValues<typeof clusterFlags>): Promise<KubeClient> {
   const { KubeClient } = await import("../../cluster/api/client.ts");
   const client = await KubeClient.connect({ kubeconfig, context });
-  console.error(`Context "${client.context.name}": Kubernetes ${client.version} at ${client.context.cluster.server}`);
+  say(`Context "${client.context.name}": Kubernetes ${client.version} at ${client.context.cluster.server}`);
   return client;
-}
-
-export function printJson(report: object): void {
-  console.log(stringifyJson(report, 2));
 }

@@ -1,5 +1,6 @@
 import { type Endpoint, EndpointOptionError } from "../../install/endpoint.ts";
 import { type Flags, type FlagValues, UsageError } from "../command.ts";
+import { say } from "../output.ts";
 
 export const awsFlags = {
   region: { value: "REGION", help: "the AWS region of --lambda" },
@@ -53,7 +54,7 @@ export async function openEndpoint(flags: EndpointFlagValues, functionName: stri
       caFile: flags["ca-file"],
       outputsFile: flags["outputs-file"],
       servicePath: flags["service-path"],
-      onWarning: (message) => console.error(`warning: ${message}`),
+      onWarning: (message) => say(`warning: ${message}`),
     });
   } catch (error) {
     rethrowAsUsage(error);

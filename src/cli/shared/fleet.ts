@@ -1,6 +1,7 @@
 import type { KubeClient } from "../../cluster/api/client.ts";
 import { type Flags, type FlagValues, UsageError } from "../command.ts";
-import { clusterFlags, openCluster, printJson } from "./cluster.ts";
+import { print, printJson } from "../output.ts";
+import { clusterFlags, openCluster } from "./cluster.ts";
 
 /** The flags of the commands that take several clusters. */
 export const fleetFlags = {
@@ -52,10 +53,10 @@ export async function reportOnFleet(
   const failing = reports.filter(({ ok }) => !ok).map(({ context }) => context);
   const [only] = reports.length === 1 ? reports : [];
   if (flags.json) printJson(only?.json ?? { ok: failing.length === 0, clusters: reports.map(({ json }) => json) });
-  else if (only) console.log(only.text);
+  else if (only) print(only.text);
   else {
-    console.log(`${reports.length} clusters. To look at: ${failing.join(", ") || "none"}.`);
-    for (const { context, text } of reports) console.log(`\n== ${context}\n${text}`);
+    print(`${reports.length} clusters. To look at: ${failing.join(", ") || "none"}.`);
+    for (const { context, text } of reports) print(`\n== ${context}\n${text}`);
   }
   return failing.length === 0 ? 0 : 1;
 }

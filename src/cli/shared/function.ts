@@ -2,8 +2,10 @@ import type { Conversion } from "../../core/convert/types.ts";
 import { withClaims } from "../../core/crd/crd.ts";
 import { lazy } from "../../core/lazy.ts";
 import { suggestion } from "../../core/nearest.ts";
+import type { CrdFile } from "../../files/crds.ts";
 import type { LoadedFunction, LoadOptions } from "../../function/load.ts";
 import { UsageError } from "../command.ts";
+import { say } from "../output.ts";
 import { startProgress } from "../progress.ts";
 
 /** The flags of every command that takes a FUNCTION. */
@@ -35,17 +37,6 @@ export function chosenKinds(kinds: readonly string[]): string {
   return kinds.length > 0 ? "the kinds that --kind names" : "the function's kinds";
 }
 
-/** What a function's code prints is no result of the command, so it goes to standard error meanwhile. */
-export async function withoutOutput<T>(run: () => Promise<T>): Promise<T> {
-  const { write } = process.stdout;
-  process.stdout.write = process.stderr.write.bind(process.stderr);
-  try {
-    return await run();
-  } finally {
-    process.stdout.write = write;
-  }
-}
-
 /** Loads a function, with only the kinds that `--kind` names, and prints its warnings. */
 export async function openFunction(
   path: string,
@@ -54,14 +45,40 @@ export async function openFunction(
 ): Promise<LoadedFunction> {
   const { loadFunction } = await import("../../function/load.ts");
   const { update, clear } = startProgress();
-  const loaded = await withoutOutput(() =>
-    loadFunction(path, { ...options, crds, select: (all) => selectKinds(all, kind), onProgress: update }),
-  ).finally(clear);
-  for (const warning of loaded.warnings) console.error(`warning: ${warning}`);
+  const select = (all: Conversion[]): Conversion[] => selectKinds(all, kind);
+  const loaded = await loadFunction(path, { ...options, crds, select, onProgress: update }).finally(clear);
+  for (const warning of loaded.warnings) say(`warning: ${warning}`);
   return loaded;
 }
 
 /** Gives the `release` that a bundle of the function would have, and builds it only when first asked. */
 export function localRelease(loaded: LoadedFunction): () => Promise<string> {
   return lazy(async () => (await import("../../function/release.ts")).releaseOf(loaded));
+}
+
+/** Refuses a `--to` that none of the kinds has. */
+export function requireVersion(conversions: readonly Conversion[], to: string): void {
+  const known = conversions.flatMap(({ group, versions }) =>
+    versions.map((version) => (to.includes("/") ? `${group}/${version}` : version)),
+  );
+  if (known.includes(to)) return;
+  const listed = [...new Set(known)].join(", ");
+  throw new UsageError(`--to ${to}: the function has no such version, only ${listed}.${suggestion(to, known)}`);
+}
+
+/** Every CRD in the files and folders that a command was given. It throws if there is none. */
+export async function openCrds(paths: readonly string[]): Promise<CrdFile[]> {
+  const { crdSources } = await import("../../files/crds.ts");
+  const { parsedAhead } = await import("../../function/parse-ahead.ts");
+  const { update, clear } = startProgress();
+  try {
+    const crds = (await parsedAhead(crdSources(paths), update)).flatMap((source, index, { length }) => {
+      update(`reading CRDs: ${index} of ${length}`);
+      return source.crds();
+    });
+    if (crds.length > 0) return crds;
+  } finally {
+    clear();
+  }
+  throw new Error(`There is no CustomResourceDefinition in ${paths.join(", ")}.`);
 }

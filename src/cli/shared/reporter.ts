@@ -1,4 +1,5 @@
 import type { ObjectProgress, StepProgress } from "../../compare/concurrently.ts";
+import { print, say } from "../output.ts";
 import { startProgress } from "../progress.ts";
 
 /** Up to so many CRDs, each gets its lines in a report. More get a summary, and lines only where they need attention. */
@@ -28,7 +29,7 @@ export class Reporter {
 
   readonly say = (message: string): void => {
     this.#line.clear();
-    console.error(message);
+    say(message);
   };
 
   /** A warning that holds for many CRDs is printed for the first few. It starts with the CRD's name and a colon. */
@@ -53,7 +54,7 @@ export class Reporter {
   /** A result. With `--json`, standard output is kept for the JSON. */
   readonly print = (text: string): void => {
     this.#line.clear();
-    (this.#json ? console.error : console.log)(text);
+    (this.#json ? say : print)(text);
   };
 
   /** Runs work that shows progress, and takes the live line away whatever happens. */
