@@ -1,5 +1,36 @@
-import { lineFinder } from "./lines.ts";
-import { TextFault } from "./yaml-values.ts";
+import { MAX_DEPTH } from "../core/json/value.ts";
+
+/** A fault at a place in the text. `parsing` adds the file's name and the line. */
+export class TextFault extends Error {
+  readonly offset: number;
+
+  constructor(offset: number, message: string) {
+    super(message);
+    this.offset = offset;
+  }
+}
+
+export const TOO_DEEP: string = `this nests more than ${MAX_DEPTH} levels deep, which no Kubernetes object needs.`;
+
+export function duplicateKey(key: string): string {
+  return `duplicate key ${JSON.stringify(key)}. Remove one of the two, or put "---" between two objects.`;
+}
+
+/** Gives a function that tells the line, counted from 1, of an offset in the text. */
+export function lineFinder(text: string): (offset: number) => number {
+  const starts = [0];
+  for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1)) starts.push(at + 1);
+  return (offset) => {
+    let low = 0;
+    let high = starts.length;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((starts[middle] as number) <= offset) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  };
+}
 
 /** `{{` where YAML expects a key or a value. Inside quotes or further on in text, it is only text. */
 const TEMPLATE_ACTION = /^[ \t]*(?:- +)*(?:[^\s#][^\n#:]*: +)?\{\{/m;

@@ -1,6 +1,6 @@
 import { parseJson } from "../core/json/text.ts";
 import { type Json, MAX_DEPTH } from "../core/json/value.ts";
-import { duplicateKey, TextFault, TOO_DEEP } from "./yaml-values.ts";
+import { duplicateKey, TextFault, TOO_DEEP } from "./faults.ts";
 
 export interface JsonDocument {
   readonly value: Json;
@@ -14,7 +14,8 @@ function endOfString(text: string, start: number): number {
   return at + 1;
 }
 
-function scan(text: string): JsonDocument[] | TextFault | undefined {
+/** Finds where each value starts and ends, and the duplicate keys that `JSON.parse` would pass over. */
+function scan(text: string): JsonDocument[] | undefined {
   const documents: JsonDocument[] = [];
   const open: Set<string>[] = [];
   let fault: TextFault | undefined;
@@ -24,7 +25,7 @@ function scan(text: string): JsonDocument[] | TextFault | undefined {
     const character = text[at] as string;
     if (character === "{" || character === "[") {
       if (open.length === 0) start = at;
-      if (open.push(new Set()) > MAX_DEPTH) return new TextFault(at, TOO_DEEP);
+      if (open.push(new Set()) > MAX_DEPTH) throw new TextFault(at, TOO_DEEP);
     } else if (open.length === 0) {
       if (character.trim() !== "") return undefined;
     } else if (character === '"') {
@@ -39,17 +40,17 @@ function scan(text: string): JsonDocument[] | TextFault | undefined {
       if (open.length === 0) documents.push({ value: parseJson(text.slice(start, at + 1)), start, end: at + 1 });
     }
   }
-  return open.length > 0 || documents.length === 0 ? undefined : (fault ?? documents);
+  if (open.length > 0 || documents.length === 0) return undefined;
+  if (fault) throw fault;
+  return documents;
 }
 
 /** The values of a JSON file, which may hold several as `jq` prints them. Undefined if the text is not JSON. */
 export function jsonDocuments(text: string): JsonDocument[] | undefined {
-  let outcome: ReturnType<typeof scan>;
   try {
-    outcome = scan(text);
+    return scan(text);
   } catch (error) {
-    if (!(error instanceof SyntaxError)) throw error;
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
   }
-  if (outcome instanceof TextFault) throw outcome;
-  return outcome;
 }

@@ -1,10 +1,9 @@
 import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import type { Json } from "../core/json/value.ts";
-import { type DecodedText, decodeText } from "./encoding.ts";
-import { parsing } from "./faults.ts";
+import { lineFinder, parsing } from "./faults.ts";
 import { jsonDocuments } from "./json-documents.ts";
-import { lineFinder } from "./lines.ts";
 import { onPath } from "./system-error.ts";
 import { yamlDocuments } from "./yaml-documents.ts";
 
@@ -55,13 +54,35 @@ function readBytes(path: string): Buffer {
   }
 }
 
-/** Like `readText`, and also gives the way to save new text in the file's own form. */
-export function readEncodedText(path: string): DecodedText {
+function decode(bytes: Buffer, encoding: string, name: string): string {
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    const line = new TextDecoder(encoding).decode(bytes).split("\uFFFD", 1).join("").split("\n").length;
+    throw new Error(`${name}:${line}: this line is not valid ${encoding.toUpperCase()}. Save the file as UTF-8.`);
+  }
+}
+
+/** With line feeds only, and without byte-order marks, which files that `cat` has joined have in later lines too. */
+function withPlainLines(text: string): string {
+  return text.replace(/\r\n?/g, "\n").replace(/(^|\n)\uFEFF+/g, "$1");
+}
+
+/** Like `readText`. `encode` gives new text the file's own encoding, byte-order mark and line ends. */
+export function readEncodedText(path: string): { text: string; encode(text: string): Buffer } {
   const name = displayName(path);
-  return decodeText(
-    onPath(name, () => readBytes(path)),
-    name,
-  );
+  const bytes = onPath(name, () => readBytes(path));
+  const marked = getBOMEncoding(bytes);
+  const saved = decode(bytes, marked ?? "utf-8", name);
+  const lineEnd = /\r\n?|\n/.exec(saved)?.[0] ?? "\n";
+  return {
+    text: withPlainLines(saved),
+    encode(text) {
+      const whole = (marked ? "\uFEFF" : "") + text.replaceAll("\n", lineEnd);
+      const encoded = Buffer.from(whole, marked?.startsWith("utf-16") ? "utf16le" : "utf8");
+      return marked === "utf-16be" ? encoded.swap16() : encoded;
+    },
+  };
 }
 
 /** Reads UTF-8 or UTF-16 from a file, or from standard input for `-`, with plain line feeds and no byte-order mark. */
@@ -71,7 +92,7 @@ export function readText(path: string): string {
 
 /** Parses JSON, or YAML as kubectl reads it. Empty documents are skipped, and `name` starts each error's message. */
 export function parseDocuments(source: string, name: string): ParsedDocument[] {
-  const text = source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  const text = withPlainLines(source);
   const lineOf = lineFinder(text);
   return parsing(
     text,

@@ -20,7 +20,7 @@ interface Staged {
   readonly old: Buffer | undefined;
 }
 
-const TEMPORARY_NAME = /^(\..*)\.[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\.tmp(?:\.old)?$/s;
+const TEMPORARY_NAME = /^(\..*)\.[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\.tmp$/s;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** How the names of a file's temporary files start. It leaves room for the rest within 255 bytes. */

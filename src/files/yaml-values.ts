@@ -1,22 +1,7 @@
 import { type Alias, isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from "yaml";
 import { isObject, type Json, type JsonObject, MAX_DEPTH, setOwn } from "../core/json/value.ts";
+import { duplicateKey, TextFault, TOO_DEEP } from "./faults.ts";
 import { resolvePlain, type ScalarValue } from "./yaml-scalars.ts";
-
-/** A fault at a place in the text. The parser adds the file's name and the line. */
-export class TextFault extends Error {
-  readonly offset: number;
-
-  constructor(offset: number, message: string) {
-    super(message);
-    this.offset = offset;
-  }
-}
-
-export const TOO_DEEP: string = `this nests more than ${MAX_DEPTH} levels deep, which no Kubernetes object needs.`;
-
-export function duplicateKey(key: string): string {
-  return `duplicate key ${JSON.stringify(key)}. Remove one of the two, or put "---" between two objects.`;
-}
 
 /** What the aliases of one file may still expand to, in characters. A node counts as `NODE_COST` of them. */
 export interface AliasBudget {

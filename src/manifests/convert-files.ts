@@ -1,6 +1,7 @@
 import { displayName, listFiles, readEncodedText } from "../files/read.ts";
 import type { ConvertSettings } from "./convert-object.ts";
-import { type ConvertedText, convertText, type Message } from "./convert-text.ts";
+import { type ConvertedText, convertText } from "./convert-text.ts";
+import type { Message } from "./rewrite/text.ts";
 
 export interface ConvertedFile extends ConvertedText {
   readonly path: string;

@@ -1,12 +1,11 @@
 import type { Conversion, HiddenField } from "../core/convert/types.ts";
 import type { CrdManifest } from "../core/crd/manifest.ts";
 import { formatPath, ITEM, type Path, parsePath } from "../core/json/path.ts";
-import { getOwn, type JsonObject } from "../core/json/value.ts";
+import { getOwn, isEmptyObject, type JsonObject, withField } from "../core/json/value.ts";
 import type { Counterpart } from "../core/mapping/translate.ts";
-import { type Finding, firstMatch, inspect, NOT_RESTORED } from "./findings.ts";
+import { firstMatch, inspect, NOT_RESTORED, refusals } from "./findings.ts";
 import { followRules } from "./follow.ts";
-import type { Follow } from "./pairing.ts";
-import { refusals } from "./refusals.ts";
+import type { Change, Remark } from "./rewrite/text.ts";
 
 export interface ConvertSettings {
   readonly conversions: readonly Conversion[];
@@ -15,12 +14,6 @@ export interface ConvertSettings {
   readonly preserve: boolean;
   /** The full CRD against which the results are validated, if it is at hand. */
   readonly manifestOf?: (conversion: Conversion) => CrdManifest | undefined;
-}
-
-export interface ConvertedObject {
-  readonly object: JsonObject;
-  readonly findings: readonly Finding[];
-  readonly follow: Follow;
 }
 
 /** The group is undefined in a bare version. */
@@ -38,8 +31,8 @@ export function conversionOf(
   return settings.conversions.find((conversion) => conversion.group === group && conversion.kind === kind);
 }
 
-/** A conversion whose group and kind the object has but for capitals, stray characters or a missing apiVersion. No cluster takes that. */
-export function misspeltKind(object: JsonObject, { conversions }: ConvertSettings): Conversion | undefined {
+/** Leaves an object of another kind alone, with a warning if only capitals or stray characters make it another kind. */
+export function misspeltKind(object: JsonObject, { conversions }: ConvertSettings): Change {
   const loose = (text: unknown): string =>
     String(text)
       .normalize("NFKC")
@@ -52,7 +45,10 @@ export function misspeltKind(object: JsonObject, { conversions }: ConvertSetting
   );
   const exact = (known: Conversion): boolean =>
     known.kind === object.kind && String(object.apiVersion).startsWith(`${known.group}/`);
-  return alike.some(exact) ? undefined : alike[0];
+  const meant = alike.some(exact) ? undefined : alike[0];
+  if (!meant) return { value: object, remarks: [] };
+  const message = `left as it is: the function knows it only as "kind: ${meant.kind}" with "apiVersion: ${meant.group}/VERSION", spelled exactly so.`;
+  return { value: object, remarks: [{ level: "warning", path: ["kind"], message }] };
 }
 
 export function objectName({ kind, metadata }: JsonObject): string {
@@ -79,14 +75,14 @@ export async function convertObject(
   conversion: Conversion,
   source: JsonObject,
   { to, preserve, manifestOf }: ConvertSettings,
-): Promise<ConvertedObject> {
+): Promise<Change> {
   const from = splitApiVersion(String(source.apiVersion)).version;
   const target = splitApiVersion(to).version;
   if (!conversion.versions.includes(target)) {
     const message = `left as it is, since this kind has no version ${target}.`;
-    return { object: source, findings: [{ path: [], message, warning: true }], follow: (path) => [path] };
+    return { value: source, remarks: [{ path: [], message, level: "warning" }] };
   }
-  const findings: Finding[] = [];
+  const remarks: Remark[] = [];
   const hidden: HiddenField[] = [];
   const object = await conversion.convertAsync(source, target, {
     preserve,
@@ -94,11 +90,11 @@ export async function convertObject(
     onRestore({ version, path, action, outcome }) {
       if (outcome === "restored" || (action !== "set" && action !== "insertItem")) return;
       const message = `the preserved ${path} of ${version} was not restored: ${NOT_RESTORED[outcome]}.`;
-      findings.push({ path: ["metadata", "annotations"], message, warning: false });
+      remarks.push({ path: ["metadata", "annotations"], message, level: "note" });
     },
     onDropped({ annotation, reason }) {
       const path = ["metadata", "annotations", annotation];
-      findings.push({ path, message: `${formatPath(path)} was removed: ${reason}`, warning: true });
+      remarks.push({ path, message: `${formatPath(path)} was removed: ${reason}`, level: "warning" });
     },
   });
   for (const field of hidden) {
@@ -110,23 +106,22 @@ export async function convertObject(
         ? hiddenPart(path, source, object, conversion.translate(from, target, path))
         : `${field.path} of ${version}`;
     const message = `${part} ${preserve ? "went into an annotation" : "was dropped"}: ${target} cannot hold it.`;
-    findings.push({
+    remarks.push({
       path: firstMatch(source, own.at(-1) === ITEM ? own.slice(0, -1) : own) ?? own,
       message,
-      warning: false,
+      level: "note",
     });
   }
   const discards = from === target ? [] : conversion.discards(from, target);
-  findings.unshift(...inspect(conversion.schema(from), source, { version: from, discards }));
-  const warned = new Set(findings.filter(({ warning }) => warning).map(({ path }) => formatPath(path)));
+  remarks.unshift(...inspect(conversion.schema(from), source, { version: from, discards }));
+  const warned = new Set(remarks.filter(({ level }) => level === "warning").map(({ path }) => formatPath(path)));
   for (const { path, reason } of refusals(conversion, manifestOf?.(conversion), target, object)) {
     const written = placeInSource(conversion, from, target, path);
     if (!warned.has(formatPath(written)))
-      findings.push({ path: written, message: `${formatPath(path) || "it"} ${reason}`, warning: true });
+      remarks.push({ path: written, message: `${formatPath(path) || "it"} ${reason}`, level: "warning" });
   }
-  return {
-    object,
-    findings,
-    follow: followRules(conversion, from, target, source, object),
-  };
+  // A webhook's answer must have metadata, but a manifest that had none needs no empty one.
+  const padded = source.metadata === undefined && isEmptyObject(object.metadata);
+  const value = padded ? withField(object, "metadata", undefined) : object;
+  return { value, remarks, follow: followRules(conversion, from, target, source, object) };
 }

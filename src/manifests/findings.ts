@@ -1,16 +1,14 @@
-import type { RestoredField } from "../core/convert/types.ts";
+import type { Conversion, RestoredField } from "../core/convert/types.ts";
+import { withDefaults } from "../core/crd/defaults.ts";
+import type { CrdManifest, CrdVersion } from "../core/crd/manifest.ts";
+import { readRoot, type Shape } from "../core/crd/openapi.ts";
 import { ANY, acceptsType, childSchema, type Schema } from "../core/crd/schema.ts";
+import { type Violation, violations } from "../core/crd/validation/violations.ts";
 import { formatPath, ITEM, matchesPrefix, type Path, selectedIndex, selectorOf } from "../core/json/path.ts";
-import { getOwn, isObject, type Json } from "../core/json/value.ts";
+import { eachLeaf } from "../core/json/tree.ts";
+import { getOwn, isObject, type Json, type JsonObject, withField } from "../core/json/value.ts";
 import { suggestion } from "../core/nearest.ts";
-
-/** Something in a manifest that its author should hear of. It never holds a value. */
-export interface Finding {
-  readonly path: Path;
-  readonly message: string;
-  /** A warning is a likely mistake; the rest tells what the conversion did. */
-  readonly warning: boolean;
-}
+import type { Remark } from "./rewrite/text.ts";
 
 /** Why a preserved value does not come back. */
 export const NOT_RESTORED: Readonly<Record<Exclude<RestoredField["outcome"], "restored">, string>> = {
@@ -39,10 +37,10 @@ function typeName(value: Json): string {
   return typeof value === "string" ? "text" : typeof value === "boolean" ? "a boolean" : "a number";
 }
 
-function wrongType(schema: Schema, value: Json, path: Path, version: string): Finding {
+function wrongType(schema: Schema, value: Json, path: Path, version: string): Remark {
   const quote = schema.type === "string" && typeof value !== "object" ? " Put it in quotes." : "";
   const message = `${formatPath(path)} reads as ${typeName(value)}, but its type in ${version} is ${schema.type}.${quote}`;
-  return { path, message, warning: true };
+  return { path, message, level: "warning" };
 }
 
 export interface Inspection {
@@ -52,10 +50,10 @@ export interface Inspection {
 }
 
 /** The fields that the schema lacks or has with another type, and those that the rules discard. */
-export function inspect(schema: Schema, value: Json, inspection: Inspection, path: Path = []): Finding[] {
+export function inspect(schema: Schema, value: Json, inspection: Inspection, path: Path = []): Remark[] {
   const { version, discards } = inspection;
   if (discards.some((pattern) => matchesPrefix(path, pattern))) {
-    return [{ path, message: `${formatPath(path)} was discarded, as the function's rules say.`, warning: false }];
+    return [{ path, message: `${formatPath(path)} was discarded, as the function's rules say.`, level: "note" }];
   }
   if (value === null || (schema === ANY && discards.length === 0)) return [];
   // The syntax of a label is the API server's to judge.
@@ -69,6 +67,43 @@ export function inspect(schema: Schema, value: Json, inspection: Inspection, pat
     if (child) return inspect(child, field, inspection, [...path, key]);
     const hint = suggestion(key, [...(schema.properties?.keys() ?? [])]);
     const message = `unknown field ${formatPath([...path, key])}: ${version} does not have it.${hint}`;
-    return [{ path: [...path, key], message, warning: true }];
+    return [{ path: [...path, key], message, level: "warning" }];
   });
+}
+
+const shapes = new WeakMap<CrdVersion, Shape>();
+
+function shapeOf(version: CrdVersion): Shape {
+  if (!shapes.has(version)) shapes.set(version, readRoot(version.schema.openAPIV3Schema));
+  return shapes.get(version) as Shape;
+}
+
+/** The fields that are null, but for metadata, in which Go programs print `creationTimestamp: null` and mean nothing. */
+function nullFields(object: JsonObject): Path[] {
+  const found: Path[] = [];
+  eachLeaf(withField(object, "metadata", undefined), (leaf, path) => {
+    const name = path.at(-1);
+    if (leaf === null && typeof name === "string" && name !== "creationTimestamp") found.push([...path]);
+  });
+  return found;
+}
+
+/** What would keep an object from reaching a cluster as it is written. Without the full CRD, only its nulls are known. */
+export function refusals(
+  conversion: Conversion,
+  crd: CrdManifest | undefined,
+  name: string,
+  object: JsonObject,
+): Violation[] {
+  const version = crd?.spec.versions.find((candidate) => candidate.name === name);
+  // With a status subresource, the API server ignores the status of a manifest.
+  const applied = version?.subresources?.status ? withField(object, "status", undefined) : object;
+  const broken = version ? [...violations(shapeOf(version), withDefaults(conversion.schema(name), applied))] : [];
+  return [
+    ...broken.map(({ path, reason }) => ({ path, reason: `${reason}, so ${name} would refuse the object.` })),
+    ...nullFields(applied).map((path) => ({
+      path,
+      reason: "is null, which kubectl apply drops. Remove it, or use --server-side where the field is nullable.",
+    })),
+  ];
 }

@@ -2,7 +2,7 @@ import type { Conversion } from "../core/convert/types.ts";
 import { matchesPrefix, type Path, selectorStep, selects } from "../core/json/path.ts";
 import { getAt, withIndexes } from "../core/json/tree.ts";
 import type { Json, JsonObject } from "../core/json/value.ts";
-import type { Follow } from "./pairing.ts";
+import type { Follow } from "./rewrite/pairing.ts";
 
 /** The path with `[key=value]` for each index whose item a key or its `name` tells from the rest of its list. */
 function withSelectors(conversion: Conversion, version: string, source: JsonObject, path: Path): Path {

@@ -42,6 +42,11 @@ export const KUBECTL_CASES: [name: string, yaml: string, value: unknown][] = [
     { m: { args: ["a", "b"], text: "one two ", last: "x" } },
   ],
   [
+    "what follows such brackets and quotes",
+    'l:\n- a: {b: "x\ny",\nc: [1]}\n  d: |\n    "q"\n    [\n  "e": plain\n    text\n- "z\n"\n- [\n]\n-\n  - "w"\n  - >\n    v\n',
+    { l: [{ a: { b: "x y", c: [1] }, d: '"q"\n[\n', e: "plain text" }, "z ", [], ["w", "v\n"]] },
+  ],
+  [
     "block scalars",
     "a: |\n  x\n  # y\nb: >-\n  x\n  y\nc: |+\n  x\n\nd: |2\n    x",
     { a: "x\n# y\n", b: "x y", c: "x\n\n", d: "  x\n" },

@@ -83,12 +83,12 @@ describe("a file that cannot be read gets its place and cause", () => {
     ["deep JSON", "[".repeat(1e5) + "]".repeat(1e5), /f.yaml:1: .*500 levels/],
     ["cut-off JSON", '{"a": {\n"b": 1', /f.yaml:2: this is not valid YAML/],
     ["Latin-1", Buffer.from("a: 1\nb: caf\xe9\n", "latin1"), /f.yaml:2: .*not valid UTF-8/],
-    ["UTF-16 without a mark", Buffer.from("a: 1\n", "utf16le"), /f.yaml: .*UTF-16 without a byte-order mark/],
+    ["UTF-16 without a mark", Buffer.from("a: 1\n", "utf16le"), /f.yaml:1: .*UTF-16 without a byte-order mark/],
     ["cut-off UTF-16", Buffer.from("\uFEFFa: 1\nb: 2", "utf16le").subarray(0, -1), /f.yaml:2: .*not valid UTF-16LE/],
     ["a Markdown fence", "Apply this:\n\n```yaml\na: 1\n```\n", /f.yaml:3: .*Markdown/],
     ["a Markdown fence of tildes", "~~~yaml\na: 1\n~~~\n", /f.yaml:1: .*Markdown/],
     ["a fault beside a description with a fence", "a: |\n  ```\n  x\n  ```\nb: 'c", /f.yaml:5: this is not valid YAML/],
-    ["a binary file", Buffer.from([0x1f, 0x8b, 8, 0, 0, 0]), /f.yaml: this is not text/],
+    ["a binary file", Buffer.from([0x1f, 0x8b, 8, 0, 0, 0]), /f.yaml:1: .*not valid UTF-8/],
     ["an oversized file", Buffer.alloc(MAX_FILE_BYTES + 1, "#"), /f.yaml: too large.* 16 MiB/],
   ])("%s", (_, content, message) => expect(() => readDocuments(saved(content))).toThrow(message));
 

@@ -65,9 +65,7 @@ test.each([
 test("only the temporary files of the given files count as leftovers", () => {
   const id = "0f8fad5b-d9cb-469f-a165-70867728950e";
   const kept = [".a.yaml", ".a.yaml.mine.tmp", `.b.yaml.${id}.tmp`, "a.yaml", "b.yaml"];
-  const folder = tempFolder(
-    Object.fromEntries([...kept, `.a.yaml.${id}.tmp`, `.a.yaml.${id}.tmp.old`].map((name) => [name, ""])),
-  );
-  expect(removeLeftovers([join(folder, "a.yaml")])).toHaveLength(2);
+  const folder = tempFolder(Object.fromEntries([...kept, `.a.yaml.${id}.tmp`].map((name) => [name, ""])));
+  expect(removeLeftovers([join(folder, "a.yaml")])).toHaveLength(1);
   expect(readdirSync(folder).sort()).toEqual(kept);
 });

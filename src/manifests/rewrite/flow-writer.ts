@@ -1,5 +1,5 @@
-import { stringifyJson } from "../core/json/text.ts";
-import { doubleQuoted, formatScalar, type ScalarValue } from "../files/yaml-scalars.ts";
+import { stringifyJson } from "../../core/json/text.ts";
+import { doubleQuoted, formatScalar, type ScalarValue } from "../../files/yaml-scalars.ts";
 import type { Place } from "./entry.ts";
 import { type Anchors, requoted, shiftLines, unchangedSource, writtenKey } from "./spelling.ts";
 

@@ -1,6 +1,6 @@
-import { formatPath, ITEM, type Path, type Step } from "../core/json/path.ts";
-import { canonicalJson } from "../core/json/text.ts";
-import { equal, getOwn, isObject, type Json } from "../core/json/value.ts";
+import { formatPath, ITEM, type Path, type Step } from "../../core/json/path.ts";
+import { canonicalJson } from "../../core/json/text.ts";
+import { equal, getOwn, isObject, type Json } from "../../core/json/value.ts";
 import { descendants, type Entry, noComments, type Place, spellingOf } from "./entry.ts";
 
 /** Where the rules take a place of the source document, the likeliest first. */
@@ -18,7 +18,7 @@ function locate(root: Json, path: Path): { key: string; name?: Step; value: Json
     : { key: formatPath(path.map((step) => (step === ITEM ? 0 : step))), name: path.at(-1), value };
 }
 
-/** The source entry of each place that the rules lead to. Of two that are folded into one, it is the one that won. */
+/** The source entry of each place that the rules lead to. Where two fields fold into one, it is the field whose value won. */
 function claimsOf(root: Entry, target: Json, follow: Follow): Map<string, Entry> {
   const claims = new Map<string, Entry>();
   const visit = (entry: Entry, path: Path): void => {

@@ -1,6 +1,6 @@
-import { equal, isObject } from "../core/json/value.ts";
-import { formatScalar } from "../files/yaml-scalars.ts";
-import { keyText, type Layout, leafText } from "../files/yaml-text.ts";
+import { equal, isObject } from "../../core/json/value.ts";
+import { formatScalar } from "../../files/yaml-scalars.ts";
+import { keyText, type Layout, leafText } from "../../files/yaml-text.ts";
 import { type CommentLine, type Comments, descendants, type Entry, hasComments, type Place } from "./entry.ts";
 import { flowText } from "./flow-writer.ts";
 import { Anchors, requoted, shiftLines, unchangedSource, writtenKey } from "./spelling.ts";
@@ -24,7 +24,7 @@ export function staysInBrackets(place: Place): boolean {
 /** Writes places as indented YAML. Each line ends in a line feed. */
 export class BlockWriter {
   readonly #layout: Layout;
-  /** Whether to give up block scalars and the indentation of comments, which can change a neighbour. */
+  /** Whether to write the plainest style. A block scalar can take in a blank line or a comment that comes to follow it. */
   readonly #careful: boolean;
   readonly #anchors = new Anchors();
 

@@ -22,8 +22,8 @@ function commentLine(line: string, entry: Entry): CommentLine {
 }
 
 /**
- * Walks the text between keys and values, where the comments are, and gives each to the entry that a reader would:
- * the one on its line, else the one whose content it is indented as, else the next one.
+ * Walks the text between keys and values, where the comments are, and gives each comment to an entry: to the
+ * entry on the same line, else to the entry above if the comment is indented as its content, else to the next entry.
  */
 export class CommentScanner {
   cursor: number;

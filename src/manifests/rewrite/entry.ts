@@ -1,5 +1,5 @@
-import type { Path, Step } from "../core/json/path.ts";
-import type { Json } from "../core/json/value.ts";
+import type { Path, Step } from "../../core/json/path.ts";
+import type { Json } from "../../core/json/value.ts";
 
 /** A whole line that is a comment or blank. `shift` is its indentation beyond that of the entry that it belongs to. */
 export interface CommentLine {
@@ -40,7 +40,7 @@ export interface Entry extends Comments {
   inherited?: boolean;
 }
 
-/** A place in the converted object, with the entry whose spelling and comments it takes over. */
+/** A place in the converted object, with the entry that it came from, whose spelling and comments it takes over. */
 export interface Place extends Comments {
   readonly name: Step;
   readonly value: Json;

@@ -1,6 +1,6 @@
-import { equal, isObject, type Json, type JsonObject, setOwn } from "../core/json/value.ts";
-import { yamlDocuments } from "../files/yaml-documents.ts";
-import { KUBECTL_LAYOUT, type Layout } from "../files/yaml-text.ts";
+import { equal, isObject, type Json, type JsonObject, setOwn } from "../../core/json/value.ts";
+import { yamlDocuments } from "../../files/yaml-documents.ts";
+import { KUBECTL_LAYOUT, type Layout } from "../../files/yaml-text.ts";
 import { BlockWriter, staysInBrackets } from "./block-writer.ts";
 import { descendants, type Entry, type Place } from "./entry.ts";
 import { flowText } from "./flow-writer.ts";

@@ -1,5 +1,5 @@
-import { equal, isObject, type Json } from "../core/json/value.ts";
-import { doubleQuoted, singleQuoted } from "../files/yaml-scalars.ts";
+import { equal, isObject, type Json } from "../../core/json/value.ts";
+import { doubleQuoted, singleQuoted } from "../../files/yaml-scalars.ts";
 import { descendants, type Entry, type Place } from "./entry.ts";
 
 /** Moves the further lines of a value by as much as its entry moved. */
@@ -10,7 +10,7 @@ export function shiftLines(text: string, by: number): string {
     : text.replace(new RegExp(`\n {1,${-by}}`, "g"), "\n");
 }
 
-/** The source of a place, if its very text can stand there. */
+/** The entry that a place came from, if the value is unchanged and the entry's text can be copied as it is. */
 export function unchangedSource({ source, value }: Place): Entry | undefined {
   if (!source || source.form === "block" || !equal(source.value, value)) return undefined;
   if (source.text === "" && (value !== null || source.alias)) return undefined;

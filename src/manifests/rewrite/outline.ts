@@ -1,7 +1,7 @@
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap, type YAMLSeq } from "yaml";
-import type { Step } from "../core/json/path.ts";
-import type { YamlDocument } from "../files/yaml-documents.ts";
-import { isMergeKey } from "../files/yaml-values.ts";
+import type { Step } from "../../core/json/path.ts";
+import type { YamlDocument } from "../../files/yaml-documents.ts";
+import { isMergeKey } from "../../files/yaml-values.ts";
 import { CommentScanner } from "./comment-scanner.ts";
 import { type Entry, noComments, spellingOf } from "./entry.ts";
 

@@ -1,4 +1,4 @@
-import { formatPath, type Path } from "../core/json/path.ts";
+import { formatPath, type Path } from "../../core/json/path.ts";
 import { type CommentLine, descendants, type Entry, hasComments, type Place } from "./entry.ts";
 import type { Pairs } from "./pairing.ts";
 
@@ -23,8 +23,8 @@ function labelled(entry: Entry, path: Path): CommentLine[] {
 }
 
 /**
- * Keeps the comments of entries that have no place in the result. That of a parent whose fields moved out follows the
- * first of them. That of a hidden or discarded field stays where the field was.
+ * Keeps the comments of entries that have no place in the result. If all fields have moved out of a parent, the parent's
+ * comment goes to the first of those fields, its heir. The comment of a dropped field stays where the field was.
  */
 export function keepStrayComments(source: Entry, { root, placed }: Pairs): void {
   const heirOf = (entry: Entry): Place | undefined => {
