@@ -37,8 +37,6 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-          # A test has the released commit read what this one writes.
-          fetch-depth: 0
       - uses: actions/setup-node@v5
         with:
           node-version: ${{ matrix.node }}

@@ -94,7 +94,7 @@ export function refusals(
   crd: CrdManifest | undefined,
   name: string,
   object: JsonObject,
-): Violation[] {
+): Pick<Violation, "path" | "reason">[] {
   const version = crd?.spec.versions.find((candidate) => candidate.name === name);
   // With a status subresource, the API server ignores the status of a manifest.
   const applied = version?.subresources?.status ? withField(object, "status", undefined) : object;

@@ -3,8 +3,8 @@ import { parsePath } from "../core/json/path.ts";
 import { isObject, type JsonObject } from "../core/json/value.ts";
 import { ObjectGenerator } from "./generator.ts";
 import { Random } from "./random.ts";
+import { countFaults } from "./shape.ts";
 import { shrinkObject } from "./shrink.ts";
-import { countFaults } from "./validate.ts";
 
 export interface ObjectOptions {
   /** Parts of objects, as server-side apply sends them: required fields, list keys and metadata may be missing. */

@@ -7,8 +7,7 @@ import type { Json } from "../core/json/value.ts";
 import type { Codec } from "../core/rules/types.ts";
 import type { Focus } from "./generator.ts";
 import { Random } from "./random.ts";
-import { versionShape } from "./shape.ts";
-import { countFaults } from "./validate.ts";
+import { countFaults, versionShape } from "./shape.ts";
 import { drawValue } from "./values.ts";
 
 interface End {

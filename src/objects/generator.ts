@@ -26,7 +26,7 @@ export class ObjectGenerator {
     this.groups = [differing, focus].filter((group) => group.length > 0);
   }
 
-  /** Extends the aim to the focus, and often some way below it. */
+  /** Adds the focus's path to the tree of places that an object should have, and often a random path below it. */
   private extend(root: Aim, { path, examples }: Focus, random: Random): void {
     let aim = root;
     let shape: Shape | undefined = this.shape;
@@ -46,7 +46,7 @@ export class ObjectGenerator {
     }
   }
 
-  /** A few places to reach. Neighbours in a group lie close in the schema, and so are often taken together. */
+  /** Picks a few places for one object. Places that follow each other in a group are often siblings, so runs are taken. */
   aim(random: Random): Aim {
     const aim: Aim = { below: new Map() };
     for (let count = 1 + random.below(2); count > 0; count--) {

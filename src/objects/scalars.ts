@@ -4,7 +4,7 @@ import { canonicalJson } from "../core/json/text.ts";
 import type { Json } from "../core/json/value.ts";
 import { Random } from "./random.ts";
 import { AWKWARD_TEXT, DURATIONS, FRACTIONS, formatSamples, INTEGERS, WIDE_INTEGERS, WORDS } from "./samples.ts";
-import { fits } from "./validate.ts";
+import { countFaults } from "./shape.ts";
 
 /** A part of each named class. A part is enough, since RE2 itself judges every string that comes of it. */
 const CLASSES: Readonly<Record<string, string>> = {
@@ -33,7 +33,7 @@ function forRandExp(pattern: string): string {
 }
 
 /** Strings that probably match, the same ones on every call. `stretch` is how far an open repetition may run. */
-export function patternCandidates(pattern: string, count: number, stretch: number): string[] {
+function patternCandidates(pattern: string, count: number, stretch: number): string[] {
   try {
     const source = forRandExp(pattern);
     const generator = new RandExp(source, /\(\?[msU]*i/.test(pattern) ? "i" : "");
@@ -52,11 +52,20 @@ const KEYWORDS = [
   ...["multipleOf", "default", "allOf", "anyOf", "oneOf", "not"],
 ];
 
+/** Whether a scalar is valid on every server. To be sure of that, it must be one of our samples of its format, or an exact multiple. */
+export function isSafe(shape: Shape, value: Json): boolean {
+  const { format, pattern, multipleOf } = shape.node;
+  if (countFaults(shape, value, false) > 0) return false;
+  if (typeof value === "string") return pattern !== undefined || (formatSamples(format)?.includes(value) ?? true);
+  if (multipleOf === undefined) return true;
+  return Math.abs(Number(value)) < 2 ** 31 && Number.isInteger(Number(value) / Number(multipleOf));
+}
+
 function textCandidates(shape: Shape): string[] {
   const { pattern, format } = shape.node;
   const known = formatSamples(format);
   if (typeof pattern === "string") {
-    const valid = (texts: readonly string[]): string[] => [...new Set(texts)].filter((text) => fits(shape, text));
+    const valid = (texts: readonly string[]): string[] => [...new Set(texts)].filter((text) => isSafe(shape, text));
     const formatted = valid(known ?? []);
     if (formatted.length > 0) return formatted;
     const found = valid([...WORDS, ...DURATIONS, ...AWKWARD_TEXT, ...patternCandidates(pattern, 24, 2)]);
@@ -116,7 +125,7 @@ export function scalarPool(shape: Shape): readonly Json[] {
   pool = byKeywords.get(key);
   if (pool === undefined) {
     const all = candidates(shape);
-    const valid = all.filter((value) => fits(shape, value));
+    const valid = all.filter((value) => isSafe(shape, value));
     const preset = shape.node.default;
     // A value equal to the default is where preservation has most to get wrong.
     if (preset !== undefined && typeof preset !== "object") valid.push(...Array(1 + (valid.length >> 3)).fill(preset));

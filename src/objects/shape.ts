@@ -9,8 +9,12 @@ import {
   type Shape,
   withProperties,
 } from "../core/crd/openapi.ts";
+import { findUnknownFields } from "../core/crd/schema.ts";
+import { LOGIC } from "../core/crd/validation/keywords.ts";
+import { keywordViolations, type Violation } from "../core/crd/validation/violations.ts";
 import { DefinitionError, hasTag } from "../core/errors.ts";
 import { ITEM, type Path, type Step, VALUE } from "../core/json/path.ts";
+import { getAt } from "../core/json/tree.ts";
 import { equal, getOwn, isObject, type Json, type JsonObject } from "../core/json/value.ts";
 import { suggestion } from "../core/nearest.ts";
 
@@ -135,4 +139,18 @@ export function differingPlaces(shape: Shape, other: Shape, path: Path = [], fou
     for (const name of other.names) if (!shape.properties.has(name)) found.push([...path, name]);
   }
   return found;
+}
+
+/** Whether a part of an object, as server-side apply sends it, may have this violation. It never has empty labels. */
+function excusedInPart({ keyword, path }: Violation, root: Json): boolean {
+  if (keyword === "minProperties") return path.at(-2) !== "metadata";
+  if (keyword === "required" || keyword === "minItems") return true;
+  return LOGIC.includes(keyword) && typeof getAt(root, path) === "object";
+}
+
+/** The number of places that are invalid or unknown. CEL rules are not evaluated. */
+export function countFaults(shape: Shape, value: Json, partial: boolean): number {
+  let faults = [...keywordViolations(shape, value)].filter((one) => !(partial && excusedInPart(one, value))).length;
+  findUnknownFields(shape, value, () => faults++);
+  return faults;
 }

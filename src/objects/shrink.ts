@@ -1,7 +1,7 @@
 import { ANY_SHAPE, childShape, type Shape } from "../core/crd/openapi.ts";
 import { isObject, type Json, type JsonObject, withField } from "../core/json/value.ts";
 import { scalarPool } from "./scalars.ts";
-import { countFaults } from "./validate.ts";
+import { countFaults } from "./shape.ts";
 
 /** Each candidate has fewer places, a shorter string, or the simplest scalar, so shrinking always ends. */
 function* smaller(shape: Shape, value: Json): Generator<Json> {

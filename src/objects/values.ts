@@ -1,12 +1,11 @@
 import { ANY_SHAPE, childShape, type Shape } from "../core/crd/openapi.ts";
-import { itemIdentity } from "../core/crd/validation/keywords.ts";
+import { brokenKeyword, itemIdentity } from "../core/crd/validation/keywords.ts";
 import { ITEM, type Step, VALUE } from "../core/json/path.ts";
 import { clone, getOwn, isObject, type Json, type JsonObject, setOwn } from "../core/json/value.ts";
 import type { Random } from "./random.ts";
 import { MAP_KEYS, QUALIFIED_KEYS } from "./samples.ts";
-import { scalarPool } from "./scalars.ts";
+import { isSafe, scalarPool } from "./scalars.ts";
 import { hasQualifiedKeys, toShape } from "./shape.ts";
-import { fits, logicHolds } from "./validate.ts";
 
 function merge(node: Json | undefined, branch: Json | undefined): JsonObject {
   const merged: JsonObject = isObject(node) ? { ...node } : {};
@@ -24,17 +23,17 @@ function merge(node: Json | undefined, branch: Json | undefined): JsonObject {
   return merged;
 }
 
-const known = new WeakMap<Shape, readonly Shape[]>();
+const knownVariants = new WeakMap<Shape, readonly Shape[]>();
 
 /** The shape with each branch of its `anyOf` or `oneOf` merged in. A value of one is likely to satisfy the whole. */
-export function variantsOf(shape: Shape): readonly Shape[] {
-  let variants = known.get(shape);
+function variantsOf(shape: Shape): readonly Shape[] {
+  let variants = knownVariants.get(shape);
   if (variants === undefined) {
     const { allOf, anyOf, oneOf, not: _, ...plain } = shape.node;
     const base = (Array.isArray(allOf) ? allOf : []).reduce<JsonObject>(merge, plain);
     const branches = [anyOf, oneOf].flatMap((list) => (Array.isArray(list) ? list : []));
     variants = (branches.length > 0 ? branches : [{}]).map((branch) => toShape(merge(base, branch)));
-    known.set(shape, variants);
+    knownVariants.set(shape, variants);
   }
   return variants;
 }
@@ -83,7 +82,7 @@ function drawObject(shape: Shape, draw: Draw, aim: Aim | undefined): JsonObject 
     add(typeof step === "string" ? step : drawKey(shape, random), inner);
   }
   if (shape.names.length === 0 && shape.values === undefined) return object;
-  // Fields beside an aim matter most: whether a parent has another visible field decides what becomes of it.
+  // Often add a sibling: a parent that holds only hidden fields is restored differently from one with a visible field.
   if (aim && random.chance(0.35)) addAny();
   for (; draw.budget > 0 && random.chance(0.5); draw.budget--) addAny();
   const least = partial && !hasQualifiedKeys(shape) ? 0 : shape.least;
@@ -131,10 +130,10 @@ function drawList(shape: Shape, draw: Draw, aim: Aim | undefined): Json[] {
 function drawLogical(shape: Shape, draw: Draw, aim: Aim | undefined): Json {
   let value: Json = null;
   for (let tries = 0; tries < TRIES; tries++) {
-    // An aim or an optional field may be just what another branch requires, so later tries go without.
+    // An optional field may satisfy a second branch of a `oneOf`, so later tries have no aim and few optional fields.
     const variant = draw.random.pick(variantsOf(shape));
     value = tries < 3 ? drawValue(variant, draw, aim) : drawValue(variant, { ...draw, budget: tries % 3 });
-    if (value === null || (draw.partial && typeof value === "object") || logicHolds(shape.node, value)) break;
+    if (value === null || (draw.partial && typeof value === "object") || !brokenKeyword(shape.node, value)) break;
   }
   return value;
 }
@@ -143,7 +142,7 @@ function drawScalar(shape: Shape, random: Random): Json {
   const value = random.pick(scalarPool(shape));
   if (shape.enum || !random.chance(0.04) || shape.node.pattern !== undefined) return clone(value);
   const fresh = typeof value === "string" ? `w${random.below(1e6)}` : random.below(10 ** (1 + random.below(5)));
-  return fits(shape, fresh) ? fresh : value;
+  return isSafe(shape, fresh) ? fresh : value;
 }
 
 /** A random value that the shape allows, or a part of one. */

@@ -1,17 +1,16 @@
+import { EMBEDDED, PRESERVE_UNKNOWN } from "../core/crd/openapi.ts";
 import type { Path } from "../core/json/path.ts";
 import { getOwn, type Json, type JsonObject } from "../core/json/value.ts";
 import { suggestion } from "../core/nearest.ts";
 import { type Meta, refuse } from "./zod-node.ts";
 
-export const OPEN = "x-kubernetes-preserve-unknown-fields";
 export const INT_OR_STRING = "x-kubernetes-int-or-string";
 export const RULES = "x-kubernetes-validations";
 const LIST_TYPE = "x-kubernetes-list-type";
 const LIST_KEYS = "x-kubernetes-list-map-keys";
 const MAP_TYPE = "x-kubernetes-map-type";
-const EMBEDDED = "x-kubernetes-embedded-resource";
 
-const EXTENSIONS = [OPEN, INT_OR_STRING, RULES, LIST_TYPE, LIST_KEYS, MAP_TYPE, EMBEDDED];
+const EXTENSIONS = [PRESERVE_UNKNOWN, INT_OR_STRING, RULES, LIST_TYPE, LIST_KEYS, MAP_TYPE, EMBEDDED];
 /** The OpenAPI keywords that zod has no method for. Other metadata is the author's own, and is left out. */
 const KEYWORDS = ["description", "title", "example", "externalDocs", "format", "minProperties", "maxProperties"];
 
@@ -48,14 +47,14 @@ function checkList(node: JsonObject, path: Path): void {
 export function addMeta(node: JsonObject, meta: Meta, path: Path): void {
   for (const [name, value] of Object.entries(meta)) {
     const key = name === "listKeys" ? LIST_KEYS : name;
-    if (value === undefined || (value === false && key === OPEN)) continue;
+    if (value === undefined || (value === false && key === PRESERVE_UNKNOWN)) continue;
     if (EXTENSIONS.includes(key) || KEYWORDS.includes(key)) node[key] = value as Json;
     else if (key.startsWith("x-kubernetes")) refuse(path, `Kubernetes has no ${key}.${suggestion(key, EXTENSIONS)}`);
   }
   if (node[LIST_KEYS]) node[LIST_TYPE] ??= "map";
   if (node[LIST_TYPE]) checkList(node, path);
   if (node[INT_OR_STRING]) {
-    for (const key of ["type", OPEN]) delete node[key];
+    for (const key of ["type", PRESERVE_UNKNOWN]) delete node[key];
   }
   if (node[EMBEDDED]) node.type ??= "object";
   if ((node[EMBEDDED] || node[MAP_TYPE]) && node.type !== "object") {

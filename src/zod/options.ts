@@ -72,7 +72,7 @@ export interface CrdOptions<Versions extends VersionsOption = VersionsOption> ex
 /** An int64 arrives as a bigint only outside the safe range. */
 type Stored<T> = T extends bigint ? number | bigint : T extends object ? { [Key in keyof T]: Stored<T[Key]> } : T;
 
-interface Metadata {
+interface TypedMetadata {
   name?: string;
   namespace?: string;
   labels?: Record<string, string>;
@@ -81,14 +81,14 @@ interface Metadata {
 }
 
 /** zod's input type, since a conversion applies no defaults. */
-type ObjectOf<Version> = { apiVersion: string; kind: string; metadata: Metadata } & Stored<
+type ZodObjectOf<Version> = { apiVersion: string; kind: string; metadata: TypedMetadata } & Stored<
   input<Version extends { schema: infer Schema } ? Schema : Version>
 >;
 
 /** The object type of each version. */
 export type ObjectsOf<Versions> = Versions extends readonly (infer Version extends { name: string })[]
-  ? { [Each in Version as Each["name"]]: ObjectOf<Each> }
-  : { -readonly [Name in keyof Versions]: ObjectOf<Versions[Name]> };
+  ? { [Each in Version as Each["name"]]: ZodObjectOf<Each> }
+  : { -readonly [Name in keyof Versions]: ZodObjectOf<Versions[Name]> };
 
 export const SHARED_OPTIONS: readonly string[] = [
   "subresources",

@@ -1,14 +1,14 @@
 import type { $ZodObjectDef, $ZodRecordDef, $ZodTypes, $ZodUnionDef } from "zod/v4/core";
+import { PRESERVE_UNKNOWN } from "../core/crd/openapi.ts";
 import { ITEM, type Path, VALUE } from "../core/json/path.ts";
 import { parseJson, stringifyJson } from "../core/json/text.ts";
 import { equal, isEmptyObject, type Json, type JsonObject } from "../core/json/value.ts";
-import { addChecks } from "./constraints.ts";
-import { addMeta, OPEN, RULES } from "./extensions.ts";
-import { toRe2 } from "./pattern.ts";
+import { addChecks, toRe2 } from "./constraints.ts";
+import { addMeta, RULES } from "./extensions.ts";
 import { enumNode, isOnlyNull, unionNode } from "./unions.ts";
 import { isZodSchema, metaOf, refuse, type ZodSchema } from "./zod-node.ts";
 
-interface Context {
+interface Surroundings {
   readonly path: Path;
   /** The schemas that are being translated around this one. */
   readonly outer: readonly ZodSchema[];
@@ -34,23 +34,25 @@ export function structural(schema: unknown, path: Path, outer: readonly ZodSchem
   const node = translate(schema, { path, outer, hasRules: false });
   if (isOnlyNull(node)) refuse(path, "a CRD cannot express a field that has no value but null. Give it a type.");
   if (!node.nullable || !node.enum) return node;
-  // The API server holds null to a node's enum even if that lists null, but not to an enum below allOf.
+  // The API server refuses null in a node that has an enum, even one that lists null. It skips `allOf` for a null.
   const { enum: values, ...rest } = node;
   return { ...rest, allOf: [...((rest.allOf ?? []) as Json[]), { enum: values }] };
 }
 
-function objectNode(fields: readonly [string, ZodSchema, boolean][], { path, outer }: Context): JsonObject {
+function objectNode(fields: readonly [string, ZodSchema, boolean][], { path, outer }: Surroundings): JsonObject {
   const properties = Object.fromEntries(fields.map(([key, field]) => [key, structural(field, [...path, key], outer)]));
   const required = fields.filter(([, field, may]) => may && field._zod.optin === undefined).map(([key]) => key);
   return { type: "object", ...(fields.length > 0 && { properties }), ...(required.length > 0 && { required }) };
 }
 
-function otherFields(values: ZodSchema, { path, outer }: Context): JsonObject {
+function otherFields(values: ZodSchema, { path, outer }: Surroundings): JsonObject {
   const node = structural(values, [...path, VALUE], outer);
-  return equal(node, { [OPEN]: true, nullable: true }) ? { [OPEN]: true } : { additionalProperties: node };
+  return equal(node, { [PRESERVE_UNKNOWN]: true, nullable: true })
+    ? { [PRESERVE_UNKNOWN]: true }
+    : { additionalProperties: node };
 }
 
-function fromObject({ shape, catchall }: $ZodObjectDef, context: Context): JsonObject {
+function fromObject({ shape, catchall }: $ZodObjectDef, context: Surroundings): JsonObject {
   const fields = Object.entries(shape).map(([key, field]): [string, ZodSchema, boolean] => [key, field, true]);
   const node = objectNode(fields, context);
   const others = catchall && catchall._zod.def.type !== "never" ? otherFields(catchall, context) : {};
@@ -63,7 +65,7 @@ function fromObject({ shape, catchall }: $ZodObjectDef, context: Context): JsonO
   return { ...node, ...others };
 }
 
-function fromRecord({ keyType, valueType, partial }: $ZodRecordDef, context: Context): JsonObject {
+function fromRecord({ keyType, valueType, partial }: $ZodRecordDef, context: Surroundings): JsonObject {
   const { enum: names, description: _, ...key } = structural(keyType, context.path, context.outer);
   // Earlier releases of zod mark z.partialRecord() by clearing the values of its key.
   const exhaustive = !partial && keyType._zod.values !== undefined;
@@ -95,7 +97,7 @@ function fromIntersection(sides: readonly JsonObject[], path: Path): JsonObject 
   return { type: "object", properties, ...(required.length > 0 && { required }) };
 }
 
-/** The API server refuses a CRD whose default is invalid, so this does too, and earlier. */
+/** Refuses an invalid default now, since the API server would refuse the whole CRD later. */
 function defaultOf(def: { innerType: ZodSchema; defaultValue: unknown }, path: Path): Json {
   const text = stringifyJson(def.defaultValue);
   if (text === undefined || text !== stringifyJson(def.defaultValue)) {
@@ -112,7 +114,7 @@ function isAnyJson(schema: ZodSchema): boolean {
   return types?.sort().join() === "array,boolean,null,number,record,string";
 }
 
-function byType(schema: $ZodTypes, context: Context): JsonObject {
+function byType(schema: $ZodTypes, context: Surroundings): JsonObject {
   const { def } = schema._zod;
   const { path, outer } = context;
   if ("coerce" in def && def.coerce) refuse(path, `a CRD cannot express z.coerce. ${NO_CODE}`);
@@ -125,7 +127,7 @@ function byType(schema: $ZodTypes, context: Context): JsonObject {
       return { type: "integer", format: "int64" };
     case "any":
     case "unknown":
-      return { [OPEN]: true, nullable: true };
+      return { [PRESERVE_UNKNOWN]: true, nullable: true };
     case "null":
     case "undefined":
     case "enum":
@@ -142,7 +144,7 @@ function byType(schema: $ZodTypes, context: Context): JsonObject {
     case "union":
       if (schema._zod.traits.has("$ZodXor"))
         refuse(path, "a CRD cannot express z.xor(). Use z.union(), or a CEL rule.");
-      if (isAnyJson(schema)) return { [OPEN]: true, nullable: true };
+      if (isAnyJson(schema)) return { [PRESERVE_UNKNOWN]: true, nullable: true };
       return unionNode(
         def.options.map((option) => translate(option, context)),
         path,
@@ -170,7 +172,7 @@ function byType(schema: $ZodTypes, context: Context): JsonObject {
   }
 }
 
-function translate(schema: ZodSchema, { path, outer, hasRules }: Context): JsonObject {
+function translate(schema: ZodSchema, { path, outer, hasRules }: Surroundings): JsonObject {
   if (outer.includes(schema) || outer.length > MAX_NESTING) {
     refuse(path, "a CRD cannot express a recursive schema. End it with z.looseObject({}).");
   }

@@ -1,7 +1,7 @@
+import { PRESERVE_UNKNOWN } from "../core/crd/openapi.ts";
 import { DefinitionError, defining } from "../core/errors.ts";
 import { getOwn, isObject, type Json, type JsonObject } from "../core/json/value.ts";
 import { suggestion } from "../core/nearest.ts";
-import { OPEN } from "./extensions.ts";
 import {
   type PrinterColumn,
   refuseUnknown,
@@ -16,7 +16,7 @@ const COLUMN_TYPES: readonly Json[] = ["string", "integer", "number", "boolean",
 
 function constrains(node: Json | undefined): boolean {
   if (!isObject(node)) return false;
-  const { type, description, nullable, properties, additionalProperties, items, [OPEN]: _, ...rest } = node;
+  const { type, description, nullable, properties, additionalProperties, items, [PRESERVE_UNKNOWN]: _, ...rest } = node;
   return (
     Object.keys(rest).length > 0 || [additionalProperties, items, ...Object.values(properties ?? {})].some(constrains)
   );
@@ -59,7 +59,7 @@ function nodeAt(root: JsonObject, jsonPath: string): JsonObject | undefined {
   let node = root;
   for (const key of plain.split(".").slice(1)) {
     const child = getOwn(node.properties, key) ?? node.additionalProperties;
-    if (!child && node[OPEN]) return undefined;
+    if (!child && node[PRESERVE_UNKNOWN]) return undefined;
     if (!isObject(child)) {
       throw new DefinitionError(
         `${jsonPath} is not in the schema.${suggestion(key, Object.keys(node.properties ?? {}))}`,

@@ -1,41 +1,54 @@
 import { readFileSync } from "node:fs";
 import { parseJson, withoutPreserved } from "crdshift";
-import { objects } from "crdshift/testing";
-import fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { equal } from "../../src/core/json/value.ts";
+import { applyEdit, drawEdits } from "../../src/objects/edits.ts";
+import { ObjectGenerator } from "../../src/objects/generator.ts";
+import { Random } from "../../src/objects/random.ts";
+import { versionShape } from "../../src/objects/shape.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { releasedConverter } from "./format-1/released.ts";
 
-// Fleets roll back, so the first release must restore what this one writes.
-const fixtures = parseJson(readFileSync(new URL("format-1/added-members.json", import.meta.url), "utf8"));
+// Fleets roll back, so the last release must restore what this one writes.
 const scratch = scratchFolder();
-const functions = {};
-for (const name of ["definition", "added-definition"]) {
-  const { converter } = await import(`./format-1/${name}.ts`);
-  functions[name] = { current: converter, released: await releasedConverter(name, scratch) };
-}
 
 function restore(reader, stored, version) {
   return withoutPreserved(reader.convert(stored, version, { onDropped: ({ reason }) => expect.unreachable(reason) }));
 }
 
-test.for(fixtures)("the first release restores $name, which it would not have written", ({ stored, restored }) => {
-  const { released } = functions["added-definition"];
-  expect(restore(released, stored, restored.apiVersion)).toEqual(restored);
-  expect(released.convert(restored, "b")).not.toEqual(stored);
-});
+describe.for([
+  ["definition", "stored.json"],
+  ["added-definition", "added-members.json"],
+])("with %s", async ([name, file]) => {
+  const { converter: current } = await import(`./format-1/${name}.ts`);
+  const released = await releasedConverter(name, scratch);
+  const fixtures = parseJson(readFileSync(new URL(`format-1/${file}`, import.meta.url), "utf8"));
 
-test.for(Object.keys(functions))(
-  "each release restores what the other stores of generated objects, with %s",
-  (name) => {
-    const { current, released } = functions[name];
+  test.for(fixtures)("the release restores $name as it is written today", ({ stored, restored }) => {
+    expect(restore(released, current.convert(restored, stored.apiVersion), restored.apiVersion)).toEqual(restored);
+  });
+
+  test("each release restores what the other stores of generated objects, also after a client's edit", () => {
+    const random = new Random(1);
+    let needed = 0;
     for (const [from, to] of ["ab", "ba"]) {
-      for (const given of fc.sample(objects(current.crd.manifest, from), { seed: 1, numRuns: 200 })) {
+      const generator = new ObjectGenerator(current.crd.manifest, from);
+      const client = { random, shape: versionShape(current, to), schema: current.schema(to), partial: false };
+      for (let run = 0; run < 200; run++) {
+        const given = generator.object(random, false);
         const object = { ...given, metadata: { ...given.metadata, uid: "u" } };
-        const expected = restore(released, released.convert(object, to), from);
-        expect(restore(released, current.convert(object, to), from)).toEqual(expected);
-        expect(restore(current, released.convert(object, to), from)).toEqual(expected);
+        const [theirs, ours] = [released.convert(object, to), current.convert(object, to)];
+        const expected = restore(released, theirs, from);
+        expect(restore(released, ours, from)).toEqual(expected);
+        expect(restore(current, theirs, from)).toEqual(expected);
+        if (!equal(restore(released, withoutPreserved(ours), from), expected)) needed++;
+
+        // Only an edit makes the reader rely on the hashes in an annotation.
+        const edits = drawEdits(withoutPreserved(theirs), client);
+        const edited = (stored) => edits.reduce((result, edit) => applyEdit(result, edit, client.schema), stored);
+        expect(restore(released, edited(ours), from)).toEqual(restore(released, edited(theirs), from));
       }
     }
-  },
-);
+    expect(needed, "objects that needed their annotations").toBeGreaterThan(50);
+  });
+});

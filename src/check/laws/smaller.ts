@@ -2,8 +2,8 @@ import { type Shape, shapeAt } from "../../core/crd/openapi.ts";
 import { getAt, putAt } from "../../core/json/tree.ts";
 import { isObject, type JsonObject } from "../../core/json/value.ts";
 import type { Edit } from "../../objects/edits.ts";
+import { countFaults } from "../../objects/shape.ts";
 import { shrinkObject, shrinkValue } from "../../objects/shrink.ts";
-import { countFaults } from "../../objects/validate.ts";
 
 /** An object, and what a client does to it in the other version. */
 export interface Counterexample {

@@ -30,7 +30,7 @@ export function withRules(original: Conversion, change: (rule: FlatRule, link: L
   const links = original.links.map((link) =>
     link.crdshift === "link" ? { ...link, rules: rulesOf(link).flatMap((rule) => change(rule, link)) } : link,
   );
-  return define(original.crd, links, { internal: original.internal });
+  return define(original.crd, links, original.internal);
 }
 
 /** Whether a hook or a custom function runs between two neighbours, so that the rules do not tell the whole story. */
@@ -41,8 +41,7 @@ export function runsCode(conversion: Conversion, from: string, to: string): bool
 
 /**
  * Tells whether the custom functions on the way name each field of a path, below spec, status or their prefix.
- * Code may read a field
- * only under a condition that no generated object meets, but it still has to name it.
+ * Code may read a field only under a condition that no generated object meets, but it still has to name it.
  */
 export function namedByCode(conversion: Conversion, from: string, to: string): (path: Path) => boolean {
   const functions = hopsOf(conversion.route(from, to) ?? []).flatMap(([version, next]) => {

@@ -1,12 +1,11 @@
 import { isSelector, type Path, type Step, VALUE } from "../json/path.ts";
 import { isObject, type Json, type JsonObject } from "../json/value.ts";
-import type { SchemaType } from "./schema.ts";
+import type { Schema, SchemaType } from "./schema.ts";
 
 /** A node of a CRD's OpenAPI schema, whole. Conversion itself needs less, and uses the compact `Schema`. */
-export interface Shape {
+export interface Shape extends Schema {
   /** The node as written, for the keywords that have no member here. */
   readonly node: JsonObject;
-  readonly type: SchemaType;
   readonly properties: ReadonlyMap<string, Shape>;
   /** The keys of `properties`. */
   readonly names: readonly string[];
@@ -14,12 +13,6 @@ export interface Shape {
   /** The shape of every other key: a map's values, or `ANY_SHAPE` where unknown fields are preserved. */
   readonly values: Shape | undefined;
   readonly items: Shape | undefined;
-  readonly nullable: boolean;
-  readonly enum: readonly Json[] | undefined;
-  /** The keys of a list map. */
-  readonly keys: readonly string[] | undefined;
-  /** Whether this list is a set. */
-  readonly set: boolean;
   /** The bounds on the number of items, fields or characters. */
   readonly least: number;
   readonly most: number;
@@ -84,6 +77,7 @@ export function readOpenApi(source: Json | undefined, embedded?: ResourceRewrite
     values: type === "object" && (extra || open) ? readOpenApi(extra, embedded) : undefined,
     items: type === "array" ? readOpenApi(node.items, embedded, open) : undefined,
     nullable: node.nullable === true,
+    default: node.default ?? undefined,
     enum: Array.isArray(node.enum) && node.enum.length > 0 ? node.enum : undefined,
     keys: listType === "map" ? strings(node["x-kubernetes-list-map-keys"]) : undefined,
     set: listType === "set",

@@ -6,7 +6,7 @@ import { EMBEDDED, PRESERVE_UNKNOWN, readRoot, type Shape, withProperties } from
 import { ANY, type Schema } from "./schema.ts";
 
 /** A schema whose children are indexes of earlier rows. Row 0 stands for `ANY`. */
-type Row = Omit<Schema, "properties" | "values" | "items"> & {
+type SchemaRow = Omit<Schema, "properties" | "values" | "items"> & {
   readonly properties?: readonly (readonly [string, number])[];
   readonly values?: number;
   readonly items?: number;
@@ -37,7 +37,7 @@ export function packSchemas(roots: ReadonlyMap<string, JsonObject>): {
   const rows = new Map<string, number>([[canonicalJson(ANY), 0]]);
 
   function add({ node, type, names, properties, values, items, nullable, keys, set }: Shape): number {
-    const row: Row = {
+    const row: SchemaRow = {
       type,
       properties:
         names.length > 0 ? names.toSorted().map((name) => [name, add(properties.get(name) as Shape)]) : undefined,
@@ -71,7 +71,7 @@ export function packSchemas(roots: ReadonlyMap<string, JsonObject>): {
 export function unpackSchemas(text: string): readonly Schema[] {
   const table: Schema[] = [ANY];
   const at = (index: number | undefined): Schema | undefined => (index === undefined ? undefined : table[index]);
-  for (const row of (parseJson(text) as unknown as Row[]).slice(1)) {
+  for (const row of (parseJson(text) as unknown as SchemaRow[]).slice(1)) {
     // Every node gets every member, in one order, so that the engine sees a single shape.
     table.push({
       type: row.type,

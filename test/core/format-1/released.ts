@@ -1,21 +1,18 @@
-import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { ROOT } from "../../support/cli.ts";
+import { extract } from "tar";
 
-/** The first release that wrote format 1. */
-const RELEASE = "e2dfdc9";
-
-/** A function of this folder on the core of that release, which is taken from the repository's history. */
+/**
+ * A function of this folder on the core of the release 503246a. The archive is a frozen fixture, so that a shallow clone has
+ * it too: `git archive 503246a src/index.ts src/core src/define-crd | gzip -9n`.
+ */
 export async function releasedConverter(definition: string, folder: string) {
-  execFileSync("tar", ["-x", "-C", folder], {
-    input: execFileSync("git", ["archive", RELEASE, "src/core"], { cwd: ROOT, maxBuffer: 2 ** 24 }),
-  });
+  await extract({ file: join(import.meta.dirname, "released.tar.gz"), cwd: folder });
   const outfile = join(folder, `${definition}.mjs`);
   await build({
     entryPoints: [join(import.meta.dirname, `${definition}.ts`)],
     external: ["vitest"],
-    alias: { crdshift: join(folder, "src/core/index.ts") },
+    alias: { crdshift: join(folder, "src/index.ts") },
     bundle: true,
     format: "esm",
     outfile,

@@ -1,7 +1,7 @@
 import { Environment, type ParseResult } from "@marcbachmann/cel-js";
 import { isObject, type Json } from "../../json/value.ts";
 import { ANY_SHAPE, childShape, type Shape } from "../openapi.ts";
-import { matchesPattern } from "./keywords.ts";
+import { matchesPattern } from "./strings.ts";
 
 // Standard CEL, without the functions that Kubernetes adds to it. The library's own `matches` uses JavaScript's
 // regular expressions, which can take exponential time and have another syntax.

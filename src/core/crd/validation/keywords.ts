@@ -1,29 +1,15 @@
-import { RE2JS } from "re2js";
 import { canonicalJson } from "../../json/text.ts";
 import { equal, getOwn, isObject, type Json, type JsonObject } from "../../json/value.ts";
 import type { Shape } from "../openapi.ts";
+import { matchesPattern } from "./strings.ts";
 
 type Numeric = number | bigint;
 
-const matchers = new Map<string, (text: string) => boolean>();
-
-/** Matches as the API server does: RE2, anywhere in the text. A pattern that RE2 refuses allows everything. */
-export function matchesPattern(pattern: string, text: string): boolean {
-  let matcher = matchers.get(pattern);
-  if (matcher === undefined) {
-    try {
-      const compiled = RE2JS.compile(pattern);
-      matcher = (input) => compiled.matcher(input).find();
-    } catch {
-      matcher = () => true;
-    }
-    matchers.set(pattern, matcher);
-  }
-  return matcher(text);
-}
+export const LOGIC: readonly string[] = ["allOf", "anyOf", "oneOf", "not"];
 
 function brokenBound(node: JsonObject, value: Numeric): string | undefined {
   const { minimum, maximum, multipleOf } = node as Record<string, Numeric | undefined>;
+  if (node.format === "int32" && (value < -(2 ** 31) || value >= 2 ** 31)) return "format";
   if (minimum !== undefined && (node.exclusiveMinimum ? value <= minimum : value < minimum)) return "minimum";
   if (maximum !== undefined && (node.exclusiveMaximum ? value >= maximum : value > maximum)) return "maximum";
   if (multipleOf === undefined) return undefined;
@@ -32,51 +18,57 @@ function brokenBound(node: JsonObject, value: Numeric): string | undefined {
   return Math.abs(times - Math.round(times)) < 1e-9 ? undefined : "multipleOf";
 }
 
-function brokenSize(node: JsonObject, unit: string, size: number, partial: boolean): string | undefined {
-  if (!partial && size < Number(node[`min${unit}`] ?? 0)) return `min${unit}`;
+function brokenSize(node: JsonObject, unit: string, size: number): string | undefined {
+  if (size < Number(node[`min${unit}`] ?? 0)) return `min${unit}`;
   return size > Number(node[`max${unit}`] ?? size) ? `max${unit}` : undefined;
 }
 
-export function missingFields({ required }: JsonObject, value: JsonObject): string[] {
+export function missingFields(required: unknown, value: JsonObject): string[] {
   return Array.isArray(required) ? required.map(String).filter((name) => !Object.hasOwn(value, name)) : [];
 }
 
-/**
- * The first keyword of an OpenAPI node that the value breaks, apart from its type, its format and its children.
- * A partial value may lack fields and items.
- */
-export function brokenKeyword(node: JsonObject, value: Json, partial: boolean = false): string | undefined {
+function brokenLimit(node: JsonObject, value: Json): string | undefined {
   if (Array.isArray(node.enum) && !node.enum.some((allowed) => equal(allowed, value))) return "enum";
   if (typeof value === "string") {
-    if (typeof node.pattern === "string" && !matchesPattern(node.pattern, value)) return "pattern";
-    return brokenSize(node, "Length", [...value].length, false);
+    const length = brokenSize(node, "Length", [...value].length);
+    if (length) return length;
+    return typeof node.pattern === "string" && !matchesPattern(node.pattern, value) ? "pattern" : undefined;
   }
   if (typeof value === "number" || typeof value === "bigint") return brokenBound(node, value);
-  if (Array.isArray(value)) return brokenSize(node, "Items", value.length, partial);
-  if (!isObject(value)) return undefined;
-  if (!partial && missingFields(node, value).length > 0) return "required";
-  return brokenSize(node, "Properties", Object.keys(value).length, partial);
+  if (Array.isArray(value)) return brokenSize(node, "Items", value.length);
+  return isObject(value) ? brokenSize(node, "Properties", Object.keys(value).length) : undefined;
 }
 
-/** The first of `allOf`, `anyOf`, `oneOf` and `not` that the value breaks. `keywordsHold` judges each node in them. */
-export function brokenLogic(
-  { allOf, anyOf, oneOf, not }: JsonObject,
-  value: Json,
-  keywordsHold: (node: JsonObject, value: Json) => boolean,
-): string | undefined {
-  const holdsFor = (branch: Json | undefined, part: Json): boolean => {
-    if (!isObject(branch)) return true;
-    if (branch.type === "string" && typeof part !== "string") return false;
-    if (branch.type === "integer" && typeof part === "string") return false;
-    if (!keywordsHold(branch, part) || brokenLogic(branch, part, keywordsHold)) return false;
-    if (Array.isArray(part)) return part.every((item) => holdsFor(branch.items, item));
-    return !isObject(part) || Object.entries(part).every(([key, v]) => holdsFor(getOwn(branch.properties, key), v));
-  };
-  const holds = (branch: Json): boolean => holdsFor(branch, value);
+/** Whether a value and its children satisfy one branch of `allOf`, `anyOf`, `oneOf` or `not`. */
+function satisfies(branch: Json | undefined, value: Json): boolean {
+  if (!isObject(branch)) return true;
+  // Only the two branches of an int-or-string may have a type.
+  if (branch.type !== undefined && (branch.type === "string") !== (typeof value === "string")) return false;
+  if (brokenKeyword(branch, value)) return false;
+  if (Array.isArray(value)) return value.every((item) => satisfies(branch.items, item));
+  if (!isObject(value)) return true;
+  if (missingFields(branch.required, value).length > 0) return false;
+  return Object.entries(value).every(([key, field]) => satisfies(getOwn(branch.properties, key), field));
+}
+
+/** A branch with a format, which is not checked, may seem to hold, and so must not cause a refusal by holding. */
+function isJudgedExactly(branch: Json): boolean {
+  if (typeof branch !== "object" || branch === null) return true;
+  return getOwn(branch, "format") === undefined && Object.values(branch).every(isJudgedExactly);
+}
+
+function brokenLogic({ allOf, anyOf, oneOf, not }: JsonObject, value: Json): string | undefined {
+  const holds = (branch: Json): boolean => satisfies(branch, value);
   if (Array.isArray(allOf) && !allOf.every(holds)) return "allOf";
   if (Array.isArray(anyOf) && !anyOf.some(holds)) return "anyOf";
-  if (Array.isArray(oneOf) && oneOf.filter(holds).length !== 1) return "oneOf";
-  return isObject(not) && holds(not) ? "not" : undefined;
+  const holding = Array.isArray(oneOf) ? oneOf.filter(holds) : undefined;
+  if (holding?.length === 0 || (holding?.filter(isJudgedExactly).length ?? 0) > 1) return "oneOf";
+  return isObject(not) && holds(not) && isJudgedExactly(not) ? "not" : undefined;
+}
+
+/** The first keyword of an OpenAPI node that the value breaks, apart from `type`, `required` and those of its children. */
+export function brokenKeyword(node: JsonObject, value: Json): string | undefined {
+  return brokenLimit(node, value) ?? brokenLogic(node, value);
 }
 
 /** What must differ between the items of a set or a list map, as text. The server defaults keys before it compares. */

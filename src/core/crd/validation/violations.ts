@@ -1,14 +1,17 @@
-import type { Path } from "../../json/path.ts";
+import type { Path, Step } from "../../json/path.ts";
 import { stringifyJson } from "../../json/text.ts";
-import { getOwn, isObject, type Json, type JsonObject } from "../../json/value.ts";
-import { childShape, type Shape } from "../openapi.ts";
+import { isObject, type Json, mapFields } from "../../json/value.ts";
+import { withDefaults } from "../defaults.ts";
+import { ANY_SHAPE, childShape, EMBEDDED, type Shape } from "../openapi.ts";
 import { acceptsType } from "../schema.ts";
 import { ruleHolds } from "./cel.ts";
-import { brokenKeyword, brokenLogic, hasDuplicates, missingFields } from "./keywords.ts";
+import { brokenKeyword, hasDuplicates, LOGIC, missingFields } from "./keywords.ts";
 
 /** A place at which the API server would refuse an object. */
 export interface Violation {
   readonly path: Path;
+  /** The keyword of the schema that is broken, such as `maximum`. */
+  readonly keyword: string;
   /** Goes on from the path, as in "is required". It quotes the schema, and never the object. */
   readonly reason: string;
 }
@@ -16,45 +19,62 @@ export interface Violation {
 /** Hears of each CEL rule that applies to the object, and whether it could be evaluated. */
 export type RuleListener = (rule: string, evaluated: boolean) => void;
 
-function brokenAtNode(shape: Shape, value: Json): string | undefined {
+/** Where one of these is broken, the API server evaluates no rule: it has bounded the cost of rules by them. */
+const BOUNDS_COST = ["type", "maxLength", "maxItems", "maxProperties"];
+
+function* ownViolations(shape: Shape, value: Json, path: Path): Generator<Violation> {
   const { node } = shape;
-  if (!acceptsType({ type: shape.type }, value)) return `is not of type ${shape.type}`;
-  const keyword = brokenKeyword(node, value);
-  if (keyword && keyword !== "required") return `breaks ${keyword}: ${stringifyJson(node[keyword] as Json)}`;
-  if (Array.isArray(value) && hasDuplicates(shape, value)) return `repeats ${shape.keys ? "a key" : "an item"}`;
-  const logic = shape.logical && brokenLogic(node, value, (branch, part) => !brokenKeyword(branch, part));
-  // Formats are not checked, so branches that differ in their format cannot be told apart.
-  return logic && !stringifyJson(node[logic] as Json).includes('"format":') ? `breaks ${logic}` : undefined;
-}
-
-function celRules(node: JsonObject): string[] {
-  const rules = node["x-kubernetes-validations"];
-  return Array.isArray(rules) ? rules.map((entry) => String(getOwn(entry, "rule"))) : [];
-}
-
-/**
- * Where a value breaks its schema: types, `required`, enums, bounds, patterns, repeated keys, `anyOf` and its like, and
- * CEL rules. Formats and unknown fields are not judged. The API server applies defaults first, and so should the caller.
- */
-export function* violations(shape: Shape, value: Json, onRule?: RuleListener, path: Path = []): Generator<Violation> {
-  if (value === null) {
-    // A field that may not be null is dropped, but an item is refused.
-    if (!shape.nullable && typeof path.at(-1) === "number") yield { path, reason: "is null" };
+  if (!acceptsType(shape, value)) {
+    yield { path, keyword: "type", reason: value === null ? "is null" : `is not of type ${shape.type}` };
     return;
   }
-  const reason = brokenAtNode(shape, value);
-  if (reason) yield { path, reason };
-  for (const rule of celRules(shape.node)) {
-    const holds = ruleHolds(rule, shape, value);
-    onRule?.(rule, holds !== undefined);
-    if (holds === false) yield { path, reason: `breaks the rule ${JSON.stringify(rule.replace(/\s+/g, " ").trim())}` };
+  if (value === null) return;
+  const keyword = brokenKeyword(node, value);
+  if (keyword) {
+    const argument = LOGIC.includes(keyword) ? "" : `: ${stringifyJson(node[keyword])}`;
+    yield { path, keyword, reason: `breaks ${keyword}${argument}` };
   }
-  if (isObject(value)) {
-    for (const name of missingFields(shape.node, value)) yield { path: [...path, name], reason: "is required" };
+  if (Array.isArray(value) && hasDuplicates(shape, value)) {
+    yield { path, keyword: "x-kubernetes-list-type", reason: `repeats ${shape.keys ? "a key" : "an item"}` };
+  }
+  if (!isObject(value)) return;
+  const required = node[EMBEDDED] === true ? [...new Set([...shape.required, "apiVersion", "kind"])] : shape.required;
+  for (const name of missingFields(required, value)) {
+    yield { path: [...path, name], keyword: "required", reason: "is required" };
+  }
+}
+
+/** Evaluates rules only if there is a listener. Returns whether the value keeps within what bounds their cost. */
+function* walk(shape: Shape, given: Json, path: Path, onRule?: RuleListener): Generator<Violation, boolean> {
+  // The API server drops a field that is null and may not be.
+  const kept = (field: Json, key: string) => (field === null && !childShape(shape, key)?.nullable ? undefined : field);
+  const value = isObject(given) ? mapFields(given, kept) : given;
+  let bounded = true;
+  for (const violation of ownViolations(shape, value, path)) {
+    if (BOUNDS_COST.includes(violation.keyword)) bounded = false;
+    yield violation;
   }
   const children = Array.isArray(value) ? value.entries() : isObject(value) ? Object.entries(value) : [];
-  for (const [step, child] of children) {
-    const inner = shape.type === "any" ? undefined : childShape(shape, step);
-    if (inner) yield* violations(inner, child, onRule, [...path, step]);
+  for (const [step, child] of children as Iterable<[Step, Json]>) {
+    const inner = childShape(shape, step) ?? ANY_SHAPE;
+    if (inner !== ANY_SHAPE && !(yield* walk(inner, child, [...path, step], onRule))) bounded = false;
   }
+  if (!onRule || !bounded || value === null) return bounded;
+  for (const entry of (shape.node["x-kubernetes-validations"] ?? []) as { rule: string }[]) {
+    const holds = ruleHolds(entry.rule, shape, value);
+    onRule(entry.rule, holds !== undefined);
+    const reason = `breaks the rule ${JSON.stringify(entry.rule.replace(/\s+/g, " ").trim())}`;
+    if (holds === false) yield { path, keyword: "x-kubernetes-validations", reason };
+  }
+  return true;
+}
+
+/** Where a value, as it stands, breaks the keywords of its schema. CEL rules and unknown fields are not judged. */
+export function keywordViolations(shape: Shape, value: Json): Iterable<Violation> {
+  return walk(shape, value, []);
+}
+
+/** Where the API server would refuse to create a value: it applies defaults, and then checks keywords and CEL rules. */
+export function violations(shape: Shape, value: Json, onRule: RuleListener = () => {}): Iterable<Violation> {
+  return walk(shape, withDefaults(shape, value), [], onRule);
 }
