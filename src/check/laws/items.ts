@@ -3,7 +3,7 @@ import { canonicalJson } from "../../core/json/text.ts";
 import { eachLeaf, getAt } from "../../core/json/tree.ts";
 import { equal, getOwn, type Json } from "../../core/json/value.ts";
 import { NAME_FIELDS, wordsOf } from "../../core/preserve/lists/sketch.ts";
-import { plainValue } from "../../core/preserve/zero-values.ts";
+import { plainValue } from "../../core/preserve/spelling.ts";
 
 function sharedLeaves(a: Json, b: Json): number {
   let count = 0;

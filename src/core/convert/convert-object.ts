@@ -2,9 +2,9 @@ import { findUnknownFields } from "../crd/schema.ts";
 import { ConversionError, type FailurePlace } from "../errors.ts";
 import { getOwn, isObject, type JsonObject, withField } from "../json/value.ts";
 import type { Direction, Steps } from "../preserve/direction.ts";
-import { locate } from "../preserve/run-direction.ts";
+import { locate } from "../preserve/direction.ts";
 import { withoutPreserved } from "../preserve/stored/annotations.ts";
-import { EditStore } from "../preserve/stored/store.ts";
+import { PatchStore } from "../preserve/stored/store.ts";
 import { readVersion } from "../rules/links.ts";
 import { detoursToDiscard } from "./discard/discarder.ts";
 import { scrubLastApplied } from "./discard/last-applied.ts";
@@ -45,7 +45,7 @@ function* convertAlongRoute(
   let object: JsonObject = isObject(original.metadata) ? original : withField(original, "metadata", {});
   if (from === to) return object;
 
-  const store = new EditStore(object, model.crd);
+  const store = new PatchStore(object, model.crd);
   const report = new Reporter(options, original);
   report.dropped(store.malformed);
   object = withoutPreserved(object);

@@ -4,9 +4,10 @@ import { canonicalJson, parseJson } from "../json/text.ts";
 import { getAt } from "../json/tree.ts";
 import { getOwn, isObject, type Json, type JsonObject } from "../json/value.ts";
 import { lazy } from "../lazy.ts";
+import type { Witnesses } from "../preserve/deleted-parents.ts";
 import type { Direction } from "../preserve/direction.ts";
-import type { Location, Ownership } from "../preserve/ownership.ts";
-import type { SourceNode } from "../preserve/source-node.ts";
+import type { OwnersOf } from "../preserve/find-patches.ts";
+import type { SourceNode, SourcePlace } from "../preserve/source-node.ts";
 import { readVersion } from "../rules/links.ts";
 import { PRESERVED_PREFIX } from "../rules/metadata.ts";
 import { sameField } from "./cross-version.ts";
@@ -52,7 +53,7 @@ function itemsOf(list: JsonObject): Map<string, Json> {
 function memberKeys(
   root: SourceNode,
   object: JsonObject,
-  { indexed }: Location,
+  { indexed }: SourcePlace,
 ): { node: SourceNode; keys: Json[][] }[] {
   let parent = root;
   return indexed.flatMap((step, depth) => {
@@ -118,14 +119,18 @@ function spellingOf(model: Model, from: string, node: SourceNode, version: strin
 }
 
 /** What the `managedFields` of an object say of the source version of a direction; undefined if it has none. */
-export function ownershipOf(model: Model, direction: Direction, object: JsonObject): Ownership | undefined {
+export function ownershipOf(
+  model: Model,
+  direction: Direction,
+  object: JsonObject,
+): (Witnesses & { ownersOf: OwnersOf }) | undefined {
   const entries = getOwn(object.metadata, "managedFields");
   if (!Array.isArray(entries) || entries.length === 0) return undefined;
   const managers = lazy(() => managersOf(model, entries));
   // A manager that applies our annotations owns the hidden fields through them, and must read back the text that it wrote.
   const ownedAsAnnotations = lazy(() => managers().some(claimsOurAnnotations));
 
-  function managersClaiming(place: Location, roundTrip: JsonObject, test: FieldSetTest): Manager[] {
+  function managersClaiming(place: SourcePlace, roundTrip: JsonObject, test: FieldSetTest): Manager[] {
     const members = lazy(() => memberKeys(direction.root, roundTrip, place));
     return managers().filter(({ version, fields }) => {
       const spell = (node: SourceNode): Path | undefined => spellingOf(model, direction.from, node, version);
@@ -135,7 +140,7 @@ export function ownershipOf(model: Model, direction: Direction, object: JsonObje
     });
   }
 
-  const ownersOf: Ownership["ownersOf"] = (place, roundTrip) =>
+  const ownersOf: OwnersOf = (place, roundTrip) =>
     ownedAsAnnotations()
       ? []
       : [...new Set(managersClaiming(place, roundTrip, () => true).map(({ name }) => name))].sort();

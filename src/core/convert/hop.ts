@@ -1,24 +1,21 @@
-import { getAt } from "../json/tree.ts";
 import type { JsonObject } from "../json/value.ts";
-import { translate } from "../mapping/translate.ts";
-import type { ApplyOptions } from "../preserve/apply-edits.ts";
 import { capture, withEmptyAnnotations } from "../preserve/capture.ts";
+import { existedIn, type Witnesses } from "../preserve/deleted-parents.ts";
 import type { Direction, Steps } from "../preserve/direction.ts";
-import { restore } from "../preserve/restore.ts";
-import { runDirection } from "../preserve/run-direction.ts";
-import type { EditStore } from "../preserve/stored/store.ts";
-import { type Verified, verify } from "../preserve/verify.ts";
+import { runDirection } from "../preserve/direction.ts";
+import { type Restored, restore } from "../preserve/restore.ts";
+import type { PatchStore } from "../preserve/stored/store.ts";
 import { Discarder } from "./discard/discarder.ts";
 import { ownershipOf } from "./field-managers.ts";
 import type { Model } from "./model.ts";
-import { outcomesOf, type Reporter } from "./reporter.ts";
+import type { Reporter } from "./reporter.ts";
 
 /** What all hops of one conversion share. */
 export interface Trip {
   readonly model: Model;
   /** The version that was asked for. */
   readonly destination: string;
-  readonly store: EditStore;
+  readonly store: PatchStore;
   readonly report: Reporter;
   /** False if hidden fields are dropped instead of being stored. */
   readonly preserve: boolean;
@@ -27,15 +24,7 @@ export interface Trip {
 /** An object between two hops. */
 export interface Stop {
   readonly object: JsonObject;
-  readonly existedEarlier?: ApplyOptions["existedEarlier"];
-}
-
-function lookBack(reverse: Direction, { object, existedEarlier }: Stop): Stop["existedEarlier"] {
-  return (path) =>
-    translate(reverse.table, path).some(
-      (found) =>
-        found.exact && !found.oneWay && ((getAt(object, found.path) ?? null) !== null || existedEarlier?.(found.path)),
-    );
+  readonly existedEarlier?: Witnesses["existedEarlier"];
 }
 
 /** Restores into `converted` what was hidden when the object last came the other way. */
@@ -44,17 +33,16 @@ function* restoreHidden(
   sent: Stop,
   converted: JsonObject,
   trip: Trip,
-): Steps<Verified | undefined> {
-  const { edits, nowVisible, ofOtherObjects, dropped } = trip.store.take(reverse);
+): Steps<Restored | undefined> {
+  const { patches, nowVisible, ofOtherObjects, dropped } = trip.store.take(reverse);
   trip.report.dropped(dropped);
   trip.report.restored(reverse, ofOtherObjects, () => "otherObject");
-  if (edits.length === 0) return undefined;
+  if (patches.length === 0) return undefined;
   const ownership = ownershipOf(trip.model, reverse, sent.object);
-  const input = { target: sent.object, roundTrip: converted, edits, ownership, existedEarlier: sent.existedEarlier };
-  const restored = yield* restore(reverse, input);
-  const verified = yield* verify(reverse, input, restored, nowVisible);
-  trip.report.restored(reverse, edits, outcomesOf(verified.result));
-  return verified;
+  const input = { target: sent.object, roundTrip: converted, patches, nowVisible, existedEarlier: sent.existedEarlier };
+  const restored = yield* restore(reverse, { ...ownership, ...input });
+  trip.report.restored(reverse, patches, (patch) => restored.decisions.get(patch)?.outcome ?? "itemGone");
+  return restored;
 }
 
 /** Takes an object across one link: converts it, restores what was hidden in it, and captures what is hidden now. */
@@ -69,8 +57,8 @@ export function* hop(direction: Direction, stop: Stop, trip: Trip): Steps<Stop> 
   const { reverse } = direction;
   if (reverse === undefined) return { object: converted };
 
-  const verified = store.isEmpty ? undefined : yield* restoreHidden(reverse, sent, converted, trip);
-  const object = verified?.result.object ?? converted;
+  const restored = store.isEmpty ? undefined : yield* restoreHidden(reverse, sent, converted, trip);
+  const object = restored?.object ?? converted;
 
   if (trip.preserve || report.wantsHidden) {
     const { source, target, dropped } = yield* discarder.beforeCapturing(sent.object, object);
@@ -78,13 +66,13 @@ export function* hop(direction: Direction, stop: Stop, trip: Trip): Steps<Stop> 
       source: direction.withNormalSpellings(source),
       target,
       dropped,
-      ownership: ownershipOf(trip.model, direction, source),
+      ownership: ownershipOf(trip.model, direction, source)?.ownersOf,
       converted: source === sent.object ? converted : undefined,
-      roundTrip: target === object ? verified?.reconverted : undefined,
+      roundTrip: target === object ? restored?.reconverted : undefined,
     };
     const hidden = withEmptyAnnotations(yield* capture(direction, input), input);
     report.hidden(direction, hidden);
     if (trip.preserve) store.add(direction, hidden);
   }
-  return { object, existedEarlier: lookBack(reverse, sent) };
+  return { object, existedEarlier: existedIn(sent.object, reverse, sent.existedEarlier) };
 }

@@ -4,8 +4,8 @@ import type { Path } from "../json/path.ts";
 import type { Json, JsonObject } from "../json/value.ts";
 import type { VersionHints } from "../mapping/table.ts";
 import type { Counterpart } from "../mapping/translate.ts";
-import type { SkipReason } from "../preserve/apply-edits.ts";
-import type { Edit } from "../preserve/edit.ts";
+import type { PatchOutcome } from "../preserve/merge.ts";
+import type { Patch } from "../preserve/patch.ts";
 import type { ConvertRequest, ExternalLink, Link, VersionName } from "../rules/types.ts";
 
 /** A place whose value went into an annotation, or would have without `preserve: false`. */
@@ -16,13 +16,13 @@ export interface HiddenField {
   readonly path: string;
 }
 
-/** One stored repair, and what became of it when the object returned to the version that it belongs to. */
+/** One stored patch, and what became of it when the object returned to the version that it belongs to. */
 export interface RestoredField extends HiddenField {
   /** `set` and `insertItem` put `value` back, `delete` removes what the rules made up, and `reorder` sorts a list. */
-  readonly action: Edit["kind"];
+  readonly action: Patch["kind"];
   readonly value?: Json;
   /** `otherObject` is for status that was stored with another uid, as in a copy or a restored backup. */
-  readonly outcome: "restored" | "otherObject" | SkipReason;
+  readonly outcome: PatchOutcome | "otherObject";
 }
 
 export interface ConvertOptions {

@@ -1,13 +1,12 @@
 import type { Path } from "../json/path.ts";
 import { removeAt } from "../json/tree.ts";
 import { equal, getOwn, isEmptyObject, type JsonObject } from "../json/value.ts";
-import { baselineOf, checksumOf } from "./baseline.ts";
 import { findConflicts } from "./conflicts.ts";
 import type { Direction, Steps } from "./direction.ts";
-import type { Edit, EditGroup } from "./edit.ts";
-import { findEdits } from "./find-edits.ts";
-import type { Ownership } from "./ownership.ts";
-import { runDirection, tryDirection } from "./run-direction.ts";
+import { runDirection, tryDirection } from "./direction.ts";
+import { baselineOf, checksumOf } from "./edited-values.ts";
+import { findPatches, type OwnersOf } from "./find-patches.ts";
+import type { Patch, PatchGroup } from "./patch.ts";
 
 export interface CaptureInput {
   readonly source: JsonObject;
@@ -18,15 +17,15 @@ export interface CaptureInput {
   readonly roundTrip?: JsonObject;
   /** The places that were removed from the source and must not be stored. */
   readonly dropped?: readonly Path[];
-  readonly ownership?: Ownership;
+  readonly ownership?: OwnersOf;
 }
 
-/** Once our annotations are in it, an empty map of annotations looks like none. So it is stored, and never deleted. */
-export function withEmptyAnnotations(groups: EditGroup[], { source, target }: CaptureInput): EditGroup[] {
+/** Removing our annotations also removes the map that they leave empty. If the source had an empty map, this stores that. */
+export function withEmptyAnnotations(groups: PatchGroup[], { source, target }: CaptureInput): PatchGroup[] {
   if (groups.length === 0 || !isEmptyObject(getOwn(target.metadata, "annotations"))) return groups;
   const others = groups.filter(({ owner }) => owner.join() !== "metadata,annotations");
   if (!isEmptyObject(getOwn(source.metadata, "annotations"))) return others;
-  const edit: Edit = {
+  const patch: Patch = {
     kind: "set",
     path: ["metadata", "annotations"],
     value: {},
@@ -36,17 +35,17 @@ export function withEmptyAnnotations(groups: EditGroup[], { source, target }: Ca
     toleratedSiblings: [],
     owners: [],
   };
-  return [...others, { owner: edit.path, edits: [edit] }];
+  return [...others, { owner: patch.path, patches: [patch] }];
 }
 
-/** Finds the hidden fields: the edits that must be stored with the target, so that converting it back gives the source. */
-export function* capture(direction: Direction, input: CaptureInput): Steps<EditGroup[]> {
+/** Finds the hidden fields: the patches that must be stored with the target, so that converting it back gives the source. */
+export function* capture(direction: Direction, input: CaptureInput): Steps<PatchGroup[]> {
   const { source, target, dropped = [] } = input;
   const returned = input.roundTrip ?? (yield* runDirection(direction.reverse as Direction, target));
   // A rule may have filled a dropped place.
   const roundTrip = removeAt(returned, dropped);
   if (equal(source, roundTrip)) return [];
-  const groups = findEdits(direction.root, source, yield* baselineOf(direction, target, roundTrip), input.ownership);
+  const groups = findPatches(direction.root, source, yield* baselineOf(direction, target, roundTrip), input.ownership);
   if (groups.length === 0) return groups;
 
   // Where the target holds restored fields of its own, verification could later take them for a client's edits.
@@ -58,5 +57,5 @@ export function* capture(direction: Direction, input: CaptureInput): Steps<EditG
     return groups;
   }
   const fingerprint = checksumOf(direction, target);
-  return [...groups, { owner: [], edits: [{ kind: "checksum", path: [], hadCounterpart: false, fingerprint }] }];
+  return [...groups, { owner: [], patches: [{ kind: "checksum", path: [], hadCounterpart: false, fingerprint }] }];
 }

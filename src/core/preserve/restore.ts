@@ -1,24 +1,58 @@
-import { withoutDefaults } from "../crd/defaults.ts";
 import { equal, type JsonObject } from "../json/value.ts";
-import { type Applied, type ApplyOptions, applyEdits } from "./apply-edits.ts";
-import { type Baseline, baselineOf } from "./baseline.ts";
-import { findDeletedParents } from "./deleted-parents.ts";
-import type { Direction, Steps } from "./direction.ts";
-import { changesObject, type Edit } from "./edit.ts";
-import { arrangeEdits } from "./edit-tree.ts";
+import { findConflicts } from "./conflicts.ts";
+import { findCulprits } from "./culprits.ts";
+import { DeletedParents, type Witnesses } from "./deleted-parents.ts";
+import { type Direction, runDirection, type Steps, tryDirection } from "./direction.ts";
+import { type Baseline, baselineOf, checksumOf, formerBaselines } from "./edited-values.ts";
+import { arrangePatches, type Merged, merge } from "./merge.ts";
+import { changesObject, type Patch } from "./patch.ts";
 
-export interface RestoreInput extends Pick<ApplyOptions, "ownership" | "existedEarlier"> {
+export interface RestoreInput extends Witnesses {
   /** What the client sent, in the version that hides fields. */
   readonly target: JsonObject;
   /** That object, converted back by the rules alone. */
   readonly roundTrip: JsonObject;
-  readonly edits: readonly Edit[];
+  readonly patches: readonly Patch[];
+  /** The patches of fields that the client's version has gained since they were stored. It is right that those show there. */
+  readonly nowVisible?: ReadonlySet<Patch>;
 }
 
-export interface Restored {
-  readonly result: Applied;
-  /** The same restoration without some of the edits. */
-  without(withheld: ReadonlySet<Edit>): Applied;
+export interface Restored extends Merged {
+  /** The object converted to the client's version again, if verifying it took that. */
+  readonly reconverted?: JsonObject;
+}
+
+/** Merges again, without these patches. */
+type Remerge = (withheld: ReadonlySet<Patch>) => Merged;
+
+/**
+ * Makes sure that the client's edits win. Converts the merged object to the client's version again, and withholds the patches
+ * that make it differ from what the client sent.
+ */
+function* verify(direction: Direction, input: RestoreInput, merged: Merged, without: Remerge): Steps<Restored> {
+  const { target, roundTrip, patches, nowVisible } = input;
+  const suspects = merged.restored.filter((patch) => !nowVisible?.has(patch));
+  const unedited = (patch: Patch): boolean =>
+    patch.kind === "checksum" && patch.fingerprint === checksumOf(direction, target);
+  if (suspects.length === 0 || patches.some(unedited)) return merged;
+
+  // A program that fails may succeed next time, so its failure must never cost a hidden field.
+  const reconvert = direction.external ? runDirection : tryDirection;
+  const reconverted = yield* reconvert(direction, merged.object);
+  if (reconverted && equal(reconverted, target)) return { ...merged, reconverted };
+
+  const { withoutDefaults } = direction;
+  const unrestored = suspects.length === merged.restored.length ? roundTrip : without(new Set(suspects)).object;
+  const sent = withoutDefaults(target);
+  const expressible = withoutDefaults((yield* tryDirection(direction, unrestored)) ?? target);
+  const conflictsOf = (object: JsonObject | undefined): ReadonlySet<string> =>
+    object ? findConflicts(withoutDefaults(object), sent, expressible) : new Set([""]);
+  const conflicts = conflictsOf(reconverted);
+  if (conflicts.size === 0) return { ...merged, reconverted };
+  const culprits = yield* findCulprits(suspects, conflicts, function* trial(withheld) {
+    return conflictsOf(yield* reconvert(direction, without(withheld).object));
+  });
+  return without(culprits);
 }
 
 /**
@@ -26,24 +60,20 @@ export interface Restored {
  * result is in its source version.
  */
 export function* restore(direction: Direction, input: RestoreInput): Steps<Restored> {
-  const { target, roundTrip, edits, ownership, existedEarlier } = input;
-  const tree = arrangeEdits(edits);
-  const apply = (to: Baseline, deleted?: ApplyOptions["deleted"], withheld?: ApplyOptions["withheld"]): Applied =>
-    applyEdits(tree, direction.root, to, { ownership, existedEarlier, deleted, withheld });
-  const current = yield* baselineOf(direction, target, roundTrip);
-  let [baseline, result] = [current, apply(current)];
-
-  // Edits that were stored before this or a further version gained a default have that value in their fingerprints.
-  if (current.explicitTarget !== target && result.applied.length < edits.filter(changesObject).length) {
-    for (const explicit of [withoutDefaults(direction.table.target.schema, target), target]) {
-      if (equal(explicit, current.explicitTarget)) continue;
-      const earlier = yield* baselineOf(direction, target, roundTrip, explicit);
-      const other = apply(earlier);
-      if (other.applied.length > result.applied.length) [baseline, result] = [earlier, other];
-    }
+  const tree = arrangePatches(input.patches);
+  function attempt(baseline: Baseline): { merged: Merged; parents: DeletedParents; without: Remerge } {
+    const parents = new DeletedParents(direction, baseline, input);
+    const without: Remerge = (withheld) => merge(tree, direction.root, baseline, parents, withheld);
+    return { merged: merge(tree, direction.root, baseline, parents), parents, without };
   }
 
-  const deleted = yield* findDeletedParents(direction, current, result.recreated);
-  if (deleted.size > 0) result = apply(baseline, deleted);
-  return { result, without: (withheld) => apply(baseline, deleted, withheld) };
+  const baseline = yield* baselineOf(direction, input.target, input.roundTrip);
+  let best = attempt(baseline);
+  if (best.merged.restored.length < input.patches.filter(changesObject).length) {
+    for (const other of (yield* formerBaselines(direction, baseline)).map(attempt)) {
+      if (other.merged.restored.length > best.merged.restored.length) best = other;
+    }
+  }
+  const merged = (yield* best.parents.probe()) ? best.without(new Set()) : best.merged;
+  return yield* verify(direction, input, merged, best.without);
 }

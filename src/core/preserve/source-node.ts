@@ -1,26 +1,30 @@
 import { ANY, childSchema, type Schema, schemaAt } from "../crd/schema.ts";
-import { fingerprint } from "../json/hash.ts";
 import { asPattern, ITEM, isWildcard, matchesPrefix, type Path, type Step, samePath, VALUE } from "../json/path.ts";
 import { getAt, LASTING_FIELDS, putAt } from "../json/tree.ts";
-import { getOwn, isEmptyObject, isObject, isZero, type Json, type JsonObject, mapFields } from "../json/value.ts";
+import type { Json, JsonObject } from "../json/value.ts";
 import { FIRST, selectsFrom } from "../mapping/pairs.ts";
 import type { Table, UnionHint, VersionHints } from "../mapping/table.ts";
 import type { Counterpart } from "../mapping/translate.ts";
 import { translate } from "../mapping/translate.ts";
 import { listToMapKey, mapsMembers } from "../rules/codecs/codec.ts";
 import { keyPath } from "../rules/resolve-path.ts";
-import type { Precondition } from "./edit.ts";
 
 interface LinkContext {
   readonly table: Table;
   readonly hints: VersionHints;
-  /** Every path that a rule spells, every step in those, and the length of the longest. */
+  /** The paths that the rules name, the steps in those paths, and the length of the longest path. */
   readonly paths: readonly Path[];
   readonly names: ReadonlySet<Step>;
   readonly depth: number;
   /** Converts an object there and back. */
   readonly roundTrip: (object: JsonObject) => JsonObject;
   readonly byIndex: boolean;
+}
+
+/** One place of an object in the source version. The indexes in `indexed` are those of the round trip. */
+export interface SourcePlace {
+  readonly node: SourceNode;
+  readonly indexed: Path;
 }
 
 /** What preservation knows of one node of the source schema, in one direction. Children are made when first needed. */
@@ -37,8 +41,9 @@ export class SourceNode {
   readonly permanent: boolean;
   /** The depth of the nearest place, this one included, that `keep` names; 0 if there is none. */
   readonly keptDepth: number;
-  readonly #exclusive: readonly (readonly string[])[];
-  readonly #unions: readonly UnionHint[];
+  /** For an object: the groups of its fields that exclude each other, and its unions. */
+  readonly exclusive: readonly (readonly string[])[];
+  readonly unions: readonly UnionHint[];
   /** For a list: the sets of fields that may identify an item, the best first, and the field that `mapToList` makes a key. */
   readonly keySets: readonly (readonly string[])[];
   readonly mapKey: string | undefined;
@@ -48,14 +53,14 @@ export class SourceNode {
   readonly isSingleton: boolean;
   /** For a list: whether conversion keeps its items in order. */
   readonly ordered: boolean;
-  /** Whether the way back may write inside it: it has a counterpart, or a rule or code leads to a part of it. */
+  /** Whether converting back may write below this node: through its counterpart, a rule for a child, or code. */
   readonly writtenInside: boolean;
   /** Whether a codec maps it as a whole. */
   readonly hasValueCodec: boolean;
   readonly #context: LinkContext;
   /** The schema of its counterpart, which may name fields that this one only preserves. */
   readonly #targetSchema: Schema;
-  /** The place that was last asked about. Outside lists and maps it is always the same, and most lists are short. */
+  /** Caches the last lookup of counterparts. Outside lists and maps, every lookup has the same path. */
   #last: { readonly indexed: Path; readonly counterparts: readonly Counterpart[] };
   readonly #children = new Map<Step, SourceNode | undefined>();
 
@@ -77,8 +82,8 @@ export class SourceNode {
     this.inDeletableParent =
       path.length > 2 && parent !== undefined && (parent.inDeletableParent || (parent.deletable && !parent.permanent));
     this.keptDepth = hints.keep.some(here) ? path.length : (parent?.keptDepth ?? 0);
-    this.#exclusive = hints.exclusive.filter((hint) => here(hint.path)).map((hint) => hint.fields);
-    this.#unions = hints.unions?.filter((hint) => here(hint.path)) ?? [];
+    this.exclusive = hints.exclusive.filter((hint) => here(hint.path)).map((hint) => hint.fields);
+    this.unions = hints.unions?.filter((hint) => here(hint.path)) ?? [];
     this.mapKey = mapKey;
     const hinted = hints.listKeys.filter((hint) => here(hint.path)).map((hint) => hint.fields);
     const pathsOf = (fields: readonly string[]): Path[] => fields.map((field) => keyPath(schema, field));
@@ -113,7 +118,7 @@ export class SourceNode {
     return new SourceNode(context, source.schema, []);
   }
 
-  /** The same root, for edits that are known to leave every list in order. */
+  /** The same root, for patches that are known to leave every list in order. */
   byIndex(): SourceNode {
     return new SourceNode({ ...this.#context, byIndex: true }, this.schema, []);
   }
@@ -172,12 +177,6 @@ export class SourceNode {
     return path && (getAt(target, path) ?? undefined) !== undefined;
   }
 
-  /** The fingerprints of this place, given the target and what its round trip has here. */
-  preconditionAt(target: JsonObject, indexed: Path, roundTrip: Json | undefined): Precondition {
-    const path = roundTrip === undefined ? this.counterpart(indexed) : undefined;
-    return { roundTrip: fingerprint(roundTrip), target: path && fingerprint(getAt(target, path) ?? undefined) };
-  }
-
   /** For a list: whether this item would come back if it were the only one. */
   comesBack(indexed: Path, item: Json): boolean {
     const path = [...indexed.map((step) => (typeof step === "string" ? step : 0)), 0];
@@ -187,49 +186,5 @@ export class SourceNode {
       // An author's function wants more of the object.
       return false;
     }
-  }
-
-  get #excludesNothing(): boolean {
-    return this.#exclusive.length + this.#unions.length === 0;
-  }
-
-  /** For an object: what rules out a hidden value in this field, unless it stood beside that value from the start. */
-  exclusiveSiblings(object: Json | undefined, key: string): JsonObject[] {
-    if (this.#excludesNothing) return [];
-    return [...this.#otherMembers(object, key), ...this.#otherDiscriminators(object, key)];
-  }
-
-  /** Of each `union` in which this field is a hidden member, the discriminator, unless that names the field. */
-  #otherDiscriminators(object: Json | undefined, key: string): JsonObject[] {
-    return this.#unions.flatMap(({ discriminator, members }): JsonObject[] => {
-      const names = members.filter(({ field }) => field === key).map(({ value }) => value);
-      const tag = getOwn(object, discriminator);
-      if (names.length === 0 || !isZero(getOwn(object, key)) || (tag !== undefined && names.includes(tag))) return [];
-      return [{ [discriminator]: isZero(tag) ? null : (tag as Json) }];
-    });
-  }
-
-  /** Of each `exclusive` group that has this field, the other members that are there, if any is. */
-  #otherMembers(object: Json | undefined, key: string): JsonObject[] {
-    if (!isObject(object)) return [];
-    return this.#exclusive
-      .filter((group) => group.includes(key))
-      .map((group) => mapFields(object, (value, field) => (field !== key && group.includes(field) ? value : undefined)))
-      .filter((siblings) => !isEmptyObject(siblings));
-  }
-
-  /**
-   * `exclusiveSiblings`, less the groups whose members hold only zero values, which a Go client writes unasked. An empty object is a
-   * choice where the client's version offers several members, as `emptyDir: {}` is: Go then has pointers, and omits the rest.
-   */
-  chosenSiblings(object: Json | undefined, key: string): JsonObject[] {
-    if (this.#excludesNothing) return [];
-    const offered = (group: readonly string[]): string[] =>
-      group.filter((field) => field !== key && this.child(field)?.hasCounterpart);
-    const isChoice = ([field, value]: [string, Json]): boolean =>
-      !isZero(value) ||
-      (isObject(value) && this.#exclusive.some((group) => group.includes(field) && offered(group).length > 1));
-    const chosen = this.#otherMembers(object, key).filter((siblings) => Object.entries(siblings).some(isChoice));
-    return [...chosen, ...this.#otherDiscriminators(object, key)];
   }
 }

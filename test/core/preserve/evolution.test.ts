@@ -52,6 +52,19 @@ describe("stored annotations", () => {
     expect(later.convert(first.convert(widget("b", { l: expected }), "a"), "b").spec.l).toEqual(expected);
   });
 
+  test("restore after a field gains its present value as a default, which fingerprints then leave out", () => {
+    const later = conversion(widgetCrd({ a: { ...a, t: { ...integer, default: 5400 } }, b }), [
+      link("b", "a", [timeout]),
+    ]);
+    expect(later.convert(stored, "b")).toEqual(widget("b", spec));
+  });
+
+  test("restore after a further version gains such a default", () => {
+    const c = { ...a, t: { ...integer, default: 5400 } };
+    const later = conversion(widgetCrd({ a, b, c }), [link("b", "a", [timeout]), link("a", "c")]);
+    expect(later.convert(stored, "b")).toEqual(widget("b", spec));
+  });
+
   test("lose only the field that the author has removed", () => {
     const { g: _, ...fewer } = b;
     const dropped = [];

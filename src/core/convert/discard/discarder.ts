@@ -3,10 +3,9 @@ import { getAt, removeAt } from "../../json/tree.ts";
 import { equal, type JsonObject } from "../../json/value.ts";
 import { capture } from "../../preserve/capture.ts";
 import type { Direction, Steps } from "../../preserve/direction.ts";
+import { runDirection } from "../../preserve/direction.ts";
 import { restore } from "../../preserve/restore.ts";
-import { runDirection } from "../../preserve/run-direction.ts";
-import type { EditStore } from "../../preserve/stored/store.ts";
-import { verify } from "../../preserve/verify.ts";
+import type { PatchStore } from "../../preserve/stored/store.ts";
 import type { Model } from "../model.ts";
 
 // A discarded value must reach no annotation, not even as a fingerprint, in any link between its version and the one that
@@ -30,7 +29,7 @@ export class Discarder {
   readonly #destination: string;
   readonly #when: "never" | "atOnce" | "beforeCapturing";
 
-  constructor(model: Model, direction: Direction, destination: string, store: EditStore) {
+  constructor(model: Model, direction: Direction, destination: string, store: PatchStore) {
     this.#model = model;
     this.#direction = direction;
     this.#destination = destination;
@@ -63,7 +62,7 @@ export class Discarder {
  * The versions to visit before the way from `from` to `to`. The annotations of links behind the object may hold a value that
  * the way ahead discards, so the object first goes back through those links, which stores them anew without it.
  */
-export function detoursToDiscard(model: Model, from: string, to: string, store: EditStore): string[] {
+export function detoursToDiscard(model: Model, from: string, to: string, store: PatchStore): string[] {
   if (store.isEmpty || !model.discards(from, to).any) return [];
   return model.directions
     .filter((direction) => store.has(direction) && model.route(direction.from, to)?.[0] === direction)
@@ -90,9 +89,9 @@ export function* scrub(model: Model, object: JsonObject, from: string, to: strin
   const stale = next.table.pairs.filter(
     ({ kind, to }) => kind === "fold" && !equal(getAt(forward, to), getAt(cleaned, to)),
   );
-  const edits = groups
-    .flatMap((group) => group.edits)
+  const patches = groups
+    .flatMap((group) => group.patches)
     .filter(({ path }) => !stale.some(({ from }) => startsWith(path as Path, from)));
-  const input = { target: cleaned, roundTrip: yield* runDirection(next.reverse, cleaned), edits };
-  return (yield* verify(direction, input, yield* restore(direction, input))).result.object;
+  const input = { target: cleaned, roundTrip: yield* runDirection(next.reverse, cleaned), patches };
+  return (yield* restore(direction, input)).object;
 }

@@ -1,7 +1,7 @@
 import { fingerprint } from "../../json/hash.ts";
 import { ITEM } from "../../json/path.ts";
 import type { Json, JsonObject } from "../../json/value.ts";
-import type { ItemRef } from "../edit.ts";
+import type { ItemRef } from "../patch.ts";
 import type { SourceNode } from "../source-node.ts";
 import { keyOf } from "./keys.ts";
 import type { ListIndex } from "./list-index.ts";

@@ -13,21 +13,25 @@ import {
   mapItems,
   sortedKeys,
 } from "../../json/value.ts";
-import type { DescribeListEdit, ItemRef } from "../edit.ts";
+import type { DescribeListPatch, ItemRef } from "../patch.ts";
 import type { SourceNode } from "../source-node.ts";
 import { indexesByName, keyOf, keyText } from "./keys.ts";
 import { type Matches, matchEditedItems } from "./matching.ts";
 import { MAX_SKETCHED_ITEMS, type Sketch, sketchOf } from "./sketch.ts";
 
+// The third question of the merge: which item is this now?
+//
+// An item is found by its keys, or else by the hash of its content. If a client has edited it, `matching.ts` compares sketches.
+
 /** In a list's description, an item that needs no telling apart gets only this much of its hash. */
 const SHORT_HASH_LENGTH = 2;
 
-/** More than any rules give one list. A forged annotation must not make us index it once for each of its edits. */
+/** More than any rules give one list. A forged annotation must not make us index it once for each of its patches. */
 const MAX_KEY_SETS = 16;
 
-export type ListDescription = Pick<DescribeListEdit, "hashes" | "sketches">;
+export type ListDescription = Pick<DescribeListPatch, "hashes" | "sketches">;
 
-/** What a list looked like when its edits were captured, and all the items that those refer to. */
+/** What a list looked like when its patches were captured, and all the items that those refer to. */
 export interface EarlierList extends ListDescription {
   readonly refs: readonly ItemRef[];
 }
@@ -69,7 +73,7 @@ function alignHashes(earlier: readonly string[], now: readonly string[]): (numbe
   });
 }
 
-/** Looks up the items of one list: to refer to them when edits are captured, and to find them when those are applied. */
+/** Looks up the items of one list: to refer to them when patches are captured, and to find them when those are applied. */
 export class ListIndex {
   readonly #items: readonly Json[];
   readonly #schema: Schema;
@@ -147,7 +151,7 @@ export class ListIndex {
   }
 
   #findUnedited(hash: string, was: number): number | undefined {
-    // It was unique. If a client has repeated it since, the nearest is the likeliest original.
+    // The item was unique. If a client has copied it since, the nearest copy is most likely the original.
     if (this.#earlier?.hashes[was] !== hash) return nearestIndex(this.withHash(hash), was);
     this.#aligned ??= alignHashes(this.#earlier.hashes, this.#allHashes());
     const index = this.#aligned[was];

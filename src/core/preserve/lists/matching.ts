@@ -86,14 +86,14 @@ class Matcher {
     }
   }
 
-  /** The earlier item that a present one is most like. Those already matched compete, so a pasted sibling finds its model. */
+  /** The earlier item that a present one is most like. Matched items take part, so that a pasted copy of one matches no other. */
   #likeliestOrigin(item: Sketch, feature: Feature, candidates: Iterable<number>): number | undefined {
     const scores = [...candidates].map((old): [number, number] => {
       const earlier = this.#earlier[old] as Sketch;
       const sameName = item.name !== undefined && nameText(earlier) === nameText(item);
       return [old, similarity(earlier[feature], item[feature]) + Number(sameName)];
     });
-    // Of items that were equal, it is the one that has not been found.
+    // Among earlier items with equal content, one that is still unmatched is the origin.
     const content = (old: number): string => contentOf(this.#earlier[old] as Sketch);
     const open = new Set(scores.flatMap(([old]) => (this.matches.has(old) ? [] : [content(old)])));
     return uniqueBest(scores.filter(([old]) => !this.matches.has(old) || !open.has(content(old))));

@@ -2,7 +2,7 @@ import { childSchema, type Schema } from "../../crd/schema.ts";
 import { hash } from "../../json/hash.ts";
 import { ITEM } from "../../json/path.ts";
 import { getOwn, isObject, type Json } from "../../json/value.ts";
-import { plainValue } from "../zero-values.ts";
+import { plainValue } from "../spelling.ts";
 
 // Stored annotations hold sketches, so any change to what is hashed here is a new format.
 

@@ -8,7 +8,7 @@ import {
   withField,
 } from "../../json/value.ts";
 import { PRESERVED_PREFIX } from "../../rules/metadata.ts";
-import { restoredPaths } from "../edit.ts";
+import { restoredPaths } from "../patch.ts";
 import { fullBudget } from "./compression.ts";
 import { directionEnds, type Entry, openEntry, originOf, readEntry } from "./format.ts";
 
@@ -73,11 +73,11 @@ export function readPreserved(object: object): PreservedAnnotation[] {
   return openEntries(object).map(([annotation, entry]) => {
     if (entry?.link === undefined) return { annotation, paths: [] };
     if (own && entry.kind && entry.kind !== own) return { annotation, paths: [], otherKind: true };
-    const edits = readEntry(entry, budget);
+    const patches = readEntry(entry, budget);
     return {
       annotation,
       link: directionEnds(entry.link),
-      paths: typeof edits === "string" ? [] : restoredPaths(edits),
+      paths: typeof patches === "string" ? [] : restoredPaths(patches),
     };
   });
 }

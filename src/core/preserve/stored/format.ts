@@ -2,9 +2,9 @@ import { ConversionError } from "../../errors.ts";
 import { hash } from "../../json/hash.ts";
 import { canonicalJson, parseJson } from "../../json/text.ts";
 import { isObject, type Json, type JsonObject, MAX_DEPTH, nestsDeeper } from "../../json/value.ts";
-import { describePath, type Edit, type EditGroup, type EditPath, type EditStep, type ItemRef } from "../edit.ts";
 import { MAX_KEY_DEPTH } from "../lists/keys.ts";
 import { MAX_SKETCH_LEAVES, MAX_SKETCHED_ITEMS, SKETCH_HASH_LENGTH, type Sketch } from "../lists/sketch.ts";
+import { describePath, type ItemRef, type Patch, type PatchGroup, type PatchPath, type PatchStep } from "../patch.ts";
 import { compress, decompress, type UnpackBudget } from "./compression.ts";
 
 // Annotation format 1, and the only file that knows its letters. Users' clusters store it and fleets roll back, so every
@@ -12,7 +12,7 @@ import { compress, decompress, type UnpackBudget } from "./compression.ts";
 
 const FORMAT = 1;
 const COMPRESS_ABOVE = 2048;
-const MANY_EDITS = 1000;
+const MANY_PATCHES = 1000;
 /** More than the webhook accepts, for callers of the library. Text that is too short to compress cannot reach it. */
 const MAX_VALUE_DEPTH = 4 * MAX_DEPTH;
 
@@ -25,7 +25,7 @@ type StoredRef = number | JsonObject | readonly [hash: string, index?: number, k
 type StoredPath = readonly (string | StoredRef)[];
 
 /** The kind is told by the first of `i`, `o`, `s`, `u` and `v` that is there. With none of them it is a deletion. */
-interface StoredEdit {
+interface StoredPatch {
   readonly p: StoredPath;
   readonly c?: 1;
   readonly v?: Json;
@@ -42,8 +42,8 @@ interface StoredEdit {
   readonly u?: string;
 }
 
-/** What an annotation holds beside its origin, link and path: one edit of that path, or several, plainly or compressed. */
-type Content = Partial<StoredEdit> & { readonly e?: readonly StoredEdit[]; readonly z?: string };
+/** What an annotation holds beside its origin, link and path: one patch of that path, or several, plainly or compressed. */
+type Content = Partial<StoredPatch> & { readonly e?: readonly StoredPatch[]; readonly z?: string };
 
 /** Whose an annotation is, since controllers and backup tools copy annotations. Earlier releases stored neither part. */
 export interface Origin {
@@ -88,7 +88,7 @@ function writeRef(ref: ItemRef): StoredRef {
   }
 }
 
-function writePath(path: EditPath): StoredPath {
+function writePath(path: PatchPath): StoredPath {
   return path.map((step) => (typeof step === "string" ? step : writeRef(step)));
 }
 
@@ -99,56 +99,62 @@ function writeSketch({ name, leaves, rest, words }: Sketch): string {
 }
 
 /** The first `depth` steps of the path are those of the annotation, and are left out. */
-function writeEdit(edit: Edit, depth: number): StoredEdit {
-  const p = writePath(edit.path.slice(depth));
-  const c = edit.hadCounterpart ? 1 : undefined;
-  const x = "value" in edit && edit.toleratedSiblings.length > 0 ? edit.toleratedSiblings : undefined;
-  switch (edit.kind) {
+function writePatch(patch: Patch, depth: number): StoredPatch {
+  const p = writePath(patch.path.slice(depth));
+  const c = patch.hadCounterpart ? 1 : undefined;
+  const x = "value" in patch && patch.toleratedSiblings.length > 0 ? patch.toleratedSiblings : undefined;
+  switch (patch.kind) {
     case "set": {
-      const { roundTrip: w, target: t } = edit.precondition;
-      const n = edit.owners.length > 0 ? edit.owners : undefined;
-      return { c, m: edit.missingParents || undefined, n, p, t, v: edit.value, w, x };
+      const { roundTrip: w, target: t } = patch.precondition;
+      const n = patch.owners.length > 0 ? patch.owners : undefined;
+      return { c, m: patch.missingParents || undefined, n, p, t, v: patch.value, w, x };
     }
     case "delete":
-      return { c, m: edit.madeUpParents || undefined, p, t: edit.precondition.target, w: edit.precondition.roundTrip };
+      return {
+        c,
+        m: patch.madeUpParents || undefined,
+        p,
+        t: patch.precondition.target,
+        w: patch.precondition.roundTrip,
+      };
     case "insertItem": {
-      const b = edit.before && writeRef(edit.before);
-      return { b, c, i: edit.index, m: edit.missingParents || undefined, p, v: edit.value, x };
+      const b = patch.before && writeRef(patch.before);
+      return { b, c, i: patch.index, m: patch.missingParents || undefined, p, v: patch.value, x };
     }
     case "reorder":
-      return { c, o: edit.order.map(writeRef), p };
+      return { c, o: patch.order.map(writeRef), p };
     case "describeList":
-      return { c, k: edit.sketches.map(writeSketch).join(",") || undefined, p, s: edit.hashes.join(",") };
+      return { c, k: patch.sketches.map(writeSketch).join(",") || undefined, p, s: patch.hashes.join(",") };
     case "checksum":
-      return { p, u: edit.fingerprint };
+      return { p, u: patch.fingerprint };
   }
 }
 
-/** The edits as they are stored, before any compression. */
-export function editsText(edits: readonly Edit[], depth: number = 0): string {
-  return canonicalJson(edits.map((edit) => writeEdit(edit, depth)));
+/** The patches as they are stored, before any compression. */
+export function patchesText(patches: readonly Patch[], depth: number = 0): string {
+  return canonicalJson(patches.map((patch) => writePatch(patch, depth)));
 }
 
 /**
  * It does not depend on the value, so that server-side apply can add and remove each hidden field by itself. It does on the
  * origin, so that a copied annotation overwrites none of the object's own.
  */
-export function entryName({ kind, object }: Origin, link: string, owner: EditPath): string {
+export function entryName({ kind, object }: Origin, link: string, owner: PatchPath): string {
   return hash([kind, object ?? "", link, writePath(owner) as Json], 10);
 }
 
 export function writeEntry(
   { kind, object }: Origin,
   link: string,
-  { owner, edits }: EditGroup,
+  { owner, patches }: PatchGroup,
 ): Entry & { readonly unpackedLength: number } {
   const p = writePath(owner);
   const textOf = ({ b, c, e, i, k, m, n, o, s, t, u, v, w, x, z }: Content): string =>
     canonicalJson({ b, c, d: object, e, f: FORMAT, g: kind, i, k, l: link, m, n, o, p, s, t, u, v, w, x, z });
-  const stored = edits.map((edit) => writeEdit(edit, owner.length));
+  const stored = patches.map((patch) => writePatch(patch, owner.length));
   const single = stored.length === 1 && stored[0]?.p.length === 0 ? stored[0] : undefined;
-  // Many edits repeat their keys, and so are sure to be smaller when compressed.
-  const plain = stored.length > MANY_EDITS ? undefined : textOf(single ?? { e: stored });
+  // Many patches repeat their keys, and so are sure to be smaller when compressed.
+  const plain = stored.length > MANY_PATCHES ? undefined : textOf(single ?? { e: stored });
   if (plain && plain.length <= COMPRESS_ABOVE) return { text: plain, link, kind, object, unpackedLength: plain.length };
   if (stored.some(({ v }) => nestsDeeper(v, MAX_VALUE_DEPTH))) {
     throw new ConversionError(`it nests more than ${MAX_VALUE_DEPTH} deep, and cannot be preserved.`, {
@@ -178,7 +184,7 @@ export function openEntry(text: unknown): Entry | undefined {
 // Anyone who may update an object may write its annotations, so each reader below throws on what we would not write.
 
 function malformed(): never {
-  throw new TypeError("not an edit");
+  throw new TypeError("not a patch");
 }
 
 function readIndex(value: unknown): number {
@@ -209,7 +215,7 @@ function readRef(value: unknown): ItemRef {
   return key ? { kind: "repeatableKey", key, hash, index: index ?? 0 } : { kind: "content", hash, index };
 }
 
-function readPath(value: unknown): EditStep[] {
+function readPath(value: unknown): PatchStep[] {
   return readList(value, (step) => (typeof step === "string" ? step : readRef(step)));
 }
 
@@ -223,7 +229,7 @@ function readSketch(text: string): Sketch {
   };
 }
 
-function readEdit(stored: StoredEdit, owner: EditPath): Edit {
+function readPatch(stored: StoredPatch, owner: PatchPath): Patch {
   const { v: value, i, o, s, u } = stored;
   const path = owner.concat(readPath(stored.p));
   if (path.length > MAX_DEPTH || nestsDeeper(value, MAX_VALUE_DEPTH)) malformed();
@@ -248,14 +254,14 @@ function readEdit(stored: StoredEdit, owner: EditPath): Edit {
     : { kind: "set", path, hadCounterpart, value, precondition, missingParents: parents, toleratedSiblings, owners };
 }
 
-/** The edits of an annotation, with whole paths, or the reason why it is unusable. */
-export function readEntry(entry: Entry, budget: UnpackBudget): Edit[] | string {
+/** The patches of an annotation, with whole paths, or the reason why it is unusable. */
+export function readEntry(entry: Entry, budget: UnpackBudget): Patch[] | string {
   const body = entry.body ?? (parseJson(entry.text) as JsonObject);
   try {
-    if (body.e === undefined && body.z === undefined) return [readEdit(body as unknown as StoredEdit, [])];
+    if (body.e === undefined && body.z === undefined) return [readPatch(body as unknown as StoredPatch, [])];
     const owner = readPath(body.p);
     const stored = body.e ?? parseJson(decompress(body.z as string, budget));
-    return readList(stored, (edit) => readEdit(edit as StoredEdit, owner));
+    return readList(stored, (patch) => readPatch(patch as StoredPatch, owner));
   } catch {
     return budget.bytes < 0 ? "it unpacks past the limit" : "it is malformed";
   }

@@ -4,12 +4,12 @@ import { getOwn, type JsonObject } from "../../json/value.ts";
 import { lazy } from "../../lazy.ts";
 import { PRESERVED_PREFIX } from "../../rules/metadata.ts";
 import type { Direction } from "../direction.ts";
-import type { Edit, EditGroup, EditPath } from "../edit.ts";
+import type { Patch, PatchGroup, PatchPath } from "../patch.ts";
 import { annotationsOf, openEntries, withEntries } from "./annotations.ts";
 import { fullBudget } from "./compression.ts";
 import { directionName, type Entry, entryName, type Origin, originOf, readEntry, writeEntry } from "./format.ts";
 import { checkUnpackedSize, excessBytes, MAX_SEPARATE_ENTRIES, needsPacking, tooLarge } from "./size-limit.ts";
-import { validateEdit } from "./validate-edit.ts";
+import { validatePatch } from "./validate-patch.ts";
 
 /** An annotation of ours that is malformed or forged. The reason holds no value. */
 export interface DroppedAnnotation {
@@ -17,35 +17,35 @@ export interface DroppedAnnotation {
   readonly reason: string;
 }
 
-export interface TakenEdits {
-  readonly edits: readonly Edit[];
+export interface TakenPatches {
+  readonly patches: readonly Patch[];
   /** Those of places that the target version has gained since they were stored. */
-  readonly nowVisible: ReadonlySet<Edit>;
-  /** Those for the status of an object with another uid. They are not among `edits`. */
-  readonly ofOtherObjects: readonly Edit[];
+  readonly nowVisible: ReadonlySet<Patch>;
+  /** Those for the status of an object with another uid. They are not among `patches`. */
+  readonly ofOtherObjects: readonly Patch[];
   readonly dropped: readonly DroppedAnnotation[];
 }
 
-function isStatus(path: EditPath): boolean {
+function isStatus(path: PatchPath): boolean {
   return path[0] === "status";
 }
 
 /** As few groups as possible. Status stays apart, since it belongs to one object alone. */
-function pack(edits: readonly Edit[]): EditGroup[] {
+function pack(patches: readonly Patch[]): PatchGroup[] {
   const groups = [
-    { owner: [], edits: edits.filter(({ path }) => !isStatus(path)) },
-    { owner: ["status"], edits: edits.filter(({ path }) => isStatus(path)) },
+    { owner: [], patches: patches.filter(({ path }) => !isStatus(path)) },
+    { owner: ["status"], patches: patches.filter(({ path }) => isStatus(path)) },
   ];
-  return groups.filter((group) => group.edits.length > 0);
+  return groups.filter((group) => group.patches.length > 0);
 }
 
-function withoutSketches(edit: Edit): Edit[] {
-  if (edit.kind !== "describeList") return [edit];
-  return edit.hashes.length > 0 ? [{ ...edit, sketches: [] }] : [];
+function withoutSketches(patch: Patch): Patch[] {
+  if (patch.kind !== "describeList") return [patch];
+  return patch.hashes.length > 0 ? [{ ...patch, sketches: [] }] : [];
 }
 
 /** Our annotations of one object, while it is being converted without them. */
-export class EditStore {
+export class PatchStore {
   readonly malformed: DroppedAnnotation[] = [];
   readonly #origin: () => Origin;
   readonly #entries = new Map<string, Entry>();
@@ -90,26 +90,26 @@ export class EditStore {
     for (const [annotation] of this.#entriesOf(direction)) this.#entries.delete(annotation);
   }
 
-  /** Removes and gives the edits that were captured in this direction, less those that its schema and rules refuse. */
-  take(direction: Direction): TakenEdits {
+  /** Removes and gives the patches that were captured in this direction, less those that its schema and rules refuse. */
+  take(direction: Direction): TakenPatches {
     const taken = {
-      edits: [] as Edit[],
-      nowVisible: new Set<Edit>(),
-      ofOtherObjects: [] as Edit[],
+      patches: [] as Patch[],
+      nowVisible: new Set<Patch>(),
+      ofOtherObjects: [] as Patch[],
       dropped: [] as DroppedAnnotation[],
     };
     for (const [annotation, entry] of this.#entriesOf(direction)) {
       this.#entries.delete(annotation);
       const read = readEntry(entry, this.#readBudget);
       let reason = typeof read === "string" ? read : undefined;
-      for (const edit of typeof read === "string" ? [] : read) {
-        const node = validateEdit(direction.root, edit);
+      for (const patch of typeof read === "string" ? [] : read) {
+        const node = validatePatch(direction.root, patch);
         if (typeof node === "string") {
           reason = node;
           continue;
         }
-        (this.#isOfOtherObject(entry) ? taken.ofOtherObjects : taken.edits).push(edit);
-        if (node.hasCounterpart && !edit.hadCounterpart) taken.nowVisible.add(edit);
+        (this.#isOfOtherObject(entry) ? taken.ofOtherObjects : taken.patches).push(patch);
+        if (node.hasCounterpart && !patch.hadCounterpart) taken.nowVisible.add(patch);
       }
       if (reason !== undefined) taken.dropped.push({ annotation, reason });
     }
@@ -117,7 +117,7 @@ export class EditStore {
   }
 
   /** Gives the length of the entry's text before compression. */
-  #write(direction: Direction, group: EditGroup): number {
+  #write(direction: Direction, group: PatchGroup): number {
     const link = directionName(direction);
     const origin = isStatus(group.owner) ? this.#origin() : { kind: this.#origin().kind, object: undefined };
     let name = entryName(origin, link, group.owner);
@@ -127,38 +127,38 @@ export class EditStore {
     return entry.unpackedLength;
   }
 
-  add(direction: Direction, groups: readonly EditGroup[]): void {
+  add(direction: Direction, groups: readonly PatchGroup[]): void {
     if (groups.length === 0) return;
-    const edits = (): Edit[] => groups.flatMap((group) => group.edits);
-    // Very many edits are weighed first, since compressing them takes long and may be in vain.
-    const many = groups.some((group) => group.edits.length > MAX_SEPARATE_ENTRIES);
-    if (many) checkUnpackedSize(direction, edits, Infinity, this.#writeBudget);
+    const patches = (): Patch[] => groups.flatMap((group) => group.patches);
+    // Very many patches are weighed first, since compressing them takes long and may be in vain.
+    const many = groups.some((group) => group.patches.length > MAX_SEPARATE_ENTRIES);
+    if (many) checkUnpackedSize(direction, patches, Infinity, this.#writeBudget);
     let length = 0;
-    for (const group of groups.length > MAX_SEPARATE_ENTRIES ? pack(edits()) : groups) {
+    for (const group of groups.length > MAX_SEPARATE_ENTRIES ? pack(patches()) : groups) {
       length += this.#write(direction, group);
     }
-    if (!many) checkUnpackedSize(direction, edits, length, this.#writeBudget);
+    if (!many) checkUnpackedSize(direction, patches, length, this.#writeBudget);
   }
 
-  /** Removes the readable entries of these directions, and gives their edits. */
-  #unpack(directions: readonly Direction[]): Map<Direction, Edit[]> {
+  /** Removes the readable entries of these directions, and gives their patches. */
+  #unpack(directions: readonly Direction[]): Map<Direction, Patch[]> {
     const budget = fullBudget();
-    const unpacked = directions.map((direction): [Direction, Edit[]] => [
+    const unpacked = directions.map((direction): [Direction, Patch[]] => [
       direction,
       this.#entriesOf(direction).flatMap(([annotation, entry]) => {
-        const edits = readEntry(entry, budget);
-        if (typeof edits === "string") return [];
+        const patches = readEntry(entry, budget);
+        if (typeof patches === "string") return [];
         this.#entries.delete(annotation);
-        return this.#isOfOtherObject(entry) ? [] : edits;
+        return this.#isOfOtherObject(entry) ? [] : patches;
       }),
     ]);
-    return new Map(unpacked.filter(([, edits]) => edits.length > 0));
+    return new Map(unpacked.filter(([, patches]) => patches.length > 0));
   }
 
-  #repack(directions: readonly Direction[], change: (edit: Edit) => Edit[]): Map<Direction, Edit[]> {
+  #repack(directions: readonly Direction[], change: (patch: Patch) => Patch[]): Map<Direction, Patch[]> {
     const unpacked = this.#unpack(directions);
-    for (const [direction, edits] of unpacked) {
-      for (const group of pack(edits.flatMap(change))) this.#write(direction, group);
+    for (const [direction, patches] of unpacked) {
+      for (const group of pack(patches.flatMap(change))) this.#write(direction, group);
     }
     return unpacked;
   }
@@ -174,7 +174,7 @@ export class EditStore {
     const excess = (): number => excessBytes(others, this.#entries);
     if (needsPacking(others, this.#entries)) {
       // One or two large entries are compressed already.
-      if (this.#entries.size > 2) this.#repack(directions, (edit) => [edit]);
+      if (this.#entries.size > 2) this.#repack(directions, (patch) => [patch]);
       const unpacked = excess() > 0 ? this.#repack(directions, withoutSketches) : undefined;
       if (unpacked && excess() > 0) throw tooLarge(excess(), unpacked);
     }

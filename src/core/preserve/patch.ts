@@ -3,7 +3,7 @@ import { canonicalJson } from "../json/text.ts";
 import type { Json, JsonObject } from "../json/value.ts";
 import type { Sketch } from "./lists/sketch.ts";
 
-/** How an edit's path names one item of a list. */
+/** How a patch's path names one item of a list. */
 export type ItemRef =
   | { readonly kind: "index"; readonly index: number }
   /** Keys that the API server or a map keeps unique. An absent one is null. */
@@ -13,12 +13,12 @@ export type ItemRef =
   /** The hash of the item's content, and where it stood. A member of a set has no index. */
   | { readonly kind: "content"; readonly hash: string; readonly index?: number };
 
-export type EditStep = string | ItemRef;
-export type EditPath = readonly EditStep[];
+export type PatchStep = string | ItemRef;
+export type PatchPath = readonly PatchStep[];
 
 interface Located {
-  readonly path: EditPath;
-  /** Whether the target version had this place too when the edit was captured. */
+  readonly path: PatchPath;
+  /** Whether the target version had this place too when the patch was captured. */
   readonly hadCounterpart: boolean;
 }
 
@@ -39,7 +39,7 @@ interface AddsValue extends Located {
 }
 
 /** Sets a value that the round trip lost or changed. */
-export interface SetEdit extends AddsValue {
+export interface SetPatch extends AddsValue {
   readonly kind: "set";
   readonly precondition: Precondition;
   /** The field managers that claimed it, if it lies in a parent that a client of the target can delete. */
@@ -47,7 +47,7 @@ export interface SetEdit extends AddsValue {
 }
 
 /** Deletes a value that the round trip made up. */
-export interface DeleteEdit extends Located {
+export interface DeletePatch extends Located {
   readonly kind: "delete";
   readonly precondition: Precondition;
   /** How many of the nearest parents the source lacked too. They go with their last field. */
@@ -55,7 +55,7 @@ export interface DeleteEdit extends Located {
 }
 
 /** Puts back a list item that the target could not hold. */
-export interface InsertItemEdit extends AddsValue {
+export interface InsertItemPatch extends AddsValue {
   readonly kind: "insertItem";
   readonly index: number;
   /** The item that followed it. */
@@ -63,13 +63,13 @@ export interface InsertItemEdit extends AddsValue {
 }
 
 /** Puts a list's items in their earlier order. */
-export interface ReorderEdit extends Located {
+export interface ReorderPatch extends Located {
   readonly kind: "reorder";
   readonly order: readonly ItemRef[];
 }
 
-/** Changes nothing. It records what the list looked like, so that the other edits can find their items. */
-export interface DescribeListEdit extends Located {
+/** Changes nothing. It records what the list looked like, so that the other patches can find their items. */
+export interface DescribeListPatch extends Located {
   readonly kind: "describeList";
   /** The hash of each item, if some are equal; else none. */
   readonly hashes: readonly string[];
@@ -78,37 +78,37 @@ export interface DescribeListEdit extends Located {
 }
 
 /** Changes nothing. While the whole target has this fingerprint nothing was edited, and verification is skipped. */
-export interface ChecksumEdit extends Located {
+export interface ChecksumPatch extends Located {
   readonly kind: "checksum";
   readonly fingerprint: string;
 }
 
 /** One repair of what a round trip through the target version gets wrong. */
-export type Edit = SetEdit | DeleteEdit | InsertItemEdit | ReorderEdit | DescribeListEdit | ChecksumEdit;
+export type Patch = SetPatch | DeletePatch | InsertItemPatch | ReorderPatch | DescribeListPatch | ChecksumPatch;
 
-/** The edits that share one annotation, because server-side apply owns the place `owner` as a whole. */
-export interface EditGroup {
-  readonly owner: EditPath;
-  readonly edits: Edit[];
+/** The patches that share one annotation, because server-side apply owns the place `owner` as a whole. */
+export interface PatchGroup {
+  readonly owner: PatchPath;
+  readonly patches: Patch[];
 }
 
-export function changesObject(edit: Edit): boolean {
-  return edit.kind !== "describeList" && edit.kind !== "checksum";
+export function changesObject(patch: Patch): boolean {
+  return patch.kind !== "describeList" && patch.kind !== "checksum";
 }
 
 /** The path as text, without the values that identify list items. */
-export function describePath(path: EditPath): string {
+export function describePath(path: PatchPath): string {
   return formatPath(path.map((step) => (typeof step === "string" ? step : ITEM)));
 }
 
-/** The distinct places that these edits restore. The fields of an item that is restored as a whole are not listed apart. */
-export function restoredPaths(edits: readonly Edit[]): string[] {
-  const items = new Set(edits.flatMap(({ kind, path }) => (kind === "insertItem" ? canonicalJson(path) : [])));
-  const inItem = ({ path }: Edit): boolean =>
+/** The distinct places that these patches restore. The fields of an item that is restored as a whole are not listed apart. */
+export function restoredPaths(patches: readonly Patch[]): string[] {
+  const items = new Set(patches.flatMap(({ kind, path }) => (kind === "insertItem" ? canonicalJson(path) : [])));
+  const inItem = ({ path }: Patch): boolean =>
     path.some(
       (step, depth) =>
         typeof step !== "string" && depth + 1 < path.length && items.has(canonicalJson(path.slice(0, depth + 1))),
     );
-  const own = edits.filter((edit) => changesObject(edit) && !(items.size > 0 && inItem(edit)));
+  const own = patches.filter((patch) => changesObject(patch) && !(items.size > 0 && inItem(patch)));
   return [...new Set(own.map(({ path }) => describePath(path)))];
 }

@@ -1,31 +1,30 @@
-import { fingerprint } from "../json/hash.ts";
-import { ITEM, type Path } from "../json/path.ts";
+import { ITEM } from "../json/path.ts";
 import { canonicalJson } from "../json/text.ts";
 import { equal, getOwn, isEmptyObject, isObject, isOwn, type Json, type JsonObject } from "../json/value.ts";
-import type { Baseline } from "./baseline.ts";
-import type { Edit, EditGroup, EditPath, ItemRef } from "./edit.ts";
+import { countMissing, isMadeUp } from "./deleted-parents.ts";
+import { type Baseline, preconditionAt, toleratedSiblings } from "./edited-values.ts";
 import { alignItems } from "./lists/alignment.ts";
 import { referToHiddenItem, referToItem } from "./lists/item-refs.ts";
 import { ListIndex } from "./lists/list-index.ts";
-import type { Ownership } from "./ownership.ts";
-import type { SourceNode } from "./source-node.ts";
+import type { ItemRef, Patch, PatchGroup, PatchPath } from "./patch.ts";
+import type { SourceNode, SourcePlace } from "./source-node.ts";
 import { MAX_SEPARATE_ENTRIES, outweigh } from "./stored/size-limit.ts";
 
 /** Below this depth a difference is stored whole, which bounds the length of paths. */
 const MAX_SPLIT_DEPTH = 32;
-/** No more edits than these are worth weighing against their value. */
-const FEW_EDITS = 100;
-/** Edits of more whole items than these would outweigh their list, and making them takes seconds. */
-const MAX_ITEM_EDITS = 20_000;
+/** Up to this many patches are always stored, without comparing their size with that of the whole value. */
+const FEW_PATCHES = 100;
+/** Past this many replaced items a list is stored whole. Their patches would be larger, and take seconds to make. */
+const MAX_ITEM_PATCHES = 20_000;
 
 type Value = Json | undefined;
 
+/** Short names for the field managers that claim a place. */
+export type OwnersOf = (place: SourcePlace, roundTrip: JsonObject) => string[];
+
 /** Where the comparison of the source with its round trip stands. */
-interface Cursor {
-  readonly node: SourceNode;
-  readonly path: EditPath;
-  /** The same path with the round trip's indexes. */
-  readonly indexed: Path;
+interface CaptureCursor extends SourcePlace {
+  readonly path: PatchPath;
   /** Set inside something that server-side apply owns as a whole: the length of that thing's path. */
   readonly ownerDepth: number | undefined;
   /** How many of the nearest parents the round trip lacks, and how many the source lacks. */
@@ -37,61 +36,61 @@ interface Cursor {
   readonly inValue: boolean;
 }
 
-/** An edit, and the length of the path of what server-side apply owns around it, if that is more than its own place. */
-interface Found {
-  readonly edit: Edit;
+/** A patch, and the length of the path of what server-side apply owns around it, if that is more than its own place. */
+interface FoundPatch {
+  readonly patch: Patch;
   readonly ownerDepth: number | undefined;
 }
 
 /** Whether an object that did not come back at all is stored field by field, so that each can be owned or merged. */
-function splitsFields({ node, ownerDepth }: Cursor, object: JsonObject): boolean {
+function splitsFields({ node, ownerDepth }: CaptureCursor, object: JsonObject): boolean {
   const granular = ownerDepth === undefined && !node.schema.atomic;
   return (granular || node.writtenInside) && !isEmptyObject(object) && node.knowsFields(object);
 }
 
-function splitsItems({ node, ownerDepth }: Cursor, list: Json[]): boolean {
+function splitsItems({ node, ownerDepth }: CaptureCursor, list: Json[]): boolean {
   const granular = ownerDepth === undefined && (node.schema.keys !== undefined || node.schema.set === true);
   return (granular || node.writtenInside) && list.length > 0 && node.child(ITEM) !== undefined;
 }
 
-/** Whether a value is better stored whole than by these edits. The hidden fields of items never count against it. */
-function isRegrouped({ node }: Cursor, value: Json, found: readonly Found[]): boolean {
-  const movesItems = ({ kind, path }: Edit): boolean => kind === "reorder" || typeof path.at(-1) !== "string";
-  const edits = found.map(({ edit }) => edit).filter((edit) => node.hasValueCodec || movesItems(edit));
-  const count = edits.reduce((sum, edit) => sum + (edit.kind === "reorder" ? edit.order.length : 1), 0);
-  // Edits with annotations of their own let apply own each part, which is worth their room until they are packed anyway.
+/** Whether a value is better stored whole than by these patches. The hidden fields of items never count against it. */
+function isRegrouped({ node }: CaptureCursor, value: Json, found: readonly FoundPatch[]): boolean {
+  const movesItems = ({ kind, path }: Patch): boolean => kind === "reorder" || typeof path.at(-1) !== "string";
+  const patches = found.map(({ patch }) => patch).filter((patch) => node.hasValueCodec || movesItems(patch));
+  const count = patches.reduce((sum, patch) => sum + (patch.kind === "reorder" ? patch.order.length : 1), 0);
+  // Separate annotations let server-side apply own each part. That is worth their size until there are so many that we pack them.
   const separate = found.some(({ ownerDepth }) => ownerDepth === undefined);
-  return count > (separate ? MAX_SEPARATE_ENTRIES : FEW_EDITS) && outweigh(edits, value);
+  return count > (separate ? MAX_SEPARATE_ENTRIES : FEW_PATCHES) && outweigh(patches, value);
 }
 
 /** Whether most items of a very long list are missing from its round trip, or are scalars that came back changed. */
 function isMostlyReplaced(source: Json[], roundTrip: Json[], partners: readonly (number | undefined)[]): boolean {
-  if (source.length <= MAX_ITEM_EDITS) return false;
+  if (source.length <= MAX_ITEM_PATCHES) return false;
   const replaced = source.filter((item, index) => {
     const partner = partners[index];
     return partner === undefined || (typeof item !== "object" && item !== roundTrip[partner]);
   });
-  return replaced.length > Math.max(MAX_ITEM_EDITS, source.length / 2);
+  return replaced.length > Math.max(MAX_ITEM_PATCHES, source.length / 2);
 }
 
 /** Walks the source beside its round trip. `explicit` is always the same place of the baseline's explicit round trip. */
-class EditFinder {
-  readonly found: Found[] = [];
+class PatchFinder {
+  readonly found: FoundPatch[] = [];
   readonly #baseline: Baseline;
-  readonly #ownership: Ownership | undefined;
+  readonly #ownership: OwnersOf | undefined;
 
-  constructor(baseline: Baseline, ownership: Ownership | undefined) {
+  constructor(baseline: Baseline, ownership: OwnersOf | undefined) {
     this.#ownership = ownership;
     this.#baseline = baseline;
   }
 
-  compare(cursor: Cursor, source: Value, roundTrip: Value, explicit: Value): void {
+  compare(cursor: CaptureCursor, source: Value, roundTrip: Value, explicit: Value): void {
     if (source === roundTrip) return;
     if (cursor.inValue || source === undefined || !(Array.isArray(source) || cursor.node.hasValueCodec)) {
       this.#compareParts(cursor, source, roundTrip, explicit);
       return;
     }
-    // A codec or code that regroups a large value makes an edit of every part. The value itself is then smaller.
+    // A codec or code that regroups a large value makes a patch of every part. The value itself is then smaller.
     const start = this.found.length;
     this.#compareParts({ ...cursor, inValue: true }, source, roundTrip, explicit);
     if (isRegrouped(cursor, source, this.found.slice(start))) {
@@ -100,7 +99,7 @@ class EditFinder {
     }
   }
 
-  #compareParts(cursor: Cursor, source: Value, roundTrip: Value, explicit: Value): void {
+  #compareParts(cursor: CaptureCursor, source: Value, roundTrip: Value, explicit: Value): void {
     if (cursor.path.length < MAX_SPLIT_DEPTH) {
       if (this.#comparesFields(cursor, source, roundTrip)) {
         this.#compareFields(cursor, source as JsonObject | undefined, roundTrip as JsonObject | undefined, explicit);
@@ -115,18 +114,18 @@ class EditFinder {
   }
 
   /** Status is left out, since a write to it may lack the uid, and then costs its hidden fields their owners. */
-  #ownersOf(cursor: Cursor): string[] {
+  #ownersOf(cursor: CaptureCursor): string[] {
     const { node, indexed, ownerDepth } = cursor;
     const watched =
       node.inDeletableParent && ownerDepth === undefined && indexed[0] !== "status" && !indexed.includes(ITEM);
-    return (watched && this.#ownership?.ownersOf(cursor, this.#baseline.roundTrip)) || [];
+    return (watched && this.#ownership?.(cursor, this.#baseline.roundTrip)) || [];
   }
 
-  #storeWhole(cursor: Cursor, value: Value, explicit: Value): void {
-    const { node, path, ownerDepth, missingParents, madeUpParents, exclusiveSiblings: toleratedSiblings } = cursor;
+  #storeWhole(cursor: CaptureCursor, value: Value, explicit: Value): void {
+    const { node, path, ownerDepth, missingParents, madeUpParents, exclusiveSiblings } = cursor;
     const hadCounterpart = node.hasCounterpart;
-    const precondition = node.preconditionAt(this.#baseline.explicitTarget, cursor.indexed, explicit);
-    const edit: Edit =
+    const precondition = preconditionAt(this.#baseline, cursor, explicit);
+    const patch: Patch =
       value === undefined
         ? { kind: "delete", path, hadCounterpart, precondition, madeUpParents }
         : {
@@ -136,31 +135,24 @@ class EditFinder {
             value,
             precondition,
             missingParents,
-            toleratedSiblings,
+            toleratedSiblings: exclusiveSiblings,
             owners: this.#ownersOf(cursor),
           };
-    this.found.push({ edit, ownerDepth });
+    this.found.push({ patch, ownerDepth });
   }
 
-  /** How many of its children's nearest parents, this one included, no client of the target could have deleted. */
-  #missingBelow({ node, path, indexed, missingParents }: Cursor, roundTrip: Value): number {
-    if (node.permanent || typeof path.at(-1) !== "string") return 0;
-    if (!node.deletable && !node.opaque) return missingParents > 0 ? missingParents + 1 : 0;
-    return roundTrip === undefined || node.presentIn(this.#baseline.target, indexed) === false ? missingParents + 1 : 0;
-  }
-
-  #comparesFields(cursor: Cursor, source: Value, roundTrip: Value): boolean {
-    const { node, path, indexed } = cursor;
+  #comparesFields(cursor: CaptureCursor, source: Value, roundTrip: Value): boolean {
+    const { node, path } = cursor;
     if (!isObject(roundTrip)) return roundTrip === undefined && isObject(source) && splitsFields(cursor, source);
     if (source === undefined) {
       return typeof path.at(-1) === "string" && !isEmptyObject(roundTrip) && node.knowsFields(roundTrip);
     }
-    // Restoring removes a parent that deletions empty if the client's object lacks it, so this one must be set whole.
-    return isObject(source) && !(isEmptyObject(source) && node.presentIn(this.#baseline.target, indexed) === false);
+    // Restoring removes a made-up parent once its last field is deleted. An empty one in the source must therefore be set whole.
+    return isObject(source) && !(isEmptyObject(source) && isMadeUp(this.#baseline, cursor));
   }
 
   #compareFields(
-    cursor: Cursor,
+    cursor: CaptureCursor,
     given: JsonObject | undefined,
     roundTrip: JsonObject | undefined,
     explicit: Value,
@@ -170,12 +162,12 @@ class EditFinder {
     for (const key in source) if (isOwn(source, key) && !equal(source[key], getOwn(roundTrip, key))) keys.push(key);
     for (const key in roundTrip) if (isOwn(roundTrip, key) && !isOwn(source, key)) keys.push(key);
     if (keys.length === 0) return;
-    const missingParents = this.#missingBelow(cursor, roundTrip);
+    const missingParents = countMissing(this.#baseline, cursor, roundTrip, cursor.missingParents);
     const ownerDepth = cursor.ownerDepth ?? (cursor.node.schema.atomic ? cursor.path.length : undefined);
     for (const key of keys.sort()) {
       const node = cursor.node.child(key);
       if (node === undefined) continue;
-      const siblings = cursor.node.exclusiveSiblings(explicit, key).map((fields) => fingerprint(fields) as string);
+      const siblings = toleratedSiblings(cursor.node, explicit, key);
       const child = {
         node,
         path: [...cursor.path, key],
@@ -190,7 +182,7 @@ class EditFinder {
     }
   }
 
-  #compareItems(cursor: Cursor, source: Json[], given: Json[] | undefined, explicit: Value): void {
+  #compareItems(cursor: CaptureCursor, source: Json[], given: Json[] | undefined, explicit: Value): void {
     const { node, path, exclusiveSiblings } = cursor;
     const itemNode = node.child(ITEM);
     if (itemNode === undefined) return;
@@ -204,7 +196,7 @@ class EditFinder {
     const returned = new ListIndex(explicitItems, node);
     const refer = (index: number): ItemRef => referToItem(node, returned, index).ref;
     const listDepth = cursor.ownerDepth ?? path.length;
-    const itemCursor = (ref: ItemRef, index: number, ownedApart: boolean): Cursor => ({
+    const itemCursor = (ref: ItemRef, index: number, ownedApart: boolean): CaptureCursor => ({
       node: itemNode,
       path: [...path, ref],
       indexed: [...cursor.indexed, index],
@@ -224,18 +216,18 @@ class EditFinder {
       const before = next === undefined ? undefined : refer(next);
       const { ref, ownedApart } = referToHiddenItem(node, item, index, sourceIndex, returned);
       const at = itemCursor(ref, ITEM, ownedApart);
-      const edit: Edit = {
+      const patch: Patch = {
         kind: "insertItem",
         path: at.path,
         hadCounterpart: itemNode.hasCounterpart,
-        // An item with keys is inserted with those alone, and each other field is an edit of its own.
+        // An item with keys is inserted with those alone, and each other field is a patch of its own.
         value: ref.kind === "key" ? ref.key : item,
-        missingParents: this.#missingBelow(cursor, given),
+        missingParents: countMissing(this.#baseline, cursor, given, cursor.missingParents),
         toleratedSiblings: exclusiveSiblings,
         index,
         before,
       };
-      this.found.push({ edit, ownerDepth: at.ownerDepth });
+      this.found.push({ patch, ownerDepth: at.ownerDepth });
       if (ref.kind === "key") this.compare(at, item, ref.key, ref.key);
     };
 
@@ -249,34 +241,34 @@ class EditFinder {
     for (let index = 0; index < roundTrip.length; index++) if (!paired.has(index)) compareItem(undefined, index);
     const list = { path, hadCounterpart: node.hasCounterpart };
     if (order.some((partner, index) => partner < (order[index - 1] ?? 0))) {
-      this.found.push({ edit: { kind: "reorder", ...list, order: order.map(refer) }, ownerDepth: listDepth });
+      this.found.push({ patch: { kind: "reorder", ...list, order: order.map(refer) }, ownerDepth: listDepth });
     }
     const description = returned.describe();
     if (description)
-      this.found.push({ edit: { kind: "describeList", ...list, ...description }, ownerDepth: listDepth });
+      this.found.push({ patch: { kind: "describeList", ...list, ...description }, ownerDepth: listDepth });
   }
 }
 
-function groupByOwner(found: readonly Found[]): EditGroup[] {
-  const groups = new Map<string | Edit, EditGroup>();
-  for (const { edit, ownerDepth } of found) {
-    const owner = edit.path.slice(0, ownerDepth);
-    const name = ownerDepth === undefined ? edit : canonicalJson(owner);
-    const group = groups.get(name) ?? { owner, edits: [] };
-    group.edits.push(edit);
+function groupByOwner(found: readonly FoundPatch[]): PatchGroup[] {
+  const groups = new Map<string | Patch, PatchGroup>();
+  for (const { patch, ownerDepth } of found) {
+    const owner = patch.path.slice(0, ownerDepth);
+    const name = ownerDepth === undefined ? patch : canonicalJson(owner);
+    const group = groups.get(name) ?? { owner, patches: [] };
+    group.patches.push(patch);
     groups.set(name, group);
   }
   return [...groups.values()];
 }
 
-/** The edits that turn the baseline's round trip into the source. */
-export function findEdits(
+/** The patches that turn the baseline's round trip into the source. */
+export function findPatches(
   root: SourceNode,
   source: JsonObject,
   baseline: Baseline,
-  ownership?: Ownership,
-): EditGroup[] {
-  const finder = new EditFinder(baseline, ownership);
+  ownership?: OwnersOf,
+): PatchGroup[] {
+  const finder = new PatchFinder(baseline, ownership);
   const start = {
     node: root,
     path: [],
