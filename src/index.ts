@@ -1,40 +1,35 @@
-export type { Links } from "./core/convert/conversion.ts";
 export { withoutDiscarded } from "./core/convert/discard/without-discarded.ts";
-export type * from "./core/convert/types.ts";
-export type { Crd, Untyped } from "./core/crd/crd.ts";
-export type { Schema } from "./core/crd/schema.ts";
+export type { Conversion } from "./core/convert/types.ts";
+export type { Crd } from "./core/crd/crd.ts";
 export { ConversionError, DefinitionError, isConversionError, isDefinitionError } from "./core/errors.ts";
 export { parseJson, stringifyJson } from "./core/json/text.ts";
-export type { Json, JsonObject } from "./core/json/value.ts";
-export { type PreservedAnnotation, readPreserved, withoutPreserved } from "./core/preserve/stored/annotations.ts";
-export {
-  consume,
-  copy,
-  custom,
-  discard,
-  exclusive,
-  fill,
-  fold,
-  hide,
-  keep,
-  link,
-  listKey,
-  move,
-  under,
-  union,
-} from "./core/rules/builders.ts";
+export { readPreserved, withoutPreserved } from "./core/preserve/stored/annotations.ts";
+export { consume } from "./core/rules/builders/consume.ts";
+export { copy } from "./core/rules/builders/copy.ts";
+export { custom } from "./core/rules/builders/custom.ts";
+export { discard } from "./core/rules/builders/discard.ts";
+export { exclusive } from "./core/rules/builders/exclusive.ts";
+export { fill } from "./core/rules/builders/fill.ts";
+export { fold } from "./core/rules/builders/fold.ts";
+export { hide } from "./core/rules/builders/hide.ts";
+export { keep } from "./core/rules/builders/keep.ts";
+export { listKey } from "./core/rules/builders/list-key.ts";
+export { move } from "./core/rules/builders/move.ts";
+export { under } from "./core/rules/builders/under.ts";
+export { union } from "./core/rules/builders/union.ts";
 export { apiGroup } from "./core/rules/codecs/api-group.ts";
-export { type AnyCodec, codec, invert, normalize } from "./core/rules/codecs/codec.ts";
+export { codec, invert, normalize } from "./core/rules/codecs/codec.ts";
 export { coerce } from "./core/rules/codecs/coerce.ts";
 export { mapToList, singleton } from "./core/rules/codecs/collections.ts";
+export type { Codec } from "./core/rules/codecs/definition.ts";
 export { durationToSeconds } from "./core/rules/codecs/duration.ts";
 export { enumMap } from "./core/rules/codecs/enum-map.ts";
-export { type QuantityUnit, quantity } from "./core/rules/codecs/quantity.ts";
+export { quantity } from "./core/rules/codecs/quantity.ts";
 export { scale } from "./core/rules/codecs/scale.ts";
 export { split } from "./core/rules/codecs/split.ts";
 export { yamlText } from "./core/rules/codecs/yaml-text.ts";
-export { flattenRules } from "./core/rules/flatten.ts";
-export type * from "./core/rules/types.ts";
-export { type ConversionOptions, conversion } from "./zod/conversion.ts";
+export { type Link, link } from "./core/rules/links.ts";
+export type { Rule } from "./core/rules/rule.ts";
+export type { Draft, Source } from "./core/rules/typed-arguments.ts";
+export { conversion } from "./zod/conversion.ts";
 export { type DefinedCrd, defineCrd } from "./zod/define-crd.ts";
-export type { CrdOptions, PrinterColumn, Subresources, VersionOptions } from "./zod/options.ts";

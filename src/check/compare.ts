@@ -1,10 +1,11 @@
-import { hopsOf, linkBetween, rulesOf } from "../core/convert/routes.ts";
+import { hopsOf, rulesOf } from "../core/convert/routes.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import { GOVERNED, type Shape, shapeAt } from "../core/crd/openapi.ts";
 import { typesOverlap } from "../core/crd/schema.ts";
-import { isSelector, matchesPrefix, type Path, parsePath, samePath } from "../core/json/path.ts";
+import { ITEM, isSelector, matchesPrefix, type Path, samePath } from "../core/json/path.ts";
 import type { Counterpart } from "../core/mapping/translate.ts";
-import { structureOf } from "../core/rules/codecs/codec.ts";
+import { structureOf } from "../core/rules/codecs/definition.ts";
+import { effectsIn, type Place, placesOf } from "../core/rules/effects.ts";
 import { childrenOf, versionShape } from "../objects/shape.ts";
 
 export interface SchemaField {
@@ -41,13 +42,16 @@ function asItem(counterpart: Counterpart): Counterpart {
 /** The places of `from` that rules on the way to `to` read, drop or derive, though they may have no counterpart. */
 function namedByRules(conversion: Conversion, from: string, to: string): Path[] {
   return hopsOf(conversion.route(from, to) ?? []).flatMap(([version, next]) => {
-    const link = linkBetween(conversion, version, next);
-    const paths = rulesOf(link).flatMap((rule): Path[] => {
-      if ("from" in rule) return [parsePath(version === link?.from ? rule.from : rule.to)];
-      if (!("version" in rule) || rule.version !== version) return [];
-      if (rule.rule === "union") return [[...parsePath(rule.path), rule.discriminator]];
-      return rule.rule === "discard" || rule.rule === "consume" ? [parsePath(rule.path)] : [];
-    });
+    const paths = rulesOf(conversion, version, next)
+      .flatMap(({ effects }) => effects)
+      .flatMap((effect): Place[] => {
+        if (effect.effect === "hint" && effect.union)
+          return [{ ...effect, path: [...effect.path, effect.union.discriminator] }];
+        return effect.effect === "pair" || (effect.effect === "remove" && effect.fate !== "hidden")
+          ? placesOf(effect)
+          : [];
+      })
+      .flatMap((place) => (place.version === version ? [place.path] : []));
     // A rule for one item of a list leaves the others unaccounted for.
     const whole = paths.filter((path) => !path.some(isSelector));
     return version === from
@@ -61,8 +65,8 @@ export function compareVersions(conversion: Conversion, manifest: object, from: 
   const other = versionShape(manifest, to);
   const discards = conversion.discards(from, to);
   const [namedHere, namedThere] = [namedByRules(conversion, from, to), namedByRules(conversion, to, from)];
-  const hiddenOnPurpose = rulesOf(linkBetween(conversion, from, to)).flatMap((rule) =>
-    rule.rule === "hide" ? [parsePath(rule.path)] : [],
+  const hiddenOnPurpose = effectsIn(rulesOf(conversion, from, to), "remove").flatMap(({ fate, path }) =>
+    fate === "hidden" ? [path.at(-1) === ITEM ? path.slice(0, -1) : path] : [],
   );
   const matches: FieldMatch[] = [];
   const hidden: SchemaField[] = [];

@@ -1,4 +1,4 @@
-import { hopsOf, namedByCode, runsCode, withRules } from "../core/convert/routes.ts";
+import { hopsOf, namedByCode, runsCode, withEffects } from "../core/convert/routes.ts";
 import { shapeAt } from "../core/crd/openapi.ts";
 import { formatPath, type Path, samePath } from "../core/json/path.ts";
 import { updateAt } from "../core/json/tree.ts";
@@ -46,7 +46,7 @@ export async function fieldsReadByCode(comparison: SchemaComparison): Promise<Sc
   const generator = generatorFor(comparison);
   const withoutCustom = conversion.external
     ? undefined
-    : withRules(conversion, (rule) => (rule.rule === "custom" ? [] : rule));
+    : withEffects(conversion, (effect) => (effect.effect === "code" ? [] : effect));
   const differ = (a: JsonObject, b: JsonObject): boolean => !equal(withoutEmptyParents(a), withoutEmptyParents(b));
   function* attempt(place: SchemaField, object: JsonObject): Work<[SchemaField, read: boolean] | undefined> {
     const without = updateAt(object, place.path, () => undefined) as JsonObject;

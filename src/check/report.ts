@@ -1,3 +1,4 @@
+import type { RuleDescription } from "../core/rules/rule.ts";
 import type { LawReport } from "./laws/try-laws.ts";
 import type { Violation } from "./laws/violation.ts";
 
@@ -77,32 +78,11 @@ export function finding(code: FindingCode, details: Omit<Finding, "code" | "seve
   return { code, severity, ...details, remedy };
 }
 
-/** One line of a link's table. */
-export interface Row {
-  /** `code` is a field that a custom function or a hook converts; `lost` is hidden where nothing preserves it. */
-  readonly what:
-    | "moved"
-    | "folded"
-    | "copied"
-    | "filled"
-    | "code"
-    | "hidden"
-    | "lost"
-    | "discarded"
-    | "consumed"
-    | "custom"
-    | "keyed"
-    | "exclusive"
-    | "union"
-    | "kept";
-  readonly version: string;
-  readonly path: string;
-  /** Where it lands in the other version. */
-  readonly target?: string;
-  readonly codec?: string;
-  /** The other arguments of the rule or its codec, such as a list's keys. */
-  readonly detail?: string;
-}
+/**
+ * One line of a link's table: a rule, or a field that no rule names. Such a field is `hidden`, `code` if a custom function
+ * or a hook converts it, or `lost` where nothing preserves it.
+ */
+export type Row = RuleDescription;
 
 export interface LinkTable {
   readonly from: string;

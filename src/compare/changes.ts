@@ -1,11 +1,10 @@
+import { effectsOf } from "../core/convert/routes.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import { type Schema, schemaAt } from "../core/crd/schema.ts";
 import { type Difference, differences } from "../core/json/diff.ts";
-import { parsePath } from "../core/json/path.ts";
 import { getAt, keysOf } from "../core/json/tree.ts";
 import { equal, getOwn, isObject, type Json, type JsonObject, mapFields } from "../core/json/value.ts";
 import { PRESERVED_PREFIX } from "../core/rules/metadata.ts";
-import { flattenRules } from "../index.ts";
 import { groupPath } from "./group-path.ts";
 import { versionOf } from "./kube-object.ts";
 import { Groups } from "./tally.ts";
@@ -49,9 +48,8 @@ function isMerelyEmpty(schema: Schema, { path, before, after }: Difference): boo
 }
 
 /** The annotations that the function's `consume` rules name. */
-function consumedAnnotations({ links }: Conversion): string[] {
-  const rules = links.flatMap((link) => (link.crdshift === "link" ? flattenRules(link) : []));
-  const paths = rules.flatMap((rule) => (rule.rule === "consume" ? [parsePath(rule.path)] : []));
+function consumedAnnotations(conversion: Conversion): string[] {
+  const paths = effectsOf(conversion, "remove").flatMap(({ fate, path }) => (fate === "consumed" ? [path] : []));
   return paths.flatMap(([top, map, name]) => (top === "metadata" && map === "annotations" ? [String(name)] : []));
 }
 

@@ -1,8 +1,10 @@
+import type { Plugin } from "esbuild";
 import type { BundleFiles } from "./companions.ts";
-import { compileForBundle, FUNCTION_MODULE, LAMBDA_PRELUDE } from "./compile.ts";
+import { compileForBundle, FUNCTION_MODULE } from "./compile.ts";
 import { importWarnings } from "./hook-imports.ts";
 import type { LoadedFunction } from "./load.ts";
 import { writeBundle } from "./output.ts";
+import { ownModule } from "./package.ts";
 import { lambdaWarnings, programsOf } from "./programs.ts";
 import { buildRelease } from "./release.ts";
 import { portableMap } from "./source-map.ts";
@@ -29,9 +31,16 @@ export interface FunctionBundle extends Bundle {
   readonly release: string;
 }
 
+const lambdaLibrary: Plugin = {
+  name: "crdshift-lambda-library",
+  setup(esbuild): void {
+    const path = ownModule("src/webhook/adapters/lambda-library");
+    esbuild.onResolve({ filter: /^crdshift$/ }, () => ({ path, sideEffects: false }));
+  },
+};
+
 const ENTRIES = {
-  lambda: (options: string): string => `import "${LAMBDA_PRELUDE}";
-    import { createHandler } from "crdshift/lambda";
+  lambda: (options: string): string => `import { createHandler } from "crdshift/lambda";
     import exported from "${FUNCTION_MODULE}";
     export const handler = createHandler([exported].flat(Infinity), ${options});`,
   node: (options: string): string => `import { serve } from "crdshift/node";
@@ -44,7 +53,7 @@ export async function bundleFunction(loaded: LoadedFunction, options: BundleOpti
   const release = await buildRelease(loaded);
   tryStart(loaded, release);
   const entry = ENTRIES[options.runtime](JSON.stringify({ ...options.options, release: release.id }));
-  const { code, map } = await compileForBundle(loaded, entry);
+  const { code, map } = await compileForBundle(loaded, entry, options.runtime === "lambda" ? [lambdaLibrary] : []);
   const files: BundleFiles = new Map([
     ["index.mjs", { content: `${code}//# sourceMappingURL=index.mjs.map\n` }],
     ["index.mjs.map", { content: portableMap(map, loaded.folder) }],

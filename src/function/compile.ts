@@ -2,12 +2,10 @@ import { resolve } from "node:path";
 import { type BuildFailure, type BuildOptions, build, type Message, type Plugin } from "esbuild";
 import { type FunctionPlace, shown } from "./locate.ts";
 import { moduleLocations } from "./module-location.ts";
-import { entryPoints, ownModule, PACKAGE_ROOT } from "./package.ts";
+import { entryPoints, PACKAGE_ROOT } from "./package.ts";
 
 /** The name under which an entry module imports the function. */
 export const FUNCTION_MODULE = "crdshift:function";
-/** The name of the module that a Lambda bundle runs before the function. */
-export const LAMBDA_PRELUDE = "crdshift:lambda-prelude";
 
 export interface FunctionSource extends FunctionPlace {
   /** The module that stands for the index file of a function that has none. */
@@ -38,9 +36,6 @@ function resolvePackages(source: FunctionSource): Plugin {
       esbuild.onResolve({ filter: /^crdshift:function$/ }, () =>
         source.index ? { path: source.index } : { path: "index", namespace: "implicit" },
       );
-      esbuild.onResolve({ filter: /^crdshift:lambda-prelude$/ }, () => ({
-        path: ownModule("src/webhook/adapters/lambda-prelude"),
-      }));
       esbuild.onLoad({ filter: /^/, namespace: "implicit" }, () => ({
         contents: source.implicitIndex,
         resolveDir: source.folder,

@@ -1,5 +1,5 @@
 import { toCrd } from "../core/crd/crd.ts";
-import type { ExternalLink } from "../core/rules/types.ts";
+import type { ExternalLink } from "../core/rules/links.ts";
 import { bundledCall } from "./bundled.ts";
 import { type DiscoveredFolder, discoverHooks, findHooksDir, routesFor } from "./discover.ts";
 import { hookLinks } from "./links.ts";

@@ -1,6 +1,6 @@
 import { dirname, isAbsolute } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { ExternalLink } from "../core/rules/types.ts";
+import type { ExternalLink } from "../core/rules/links.ts";
 import { HookCalls } from "./calls.ts";
 import type { HookOptions } from "./types.ts";
 

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { ConversionError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json/value.ts";
-import type { ConvertRequest, ExternalCall, ExternalLink } from "../core/rules/types.ts";
+import type { ConvertRequest, ExternalCall, ExternalLink } from "../core/rules/links.ts";
 import { hookEnvironment, limitFrom } from "./environment.ts";
 import { hookFailure } from "./response.ts";
 import { runHook } from "./run.ts";

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { stringifyJson } from "../core/json/text.ts";
 import type { JsonObject } from "../core/json/value.ts";
-import type { ExternalCall } from "../core/rules/types.ts";
+import type { ExternalCall } from "../core/rules/links.ts";
 import { ifProcessEnds } from "./cleanup.ts";
 import { runProcess } from "./process.ts";
 import { convertedObjects, failedMessageOf, hookFailure, parseResponse } from "./response.ts";

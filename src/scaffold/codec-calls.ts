@@ -1,4 +1,4 @@
-import type { Codec } from "../core/rules/types.ts";
+import type { Codec } from "../core/rules/codecs/definition.ts";
 import {
   apiGroup,
   codec,

@@ -1,3 +1,4 @@
+import { asRule } from "../core/rules/rule.ts";
 import type { Crd } from "../core/crd/crd.ts";
 import { isDefinitionError } from "../core/errors.ts";
 import { startsWith } from "../core/json/path.ts";
@@ -31,8 +32,9 @@ function moveOf({ left, right, match, clash, certain, translation: known }: Pair
 
 /** A rule below a list that becomes something else only makes sense beside the rule that says so. */
 function withPrerequisites(proposal: Proposal, uncertain: readonly Pair[]): Proposal {
-  const { field, rule, evidence } = proposal;
-  const isOwn = ({ left, right }: Pair): boolean => left === field && "to" in rule && rule.to === right.text;
+  const { field, paths, evidence } = proposal;
+  const isOwn = ({ left, right }: Pair): boolean =>
+    left === field && paths.left !== undefined && paths.right === right.path;
   const needs = uncertain
     .filter((pair) => startsWith(field.path, pair.left.path) && !isOwn(pair))
     .map(({ left }) => `only with the rule for ${left.text}`);
@@ -59,7 +61,7 @@ function acceptable(crd: Crd, { from, to, existing = [] }: LinkStart, proposals:
   const grow = (kept: Proposal[], more: Proposal[]): Proposal[] => {
     if (more.length === 0) return kept;
     try {
-      conversion(two, [link(from, to, [...existing, ...[...kept, ...more].map(({ rule }) => rule)])]);
+      conversion(two, [link(from, to, [...existing.map(asRule), ...[...kept, ...more].map(({ rule }) => rule)])]);
       return [...kept, ...more];
     } catch (error) {
       if (!isDefinitionError(error)) throw error;

@@ -1,5 +1,6 @@
 import { ITEM, type Path, startsWith } from "../core/json/path.ts";
 import { getOwn, isObject, type Json, type JsonObject, withField } from "../core/json/value.ts";
+import { toCodec } from "../core/rules/codecs/codec.ts";
 import type { Pair } from "./alignment.ts";
 import { type Field, isScalar } from "./field.ts";
 import { holdsDuration } from "./translation.ts";
@@ -11,7 +12,7 @@ function sample(field: Field, { translation }: Pair): Json | undefined {
   if (!isScalar(field)) return undefined;
   if (Array.isArray(schema.enum)) return schema.enum[0];
   if (type !== "string") return type === "boolean" || 90;
-  if (translation?.call.codec.types[1] === "integer" || holdsDuration(field)) return "1m30s";
+  if ((translation && toCodec(translation.call.codec).types[1] === "integer") || holdsDuration(field)) return "1m30s";
   return schema.pattern || schema.format ? undefined : "example";
 }
 

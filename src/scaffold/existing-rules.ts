@@ -1,5 +1,6 @@
-import { formatPath, ITEM, isWildcard, type Path, parsePath, VALUE } from "../core/json/path.ts";
-import type { FlatRule } from "../core/rules/types.ts";
+import { formatPath, ITEM, isWildcard, type Path, VALUE } from "../core/json/path.ts";
+import { effectsIn, isTwoWay } from "../core/rules/effects.ts";
+import type { CompiledRule } from "../core/rules/rule.ts";
 import type { Match } from "./alignment.ts";
 import type { Field } from "./field.ts";
 
@@ -7,7 +8,7 @@ import type { Field } from "./field.ts";
 export interface LinkStart {
   readonly from: string;
   readonly to: string;
-  readonly existing?: readonly FlatRule[];
+  readonly existing?: readonly CompiledRule[];
 }
 
 /** What an author's rules have settled, in the terms in which two versions are aligned. */
@@ -60,21 +61,20 @@ export function readExistingRules(
   const gone = { left: new Set<string>(), right: new Set<string>() };
   const keyed = new Set<string>();
   const [written, moves] = [new Set<string>(), new Map<string, [Path, Path]>()];
-  const spelled = (path: string): string => formatPath(parsePath(path));
-  for (const rule of existing) {
-    if (rule.rule === "fold") gone.left.add(spelled(rule.from));
-    if (rule.rule === "copy") gone.right.add(spelled(rule.to));
-    if (rule.rule === "listKey") keyed.add(spelled(rule.path));
-    if (rule.rule === "union") {
-      gone[rule.version === from ? "left" : "right"].add(formatPath([...parsePath(rule.path), rule.discriminator]));
-    }
-    if (rule.rule === "discard" || rule.rule === "consume" || (rule.rule === "hide" && !rule.when)) {
-      // Where both versions have the field, it goes from both.
-      for (const side of [gone.left, gone.right]) side.add(spelled(rule.path));
-    }
-    if (rule.rule !== "move") continue;
-    written.add(spelled(rule.from));
-    const [source, target] = [parsePath(rule.from), parsePath(rule.to)];
+  for (const { version, path, keys, union } of effectsIn(existing, "hint")) {
+    if (keys) keyed.add(formatPath(path));
+    if (union) gone[version === from ? "left" : "right"].add(formatPath([...path, union.discriminator]));
+  }
+  for (const { path, when } of effectsIn(existing, "remove")) {
+    // Where both versions have the field, it goes from both.
+    if (!when) for (const side of [gone.left, gone.right]) side.add(formatPath(path));
+  }
+  for (const pair of effectsIn(existing, "pair")) {
+    const [source, target] = [pair.from.path, pair.to.path];
+    if (pair.sharesTarget) gone.left.add(formatPath(source));
+    if (pair.keepsSource) gone.right.add(formatPath(target));
+    if (!isTwoWay(pair)) continue;
+    written.add(formatPath(source));
     // One end is a label, or something else that the schemas do not list.
     if (!fieldAt(leftRoot, source)) gone.right.add(formatPath(target));
     if (!fieldAt(rightRoot, target)) gone.left.add(formatPath(source));

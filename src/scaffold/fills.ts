@@ -1,8 +1,8 @@
-import { linkBetween, rulesOf } from "../core/convert/routes.ts";
+import { effectsOf, linkBetween } from "../core/convert/routes.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import { withDefaults } from "../core/crd/defaults.ts";
 import { ANY, schemaAt } from "../core/crd/schema.ts";
-import { type Path, parsePath, samePath, startsWith } from "../core/json/path.ts";
+import { type Path, samePath, startsWith } from "../core/json/path.ts";
 import { getOwn, type Json } from "../core/json/value.ts";
 import type { Field } from "./field.ts";
 import { type Proposal, proposeFill } from "./proposal.ts";
@@ -38,8 +38,8 @@ export function proposeFills(conversion: Conversion, root: Field, version: strin
   if (link?.crdshift !== "link") return [];
   const filled = route.slice(1).flatMap((next, index) => {
     const own = route[index] as string;
-    return rulesOf(linkBetween(conversion, own, next))
-      .flatMap((rule) => (rule.rule === "fill" && rule.version === own ? [parsePath(rule.path)] : []))
+    return effectsOf(conversion, "supply", own, next)
+      .flatMap((supply) => (supply.version === own ? [supply.path] : []))
       .flatMap((path) => (own === version ? [path] : conversion.translate(own, version, path).map((one) => one.path)));
   });
   const stored = (path: Path): Path[] => conversion.translate(version, storage, path).map((one) => one.path);

@@ -2,8 +2,10 @@ import { exposeInternal, namedByCode, rulesOf } from "../core/convert/routes.ts"
 import type { Conversion } from "../core/convert/types.ts";
 import { type Crd, compactCrd } from "../core/crd/crd.ts";
 import { storageVersion, versionNames } from "../core/crd/manifest.ts";
-import { parsePath } from "../core/json/path.ts";
+import { formatPath, parsePath } from "../core/json/path.ts";
 import type { JsonObject } from "../core/json/value.ts";
+import { effectsIn } from "../core/rules/effects.ts";
+import { asRule } from "../core/rules/rule.ts";
 import { conversion, link } from "../index.ts";
 import { type DraftLink, draftLink } from "./draft-link.ts";
 import type { ExistingConversion } from "./existing-function.ts";
@@ -22,7 +24,7 @@ export function define(crd: Crd, links: readonly DraftLink[]): Conversion {
   return conversion(
     crd,
     links.map(({ from, to, existing = [], proposals }) =>
-      link(from, to, [...existing, ...proposals.map(({ rule }) => rule)]),
+      link(from, to, [...existing.map(asRule), ...proposals.map(({ rule }) => rule)]),
     ),
   );
 }
@@ -48,14 +50,14 @@ function missingLinks(versions: readonly string[], linked: readonly string[]): L
 function withoutRepeatedKeys(links: readonly DraftLink[]): DraftLink[] {
   const keyed = new Set(
     links
-      .flatMap(({ existing = [] }) => existing)
-      .flatMap((rule) => (rule.rule === "listKey" ? `${rule.version} ${rule.path}` : [])),
+      .flatMap(({ existing = [] }) => effectsIn(existing, "hint"))
+      .flatMap(({ version, path, keys }) => (keys ? `${version} ${formatPath(path)}` : [])),
   );
   return links.map((one) => ({
     ...one,
-    proposals: one.proposals.filter(({ rule, active }) => {
+    proposals: one.proposals.filter(({ rule, paths, field, active }) => {
       if (rule.rule !== "listKey") return true;
-      const list = `${rule.version} ${rule.path}`;
+      const list = `${paths.left ? one.from : one.to} ${field.text}`;
       const repeated = keyed.has(list);
       if (active) keyed.add(list);
       return !repeated;
@@ -92,7 +94,7 @@ export function draftLinks(source: JsonObject, existing?: ExistingConversion): D
   const roots = readVersions(manifest);
   const drafts = start.links.flatMap((one, index) => {
     if (one.crdshift !== "link") return [];
-    const rules = index < kept.length ? rulesOf(one) : undefined;
+    const rules = index < kept.length ? rulesOf(start, one.from, one.to) : undefined;
     return withoutCoded(start, draftLink(crd, roots, { from: one.from, to: one.to, existing: rules }));
   });
   const links = withoutRepeatedKeys(drafts);

@@ -1,6 +1,6 @@
 import { formatPath, type Path } from "../core/json/path.ts";
 import type { Json } from "../core/json/value.ts";
-import type { Rule } from "../core/rules/types.ts";
+import type { Rule } from "../core/rules/rule.ts";
 import { fill, fold, listKey, move } from "../index.ts";
 import type { CodecCall } from "./codec-calls.ts";
 import type { Field } from "./field.ts";

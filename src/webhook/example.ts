@@ -1,8 +1,9 @@
+import { effectsOf } from "../core/convert/routes.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import { type Schema, schemaAt } from "../core/crd/schema.ts";
-import { isSelector, type Path, parsePath } from "../core/json/path.ts";
+import { isSelector, type Path } from "../core/json/path.ts";
 import { isObject, type Json, type JsonObject, setOwn } from "../core/json/value.ts";
-import { flattenRules } from "../core/rules/flatten.ts";
+import { isTwoWay } from "../core/rules/effects.ts";
 import { defineProbe } from "./probe.ts";
 
 const SAMPLES: Readonly<Record<string, Json>> = { string: "example", integer: 1, number: 1, boolean: true };
@@ -15,10 +16,9 @@ function sampleOf(schema: Schema | undefined): Json | undefined {
 
 /** Places whose conversion shows something: first those that a rule moves, then the other fields of `spec`. */
 function showyPaths(conversion: Conversion, version: string): Path[] {
-  const rules = conversion.links.flatMap((link) =>
-    link.crdshift === "link" && link.from === version ? flattenRules(link) : [],
-  );
-  const moved = rules.flatMap((rule) => (rule.rule === "move" && !rule.codec ? [parsePath(rule.from)] : []));
+  const moved = effectsOf(conversion, "pair")
+    .filter((pair) => pair.from.version === version && isTwoWay(pair) && !pair.codec)
+    .map(({ from }) => from.path);
   const fields = schemaAt(conversion.schema(version), ["spec"])?.properties?.keys() ?? [];
   return [...moved, ...[...fields].map((name) => ["spec", name])].filter((path) => path[0] !== "metadata");
 }

@@ -1,7 +1,8 @@
 import { conversion } from "../core/convert/conversion.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import type { JsonObject } from "../core/json/value.ts";
-import { link, move } from "../core/rules/builders.ts";
+import { move } from "../core/rules/builders/move.ts";
+import { link } from "../core/rules/links.ts";
 
 export const PROBE_GROUP = "probe.crdshift.dev";
 

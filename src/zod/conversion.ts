@@ -32,7 +32,19 @@ export function conversion<Versions = Untyped>(
   links: Links<NoInfer<Versions> & Untyped>,
   options: ConversionOptions,
 ): Conversion<Versions>;
-export function conversion(source: object, links: Links<Untyped> = [], options: ConversionOptions = {}): Conversion {
+export function conversion(source: object, links?: Links<Untyped>, options?: ConversionOptions): Conversion {
+  const defined = uncheckedConversion(source, links, options);
+  // Reading the rules compiles them, which is what finds the wrong ones.
+  for (const kind of [defined, defined.claim]) kind?.rules;
+  return defined;
+}
+
+/** The same, except that the rules are checked when they are first used, and throw from that call. */
+export function uncheckedConversion(
+  source: object,
+  links: Links<Untyped> = [],
+  options: ConversionOptions = {},
+): Conversion {
   defining("the options of conversion", () => refuseUnknown(options, ["internal"]));
   const toOpenApi = (schema: Json, name: string): Json =>
     isZodSchema(schema) ? defining(`internal version ${name}`, () => structural(schema, [])) : schema;

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Json, type JsonObject, withoutPreserved } from "crdshift";
+import { withoutPreserved } from "crdshift";
 import { parsePath } from "../../src/core/json/path.ts";
 import { removeAt } from "../../src/core/json/tree.ts";
-import { isEmptyObject, isObject, mapFields } from "../../src/core/json/value.ts";
+import { isEmptyObject, isObject, type Json, type JsonObject, mapFields } from "../../src/core/json/value.ts";
 import { readDocuments } from "../../src/files/read.ts";
 import { CORPUS_DIR } from "../support/corpus.ts";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { flattenRules, parseJson, withoutPreserved } from "crdshift";
+import { parseJson, withoutPreserved } from "crdshift";
 import { describe, expect, test } from "vitest";
 import { PRESERVED_PREFIX } from "../../src/core/rules/metadata.ts";
 import { listFiles, readDocuments } from "../../src/files/read.ts";
@@ -69,9 +69,7 @@ describe.skipIf(!hasCorpus)("the corpus", () => {
     const source = readFileSync(join(corpusFunction("capi-kubeadmconfig"), "index.ts"), "utf8");
     expect(source.split("\n").length).toBeLessThanOrEqual(100);
     const converters = await Promise.all(corpusEntries().map(load));
-    const declarative = converters.filter(({ links }) =>
-      links.flatMap(flattenRules).every(({ rule }) => rule !== "custom"),
-    );
+    const declarative = converters.filter(({ rules }) => rules.every(({ name }) => name !== "custom"));
     expect(converters).toHaveLength(13);
     expect(declarative.length).toBeGreaterThanOrEqual(9);
   });

@@ -1,11 +1,12 @@
-import { linkBetween, rulesOf, withRules } from "../../core/convert/routes.ts";
+import { linkBetween, rulesOf, withEffects } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { differences } from "../../core/json/diff.ts";
-import { parsePath } from "../../core/json/path.ts";
+import { formatPath } from "../../core/json/path.ts";
 import type { JsonObject } from "../../core/json/value.ts";
-import type { FlatRule, Link } from "../../core/rules/types.ts";
+import { type Effect, isTwoWay, type Place } from "../../core/rules/effects.ts";
+import type { CompiledRule } from "../../core/rules/rule.ts";
 import { firstMatch } from "../../manifests/findings.ts";
-import { rowText, ruleRow } from "../rows.ts";
+import { rowText } from "../rows.ts";
 
 /** What one rule does to one object. */
 export interface AppliedRule {
@@ -23,54 +24,45 @@ interface Crossing {
   readonly result: JsonObject;
 }
 
-function has(object: JsonObject, path: string): boolean {
-  return firstMatch(object, parsePath(path)) !== undefined;
+function has(object: JsonObject, { path }: Place): boolean {
+  return firstMatch(object, path) !== undefined;
 }
 
 function changedPlaces(before: JsonObject, after: JsonObject): string[] {
   return differences(before, after, "byIndex").flatMap(({ place }) => (place === "apiVersion" ? [] : place));
 }
 
-/** The places of the result that would differ without one rule. */
-async function effectOf({ conversion, to, source, result }: Crossing, link: Link, index: number): Promise<string[]> {
-  let position = 0;
-  const without = withRules(conversion, (rule, own) => (own === link && position++ === index ? [] : rule));
+/** The places of the result that would differ without one effect. */
+async function placesChangedBy(effect: Effect, { conversion, to, source, result }: Crossing): Promise<string[]> {
+  const without = withEffects(conversion, (other) => (other === effect ? [] : other));
   return changedPlaces(await without.convertAsync(source, to, { preserve: false }), result);
 }
 
-async function explainRule(crossing: Crossing, link: Link, rule: FlatRule, index: number): Promise<AppliedRule[]> {
+async function explainEffect(effect: Effect, rule: CompiledRule, crossing: Crossing): Promise<AppliedRule[]> {
   const { from, source, result } = crossing;
-  const row = ruleRow(rule, link.from);
-  const byEffect = async (label: string, why: string): Promise<AppliedRule[]> =>
-    (await effectOf(crossing, link, index)).map((place) => ({ label, text: `${place}  (${why})` }));
-  switch (rule.rule) {
-    case "move":
-    case "copy":
-    case "fold": {
+  const { name, link, description } = rule;
+  const byTrial = async (label: string, why: string): Promise<AppliedRule[]> =>
+    (await placesChangedBy(effect, crossing)).map((place) => ({ label, text: `${place}  (${why})` }));
+  switch (effect.effect) {
+    case "pair": {
       const forward = from === link.from;
-      const [path, target] = forward ? [rule.from, rule.to] : [rule.to, rule.from];
-      if (!has(source, path) || (!forward && rule.rule !== "move")) return [];
-      const fate = has(result, target) ? "" : ", but the value has no form there";
-      return [{ label: row.what, text: rowText({ ...row, path, target }) + fate }];
+      const [start, end] = forward ? [effect.from, effect.to] : [effect.to, effect.from];
+      if (!has(source, start) || !(forward || isTwoWay(effect))) return [];
+      const text = rowText({ ...description, path: formatPath(start.path), target: formatPath(end.path) });
+      return [{ label: description.what, text: has(result, end) ? text : `${text}, but the value has no form there` }];
     }
-    case "discard":
-    case "consume":
+    case "remove":
+      if (effect.fate === "hidden") return effect.version === from ? byTrial("left out", name) : [];
       // Where both versions have a discarded field, it goes in both directions.
-      return has(source, rule.path) && (rule.version === from || !has(result, rule.path))
-        ? [{ label: row.what, text: rule.path }]
+      return has(source, effect) && (effect.version === from || !has(result, effect))
+        ? [{ label: effect.fate, text: formatPath(effect.path) }]
         : [];
-    case "fill":
-      return rule.version === from ? [] : byEffect("filled", "fill");
-    case "custom":
-      return byEffect("by code", `custom's ${from === link.from ? "up" : "down"}`);
-    case "union":
-      return rule.version === from ? [] : byEffect("filled", "union: the member that is set");
-    case "hide":
-      return rule.version === from ? byEffect("left out", "hide") : [];
-    case "keep":
-    case "listKey":
-    case "exclusive":
-      return [];
+    case "supply":
+      return effect.version === from ? [] : byTrial(description.what, name);
+    case "code":
+      return effect.from.version === from ? byTrial("by code", `${name}'s ${from === link.from ? "up" : "down"}`) : [];
+    case "hint":
+      return effect.union && effect.version !== from ? byTrial("filled", `${name}: the member that is set`) : [];
   }
 }
 
@@ -82,7 +74,8 @@ export async function appliedRules(crossing: Crossing): Promise<AppliedRule[]> {
     return places.map((place) => ({ label: "by code", text: `${place}  (${link?.name})` }));
   }
   const applied: AppliedRule[] = [];
-  for (const [index, rule] of rulesOf(link).entries())
-    applied.push(...(await explainRule(crossing, link, rule, index)));
+  for (const rule of rulesOf(crossing.conversion, link.from, link.to)) {
+    for (const effect of rule.effects) applied.push(...(await explainEffect(effect, rule, crossing)));
+  }
   return applied;
 }

@@ -5,7 +5,8 @@ import { findUnknownFields } from "../../core/crd/schema.ts";
 import { isConversionError } from "../../core/errors.ts";
 import { formatPath, parsePath } from "../../core/json/path.ts";
 import type { JsonObject } from "../../core/json/value.ts";
-import { type PreservedAnnotation, readPreserved, withoutPreserved } from "../../index.ts";
+import type { PreservedAnnotation } from "../../core/preserve/stored/annotations.ts";
+import { readPreserved, withoutPreserved } from "../../index.ts";
 import { hiddenPart } from "../../manifests/convert-object.ts";
 import { type AppliedRule, appliedRules } from "./applied-rules.ts";
 

@@ -1,10 +1,11 @@
-import { hopsOf, linkBetween, rulesOf } from "../../core/convert/routes.ts";
+import { effectsOf, rulesOf } from "../../core/convert/routes.ts";
 import type { Shape } from "../../core/crd/openapi.ts";
 import { ANY, acceptsType, type Schema, schemaAt } from "../../core/crd/schema.ts";
 import { formatPath, ITEM, type Path, samePath, VALUE } from "../../core/json/path.ts";
 import { getAt, putAt } from "../../core/json/tree.ts";
 import { equal, getOwn, type Json, type JsonObject } from "../../core/json/value.ts";
-import { structureOf } from "../../core/rules/codecs/codec.ts";
+import { structureOf } from "../../core/rules/codecs/definition.ts";
+import { effectsIn } from "../../core/rules/effects.ts";
 import { Random } from "../../objects/random.ts";
 import { drawValue } from "../../objects/values.ts";
 import { stringLiteral } from "../../scaffold/generate/names.ts";
@@ -51,8 +52,8 @@ function carried(comparison: SchemaComparison, match: FieldMatch, value: Json | 
 function arrivesAsItIs({ conversion, from, to }: SchemaComparison, { path, target }: FieldMatch, value: Json): boolean {
   const concrete = (pattern: Path): Path => pattern.map((step) => (step === ITEM ? 0 : step === VALUE ? "a" : step));
   const object = putAt({ apiVersion: `${conversion.group}/${from}` }, concrete(path), value) as JsonObject;
-  const rules = hopsOf(conversion.route(from, to) ?? []).flatMap((hop) => rulesOf(linkBetween(conversion, ...hop)));
-  if (!rules.some(({ rule }) => rule === "hide" || rule === "custom")) return true;
+  const hides = effectsOf(conversion, "remove", from, to).some(({ fate }) => fate === "hidden");
+  if (!hides && effectsOf(conversion, "code", from, to).length === 0) return true;
   try {
     return equal(getAt(conversion.convert(object, to, { preserve: false }), concrete(target.path)), value);
   } catch {
@@ -84,9 +85,7 @@ export function directedFindings(comparison: SchemaComparison): Finding[] {
 /** The places that both versions of a link have, with types that share no value and that nothing converts. */
 export function typeFindings(directions: readonly CheckedDirection[]): Finding[] {
   const { conversion, from, to, conflicts } = directions[0] as CheckedDirection;
-  const code = rulesOf(linkBetween(conversion, from, to)).flatMap((rule) =>
-    rule.rule === "custom" ? [rule.up, rule.down].map(String) : [],
-  );
+  const code = effectsIn(rulesOf(conversion, from, to), "code").map(({ run }) => String(run));
   const words = new Set(code.join().match(/[\w-]+/g));
   return conflicts.flatMap(({ path, shape, target }) => {
     const read = directions.some(({ byCode }, index) =>

@@ -1,10 +1,11 @@
-import { partlyDiscarded, routedPairs, rulesOf, withRules } from "../../core/convert/routes.ts";
+import { partlyDiscarded, routedPairs, withEffects } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { schemaAt } from "../../core/crd/schema.ts";
 import { firstDifference } from "../../core/json/diff.ts";
-import { asPattern, formatPath, type Path, parsePath } from "../../core/json/path.ts";
+import { asPattern, formatPath, type Path } from "../../core/json/path.ts";
 import { updateAt } from "../../core/json/tree.ts";
 import { equal, isObject, type Json, type JsonObject, mapFields } from "../../core/json/value.ts";
+import { effectsIn } from "../../core/rules/effects.ts";
 import { ruleFocus } from "../../objects/focus.ts";
 import { ObjectGenerator } from "../../objects/generator.ts";
 import { Random, seedFor } from "../../objects/random.ts";
@@ -45,19 +46,16 @@ function* leak(object: JsonObject, path: Path, route: readonly string[]): Work<P
 
 /** Finds discarded values that an author's code copies, on the link that discards them or on one before it. */
 export async function markerFindings({ conversion, manifest }: Subject, seed: number): Promise<Finding[]> {
-  const discards = conversion.links.flatMap((link) =>
-    rulesOf(link).flatMap((rule) => {
-      if (rule.rule !== "discard") return [];
-      return {
-        version: rule.version,
-        path: parsePath(rule.path),
-        to: rule.version === link.from ? link.to : link.from,
-      };
-    }),
+  const discards = conversion.rules.flatMap((rule) =>
+    effectsIn([rule], "remove")
+      .filter(({ fate }) => fate === "discarded")
+      .map(({ version, path }) => ({ version, path, to: version === rule.link.from ? rule.link.to : rule.link.from })),
   );
   if (discards.length === 0) return [];
   // Only with `consume` in place of `discard` does a custom function get the value that it asks for.
-  const open = withRules(conversion, (rule) => (rule.rule === "discard" ? { ...rule, rule: "consume" } : rule));
+  const open = withEffects(conversion, (effect) =>
+    effect.effect === "remove" && effect.fate === "discarded" ? { ...effect, fate: "consumed" } : effect,
+  );
   const findings: Finding[] = [];
   for (const { version, path: own, to } of discards) {
     const routes = conversion.versions.flatMap((from) => {

@@ -1,7 +1,7 @@
 import { type Shape, shapeAt } from "../../core/crd/openapi.ts";
 import { formatPath, ITEM, matchesPrefix, type Path, startsWith } from "../../core/json/path.ts";
 import { NAME_FIELDS } from "../../core/preserve/lists/sketch.ts";
-import { mapsMembers } from "../../core/rules/codecs/codec.ts";
+import { mapsMembers } from "../../core/rules/codecs/definition.ts";
 import { formatSamples } from "../../objects/samples.ts";
 import { childrenOf, versionShape } from "../../objects/shape.ts";
 import type { SchemaField } from "../compare.ts";

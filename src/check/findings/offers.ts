@@ -1,6 +1,6 @@
 import { linkBetween, rulesOf } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
-import { type Path, startsWith } from "../../core/json/path.ts";
+import { formatPath, type Path, startsWith } from "../../core/json/path.ts";
 import { draftLink } from "../../scaffold/draft-link.ts";
 import type { Field } from "../../scaffold/field.ts";
 import { proposeFills } from "../../scaffold/fills.ts";
@@ -30,8 +30,14 @@ export function withOfferedMoves(
   if (link?.crdshift !== "link") return [...findings];
   const curable = findings.some(({ code }) => CURED_BY_CODEC.includes(code));
   if (!curable && forward.hidden.length + back.hidden.length === 0) return [...findings];
-  const offers = draftLink(conversion.crd, roots, { from, to, existing: rulesOf(link) }).proposals.flatMap((offer) =>
-    "to" in offer.rule ? { ...offer, left: offer.rule.from, right: offer.rule.to } : [],
+  const offers = draftLink(conversion.crd, roots, {
+    from,
+    to,
+    existing: rulesOf(conversion, from, to),
+  }).proposals.flatMap((offer) =>
+    offer.paths.left && offer.paths.right
+      ? { ...offer, left: formatPath(offer.paths.left), right: formatPath(offer.paths.right) }
+      : [],
   );
   const cures = (offer: (typeof offers)[number], one: Finding): boolean =>
     CURED_BY_CODEC.includes(one.code) && one.path === (one.from === from ? offer.left : offer.right);

@@ -1,6 +1,6 @@
 import type { Conversion } from "../../core/convert/types.ts";
 import { ANY, acceptsType, childSchema, type Schema, schemaAt } from "../../core/crd/schema.ts";
-import { asPattern, formatPath, type Path, parsePath } from "../../core/json/path.ts";
+import { asPattern, formatPath, type Path } from "../../core/json/path.ts";
 import { show } from "../laws/violation.ts";
 import { type Finding, finding } from "../report.ts";
 import type { AuthorCall } from "../running/watch.ts";
@@ -28,25 +28,23 @@ function mismatch(schema: Schema | undefined, value: unknown, path: Path): Misma
 }
 
 /** What a call of an author's function has made, and where in its target version that goes. */
-function outputOf({ rule, args, to }: AuthorCall, result: unknown, right: string): [unknown, path: string] | undefined {
-  if (rule.rule === "custom") return [args[1], rule.prefix?.[to === right ? 1 : 0] ?? ""];
-  if (rule.rule === "fill") return [result, rule.path];
+function outputOf({ effect, args, to }: AuthorCall, result: unknown): [unknown, Path] | undefined {
+  if (effect.effect === "code") return [args[1], effect.to.path];
+  if (effect.effect === "supply") return [result, effect.path];
   // A lookup such as `TABLE[text]` finds an inherited member for "constructor", which is left out like any other miss.
-  if (!("from" in rule) || (typeof args[0] === "string" && args[0] in Object.prototype)) return undefined;
-  return [result, to === right ? rule.to : rule.from];
+  if (effect.effect !== "pair" || (typeof args[0] === "string" && args[0] in Object.prototype)) return undefined;
+  return [result, (effect.to.version === to ? effect.to : effect.from).path];
 }
 
 /** A value of the wrong type is left out of the result and its source is preserved, so no law would notice it. */
 export function wrongTypeFinding(conversion: Conversion, call: AuthorCall, result: unknown): Finding | undefined {
-  const { name, from, to, rule, args } = call;
-  const forward = conversion.links.some((link) => link.from === from && link.to === to);
-  const [value, place] = outputOf(call, result, forward ? to : from) ?? [undefined, ""];
-  const target = parsePath(place);
+  const { name, from, to, effect, args } = call;
+  const [value, target] = outputOf(call, result) ?? [undefined, []];
   const found = mismatch(schemaAt(conversion.schema(to), target), value, target);
   if (found === undefined) return undefined;
   const path = formatPath(asPattern(found.path));
-  const input = "from" in rule ? ` for ${show(args[0])}` : "";
+  const input = effect.effect === "pair" ? ` for ${show(args[0])}` : "";
   const message = `${name} gives the type ${found.actual}${input}, but ${path} has the type ${found.expected} in ${to}`;
-  const code = rule.rule === "custom" ? "custom-wrong-type" : "wrong-type";
+  const code = effect.effect === "code" ? "custom-wrong-type" : "wrong-type";
   return finding(code, { kind: conversion.kind, from: to, to: from, path, message });
 }

@@ -1,10 +1,11 @@
-import { linkBetween, rulesOf, runsCode } from "../../core/convert/routes.ts";
+import { effectsOf, runsCode } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { type Difference, differences } from "../../core/json/diff.ts";
-import { beforeWildcard, isSelector, matchesPrefix, type Path, parsePath } from "../../core/json/path.ts";
+import { beforeWildcard, isSelector, matchesPrefix, type Path } from "../../core/json/path.ts";
 import { getAt } from "../../core/json/tree.ts";
 import { equal, type Json, type JsonObject } from "../../core/json/value.ts";
 import type { Counterpart } from "../../core/mapping/translate.ts";
+import { placesOf } from "../../core/rules/effects.ts";
 
 // What the rules say of a place of version A, and what the client of version B did there.
 
@@ -46,18 +47,17 @@ export function unchangedForClient(link: EditedLink, { old, path }: { old: Path;
 }
 
 export function fillsOf({ conversion, from, to }: EditedLink): { path: Path; value: unknown }[] {
-  return rulesOf(linkBetween(conversion, from, to)).flatMap((rule) =>
-    rule.rule === "fill" && rule.version === from ? [{ path: parsePath(rule.path), value: rule.value }] : [],
-  );
+  return effectsOf(conversion, "supply", from, to).filter(({ version }) => version === from);
 }
 
 /** Whether a rule names a selected item of this list. */
 export function selectsFrom({ conversion, from, to }: EditedLink, list: Path): boolean {
-  const link = linkBetween(conversion, from, to);
-  return rulesOf(link).some((rule) => {
-    const path = "from" in rule ? parsePath(link?.from === from ? rule.from : rule.to) : [];
-    return isSelector(path[list.length]) && matchesPrefix(list, path.slice(0, list.length));
-  });
+  return effectsOf(conversion, "pair", from, to)
+    .flatMap(placesOf)
+    .some(
+      ({ version, path }) =>
+        version === from && isSelector(path[list.length]) && matchesPrefix(list, path.slice(0, list.length)),
+    );
 }
 
 /** Code may move a parent that no rule does, so any object or list that the client deleted may have been that one. */

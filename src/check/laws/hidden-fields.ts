@@ -5,7 +5,7 @@ import { eachLeaf, keysOf, removeWhere, stepInto } from "../../core/json/tree.ts
 import { equal, isEmptyObject, isObject, isZero, type Json } from "../../core/json/value.ts";
 import { lazy } from "../../core/lazy.ts";
 import type { VersionHints } from "../../core/mapping/table.ts";
-import { listToMapKey, structureOf } from "../../core/rules/codecs/codec.ts";
+import { listToMapKey, structureOf } from "../../core/rules/codecs/definition.ts";
 import {
   counterpartsOf,
   type EditedLink,

@@ -5,7 +5,6 @@ import {
   isReversible,
   partlyDiscarded,
   routedPairs,
-  rulesOf,
   runsCode,
 } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
@@ -144,7 +143,7 @@ export async function tryLaws(
   if (!Number.isSafeInteger(runs) || runs < 1) throw new RangeError("runs must be a whole number of at least 1.");
   const [violations, refusals]: [Violation[], Violation[]] = [[], []];
   const report = { kind: conversion.kind, runs, seed, objects: 0, edited: 0, violations, refusals };
-  const drops = conversion.links.flatMap(rulesOf).some(dropsAnything);
+  const drops = dropsAnything(conversion);
   const generators = new Map<string, ObjectGenerator>();
   for (const [from, to] of routedPairs(given)) {
     onPair?.(from, to);

@@ -1,8 +1,9 @@
 import { createContext, Script } from "node:vm";
-import { rulesOf, withRules } from "../../core/convert/routes.ts";
+import { withEffects } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
-import { structureOf } from "../../core/rules/codecs/codec.ts";
-import type { FlatRule, Link } from "../../core/rules/types.ts";
+import { formatPath } from "../../core/json/path.ts";
+import type { Effect } from "../../core/rules/effects.ts";
+import type { CompiledRule } from "../../core/rules/rule.ts";
 import { show } from "../laws/violation.ts";
 
 const DEADLINE_MS = 1500;
@@ -46,7 +47,7 @@ export function mapWithDeadline<Item, Result>(items: readonly Item[], step: (ite
 
 /** One of an author's functions, and the direction in which it converts. */
 export interface AuthorFunction {
-  readonly rule: FlatRule;
+  readonly effect: Effect;
   /** Such as `the codec of spec.size`. */
   readonly name: string;
   readonly from: string;
@@ -71,49 +72,42 @@ export class SlowCodeError extends Error {
   }
 }
 
-type Wrap = <F extends (...args: never[]) => unknown>(run: F, about: Omit<AuthorFunction, "rule">) => F;
+type Wrap = <F extends (...args: never[]) => unknown>(run: F, about: Omit<AuthorFunction, "effect">) => F;
 
-/** The rule with each of the author's functions wrapped; the same rule if it has none. */
-function wrapFunctions(rule: FlatRule, link: Link, wrap: Wrap): FlatRule {
-  const [up, down] = [
-    { from: link.from, to: link.to },
-    { from: link.to, to: link.from },
-  ];
-  if (rule.rule === "custom") {
-    return {
-      ...rule,
-      up: rule.up && wrap(rule.up, { name: "custom's up", ...up }),
-      down: rule.down && wrap(rule.down, { name: "custom's down", ...down }),
-    };
+/** The effect with each of the author's functions wrapped; the same effect if it has none. */
+function wrapFunctions(effect: Effect, { name, link }: CompiledRule, wrap: Wrap): Effect {
+  const other = (version: string): string => (version === link.from ? link.to : link.from);
+  const leaving = (from: string): { from: string; to: string } => ({ from, to: other(from) });
+  switch (effect.effect) {
+    case "code": {
+      const way = effect.from.version === link.from ? "up" : "down";
+      return { ...effect, run: wrap(effect.run, { name: `${name}'s ${way}`, ...leaving(effect.from.version) }) };
+    }
+    case "supply": {
+      const about = { name: `the function that fills ${formatPath(effect.path)}`, ...leaving(other(effect.version)) };
+      return typeof effect.value === "function" ? { ...effect, value: wrap(effect.value, about) } : effect;
+    }
+    case "remove": {
+      const about = { name: `the test that hides ${formatPath(effect.path)}`, ...leaving(effect.version) };
+      return effect.when ? { ...effect, when: wrap(effect.when, about) } : effect;
+    }
+    case "pair": {
+      const { codec, from, to } = effect;
+      if (codec?.structure.kind !== "code") return effect;
+      const up = wrap(codec.up, { name: `the codec of ${formatPath(from.path)}`, ...leaving(from.version) });
+      const down = wrap(codec.down, { name: `the codec of ${formatPath(to.path)}`, ...leaving(to.version) });
+      return { ...effect, codec: { ...codec, up, down } };
+    }
+    case "hint":
+      return effect;
   }
-  if (rule.rule === "fill" && typeof rule.value === "function") {
-    const name = `the function that fills ${rule.path}`;
-    return { ...rule, value: wrap(rule.value, { name, ...(rule.version === link.to ? up : down) }) };
-  }
-  if (rule.rule === "hide" && rule.when) {
-    const name = `the test that hides ${rule.path}`;
-    return { ...rule, when: wrap(rule.when, { name, ...(rule.version === link.from ? up : down) }) };
-  }
-  if (!("codec" in rule) || !rule.codec || structureOf(rule.codec).kind !== "code") return rule;
-  const { codec } = rule;
-  return {
-    ...rule,
-    codec: {
-      ...codec,
-      up: wrap(codec.up.bind(codec), { name: `the codec of ${rule.from}`, ...up }),
-      down: wrap(codec.down.bind(codec), { name: `the codec of ${rule.to}`, ...down }),
-    },
-  };
 }
-
-const known = new WeakMap<Conversion, boolean>();
 
 /** Whether any rule holds a function of the author's. */
 export function hasAuthorFunctions(conversion: Conversion): boolean {
-  const holdsOne = (link: Conversion["links"][number]): boolean =>
-    link.crdshift === "link" && rulesOf(link).some((rule) => wrapFunctions(rule, link, (run) => run) !== rule);
-  if (!known.has(conversion)) known.set(conversion, conversion.links.some(holdsOne));
-  return known.get(conversion) as boolean;
+  return conversion.rules.some((rule) =>
+    rule.effects.some((effect) => wrapFunctions(effect, rule, (run) => run) !== effect),
+  );
 }
 
 /**
@@ -138,10 +132,10 @@ export async function watching<Result>(
       if (performance.now() - start < LIMIT_MS) unfinished = undefined;
     }
   };
-  const watched = withRules(conversion, (rule, link) =>
-    wrapFunctions(rule, link, (run, about) => {
+  const watched = withEffects(conversion, (effect, rule) =>
+    wrapFunctions(effect, rule, (run, about) => {
       const wrapped = (...args: never[]): unknown => {
-        const call = { ...about, rule, args, run: () => run(...args) };
+        const call = { ...about, effect, args, run: () => run(...args) };
         const result = timed(call);
         onResult?.(call, result);
         return result;

@@ -1,11 +1,13 @@
 import { type Crd, toCrd, type Untyped } from "../crd/crd.ts";
+import { packSchemas } from "../crd/schema-table.ts";
 import { defining } from "../errors.ts";
+import { hash } from "../json/hash.ts";
+import { canonicalJson } from "../json/text.ts";
 import { getOwn, type JsonObject } from "../json/value.ts";
 import { lazy } from "../lazy.ts";
-import { digestOf } from "../rules/digest.ts";
 import { readInternalVersions } from "../rules/internal-versions.ts";
+import type { ExternalLink, Link } from "../rules/links.ts";
 import { readLinks } from "../rules/links.ts";
-import type { ExternalLink, Link } from "../rules/types.ts";
 import { convertObject, versionOf } from "./convert-object.ts";
 import { translateAlong } from "./cross-version.ts";
 import { driveAll, driveSync } from "./drivers.ts";
@@ -15,17 +17,22 @@ import type { Conversion } from "./types.ts";
 
 export type Links<Versions> = readonly (Link<Versions> | ExternalLink | readonly (Link<Versions> | ExternalLink)[])[];
 
-let checkWhenDefined = true;
-
 /**
- * Has each conversion that is defined from now on check its rules when it is first used, and throw from that call. The
- * checks are the same, but a process that serves a hundred kinds no longer makes them all before its first answer.
+ * A digest of the schemas and the rules, in which the order of links and rules does not count. Functions are left
+ * out, since their text differs between a bundle and its source.
  */
-export function checkOnFirstUse(): void {
-  checkWhenDefined = false;
+function digestOf({ crd, internal, links, rules }: Conversion): string {
+  const ends = links.map((link) => `${link.from} ${link.to} ${link.crdshift === "link" ? "" : link.name}`);
+  return hash(
+    [crd.digest, packSchemas(new Map(Object.entries(internal))), ends.sort(), rules.map(canonicalJson).sort()],
+    16,
+  );
 }
 
-/** The public `conversion`, for internal versions that are OpenAPI already: the core knows nothing of zod's schemas. */
+/**
+ * The public `conversion`, except that its rules are checked when they are first used, and that internal versions must be
+ * OpenAPI already: the core knows nothing of zod's schemas.
+ */
 export function conversion<Versions = Untyped>(
   source: Crd<Versions> | object,
   given: Links<NoInfer<Versions>> = [],
@@ -36,10 +43,9 @@ export function conversion<Versions = Untyped>(
   const linkable = { group: crd.group, versions: { ...crd.versions, ...internal } };
   const links = defining(crd.kind, () => readLinks(linkable, given));
   const model = lazy(() => defining(crd.kind, () => buildModel(crd, links, internal)));
-  if (checkWhenDefined) model();
   const claim = crd.claim && conversion(crd.claim, links, internalVersions);
   const isClaim = (object: object): boolean => claim !== undefined && getOwn(object, "kind") === claim.kind;
-  const digest = lazy(() => digestOf(crd, links, internal));
+  const digest = lazy((): string => digestOf(result));
   const named = (version: string): string =>
     Object.hasOwn(internal, version) ? version : versionOf(model(), version, crd.kind);
 
@@ -70,6 +76,9 @@ export function conversion<Versions = Untyped>(
     links,
     external: links.some((link) => link.crdshift === "external-link"),
     claim,
+    get rules() {
+      return model().rules;
+    },
     get digest() {
       return digest();
     },

@@ -8,8 +8,8 @@ import type { Side, UnionHint, VersionHints } from "../mapping/table.ts";
 import type { Counterpart } from "../mapping/translate.ts";
 import { translate } from "../mapping/translate.ts";
 import type { Direction } from "../preserve/direction.ts";
+import type { CodecDefinition } from "../rules/codecs/definition.ts";
 import { keyPath } from "../rules/resolve-path.ts";
-import type { Codec } from "../rules/types.ts";
 
 // What one version's schema and rules imply for another. A route is the directions that lead from one to the other.
 
@@ -82,7 +82,7 @@ function carryUnion(route: readonly Direction[], { path, discriminator, members 
 }
 
 /** An author's codec that refuses a value fails the objects that hold it, and no others. */
-function throughCodecs(codecs: readonly Codec[], start: Json | undefined, target: Schema): Json | undefined {
+function throughCodecs(codecs: readonly CodecDefinition[], start: Json | undefined, target: Schema): Json | undefined {
   try {
     return conform(
       target,

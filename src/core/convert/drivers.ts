@@ -1,7 +1,7 @@
 import { ConversionError } from "../errors.ts";
 import { isObject, type JsonObject } from "../json/value.ts";
 import type { ExternalStep, Steps } from "../preserve/direction.ts";
-import type { ExternalCall, ExternalLink } from "../rules/types.ts";
+import type { ExternalCall, ExternalLink } from "../rules/links.ts";
 
 /** Runs steps that need no external link. */
 export function driveSync<T>(steps: Steps<T>): T {

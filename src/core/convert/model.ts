@@ -3,7 +3,6 @@ import { crossplanePaths } from "../crd/crossplane-fields.ts";
 import type { Schema } from "../crd/schema.ts";
 import { packSchemas, unpackSchemas } from "../crd/schema-table.ts";
 import { defining } from "../errors.ts";
-import type { Path } from "../json/path.ts";
 import { lazy, memoized } from "../lazy.ts";
 import { refuseRulesOn } from "../mapping/copied-fields.ts";
 import { compileMapping } from "../mapping/mapper.ts";
@@ -13,10 +12,10 @@ import { compileStorable } from "../mapping/storable.ts";
 import type { Table, VersionHints } from "../mapping/table.ts";
 import type { Direction } from "../preserve/direction.ts";
 import { SourceNode } from "../preserve/source-node.ts";
-import { flattenRules } from "../rules/flatten.ts";
 import type { InternalVersions } from "../rules/internal-versions.ts";
+import type { ExternalLink, Link } from "../rules/links.ts";
 import { checkGraph, routesFrom } from "../rules/links.ts";
-import type { ExternalLink, Link } from "../rules/types.ts";
+import { type CompiledRule, Site } from "../rules/rule.ts";
 import { carryHints, defaultsRemover } from "./cross-version.ts";
 import { type Discards, NO_DISCARDS, traceDiscards } from "./discard/trace.ts";
 
@@ -25,6 +24,7 @@ export interface Model {
   readonly crd: Crd;
   /** Those of the CRD, and the internal ones. */
   readonly versions: readonly string[];
+  readonly rules: readonly CompiledRule[];
   readonly directions: readonly Direction[];
   readonly discardsAnything: boolean;
   /** The CRD's versions, by their `apiVersion`. */
@@ -35,16 +35,23 @@ export interface Model {
   hints(version: string): VersionHints;
 }
 
-function tablesOf(link: Link | ExternalLink, schema: (version: string) => Schema, copied: readonly Path[]): Table[] {
+/** A link's rules, checked, and the table of each of its directions. */
+function compileLink(
+  crd: Crd,
+  link: Link | ExternalLink,
+  schema: Model["schema"],
+): { rules: CompiledRule[]; tables: Table[] } {
   const [from, to] = [
     { name: link.from, schema: schema(link.from) },
     { name: link.to, schema: schema(link.to) },
   ];
-  if (link.crdshift === "external-link") return [{ ...readTables([], from, to)[0], opaque: true, copied }];
+  const copied = crossplanePaths(crd.crossplane);
+  if (link.crdshift !== "link")
+    return { rules: [], tables: [{ ...readTables([], from, to)[0], opaque: true, copied }] };
   return defining(`link ${link.from} -> ${link.to}`, () => {
-    const rules = flattenRules(link);
+    const rules = new Site(crd.group, [from, to]).compile(link.rules);
     refuseRulesOn(copied, rules);
-    return readTables(rules, from, to).map((table) => ({ ...table, copied }));
+    return { rules, tables: readTables(rules, from, to).map((table) => ({ ...table, copied })) };
   });
 }
 
@@ -101,7 +108,7 @@ function gatherHints(model: Model, version: string): VersionHints {
     listKeys: all.flatMap(({ listKeys }) => listKeys),
     exclusive: all.flatMap(({ exclusive }) => exclusive),
     keep: all.flatMap(({ keep }) => keep),
-    unions: all.flatMap(({ unions = [] }) => unions),
+    unions: all.flatMap(({ unions }) => unions),
   };
 }
 
@@ -116,8 +123,8 @@ export function buildModel(crd: Crd, links: readonly (Link | ExternalLink)[], in
   const versions = [...schemas.keys()];
   checkGraph(versions, links);
   const schema = (version: string): Schema => schemas.get(version) as Schema;
-  const copied = crossplanePaths(crd.crossplane);
-  const tables = links.flatMap((link) => tablesOf(link, schema, copied).map((table) => ({ table, link })));
+  const compiled = links.map((link) => ({ link, ...compileLink(crd, link, schema) }));
+  const tables = compiled.flatMap(({ link, tables }) => tables.map((table) => ({ table, link })));
   const directions: Direction[] = [];
   const routes = memoized((from) => routesFrom(from, directions));
   const discards = memoized((from) => memoized((to) => traceDiscards(routes(from).get(to) ?? [])));
@@ -125,6 +132,7 @@ export function buildModel(crd: Crd, links: readonly (Link | ExternalLink)[], in
   const model: Model = {
     crd,
     versions,
+    rules: compiled.flatMap(({ rules }) => rules),
     directions,
     discardsAnything,
     byApiVersion: new Map(Object.keys(crd.versions).map((name) => [`${crd.group}/${name}`, name])),

@@ -1,8 +1,9 @@
 import { compactCrd } from "../crd/crd.ts";
 import type { CrdManifest } from "../crd/manifest.ts";
-import { matchesPrefix, type Path, parsePath } from "../json/path.ts";
-import { flattenRules } from "../rules/flatten.ts";
-import type { ExternalLink, FlatRule, Link } from "../rules/types.ts";
+import { matchesPrefix, type Path } from "../json/path.ts";
+import { type Effect, effectsIn, isTwoWay } from "../rules/effects.ts";
+import type { ExternalLink, Link } from "../rules/links.ts";
+import { asRule, type CompiledRule, type Rule } from "../rules/rule.ts";
 import { conversion as define } from "./conversion.ts";
 import type { Conversion } from "./types.ts";
 
@@ -14,29 +15,46 @@ export function linkBetween(conversion: Conversion, from: string, to: string): L
   );
 }
 
-export function rulesOf(link: Link | ExternalLink | undefined): readonly FlatRule[] {
-  return link?.crdshift === "link" ? flattenRules(link) : [];
+/** The rules of the link between two neighbours. */
+export function rulesOf({ rules }: Conversion, a: string, b: string): CompiledRule[] {
+  return rules.filter(({ link }) => (link.from === a && link.to === b) || (link.from === b && link.to === a));
 }
 
-/** Whether a round trip may rightly differ from its source by this rule: in a value, or in a spelling. */
-export function dropsAnything(rule: FlatRule): boolean {
+/** The effects of one sort: of all links, or of those on the way between two versions. */
+export function effectsOf<Sort extends Effect["effect"]>(
+  conversion: Conversion,
+  sort: Sort,
+  ...ends: [] | [from: string, to: string]
+): Extract<Effect, { effect: Sort }>[] {
+  if (ends.length === 0) return effectsIn(conversion.rules, sort);
+  return hopsOf(conversion.route(...ends) ?? []).flatMap((hop) => effectsIn(rulesOf(conversion, ...hop), sort));
+}
+
+/** Whether a round trip may rightly differ from its source: in a value, or in a spelling. */
+export function dropsAnything(conversion: Conversion): boolean {
   return (
-    rule.rule === "discard" || rule.rule === "consume" || (rule.rule === "move" && rule.codec?.normalizes === true)
+    effectsOf(conversion, "remove").some(({ fate }) => fate !== "hidden") ||
+    effectsOf(conversion, "pair").some((pair) => isTwoWay(pair) && pair.codec?.normalizes)
   );
 }
 
-/** The same conversion with each rule replaced by what `change` gives. */
-export function withRules(original: Conversion, change: (rule: FlatRule, link: Link) => FlatRule | []): Conversion {
+/** The same conversion with each effect replaced by what `change` gives. */
+export function withEffects(
+  original: Conversion,
+  change: (effect: Effect, rule: CompiledRule) => Effect | [],
+): Conversion {
+  const changed = (rule: CompiledRule): Rule =>
+    asRule({ ...rule, effects: rule.effects.flatMap((effect) => change(effect, rule)) });
   const links = original.links.map((link) =>
-    link.crdshift === "link" ? { ...link, rules: rulesOf(link).flatMap((rule) => change(rule, link)) } : link,
+    link.crdshift === "link" ? { ...link, rules: rulesOf(original, link.from, link.to).map(changed) } : link,
   );
   return define(original.crd, links, original.internal);
 }
 
 /** Whether a hook or a custom function runs between two neighbours, so that the rules do not tell the whole story. */
 export function runsCode(conversion: Conversion, from: string, to: string): boolean {
-  const link = linkBetween(conversion, from, to);
-  return link?.crdshift === "external-link" || rulesOf(link).some((rule) => rule.rule === "custom");
+  const isExternal = linkBetween(conversion, from, to)?.crdshift === "external-link";
+  return isExternal || effectsIn(rulesOf(conversion, from, to), "code").length > 0;
 }
 
 /**
@@ -44,16 +62,14 @@ export function runsCode(conversion: Conversion, from: string, to: string): bool
  * Code may read a field only under a condition that no generated object meets, but it still has to name it.
  */
 export function namedByCode(conversion: Conversion, from: string, to: string): (path: Path) => boolean {
-  const functions = hopsOf(conversion.route(from, to) ?? []).flatMap(([version, next]) => {
-    const link = linkBetween(conversion, version, next);
-    const forward = link?.from === version;
-    return rulesOf(link).flatMap((rule) => {
-      const run = rule.rule === "custom" ? (forward ? rule.up : rule.down) : undefined;
-      if (rule.rule !== "custom" || run === undefined) return [];
-      const prefix = parsePath(rule.prefix?.[forward ? 0 : 1] ?? "");
-      return { version, prefix, words: new Set(String(run).match(/[\w-]+/g)) };
-    });
-  });
+  const route = conversion.route(from, to) ?? [];
+  const functions = effectsOf(conversion, "code", from, to)
+    .filter((code) => route.indexOf(code.from.version) < route.indexOf(code.to.version))
+    .map(({ from: { version, path }, run }) => ({
+      version,
+      prefix: path,
+      words: new Set(String(run).match(/[\w-]+/g)),
+    }));
   return (path) =>
     functions.some(({ version, prefix, words }) => {
       const [own] = version === from ? [path] : conversion.translate(from, version, path).map((one) => one.path);

@@ -6,7 +6,8 @@ import type { VersionHints } from "../mapping/table.ts";
 import type { Counterpart } from "../mapping/translate.ts";
 import type { PatchOutcome } from "../preserve/merge.ts";
 import type { Patch } from "../preserve/patch.ts";
-import type { ConvertRequest, ExternalLink, Link, VersionName } from "../rules/types.ts";
+import type { ConvertRequest, ExternalLink, Link, VersionName } from "../rules/links.ts";
+import type { CompiledRule } from "../rules/rule.ts";
 
 /** A place whose value went into an annotation, or would have without `preserve: false`. */
 export interface HiddenField {
@@ -50,6 +51,8 @@ export interface Conversion<Versions = Untyped> {
   readonly internal: Readonly<Record<string, JsonObject>>;
   /** As given, but flat, and with short version names. */
   readonly links: readonly (Link | ExternalLink)[];
+  /** The rules of all links, each with its description and its effects. `under` is spelled out. */
+  readonly rules: readonly CompiledRule[];
   /** Of the schemas and the declarative rules. */
   readonly digest: string;
   /** Whether any link is external, so that `convert` cannot serve every route. */

@@ -1,9 +1,10 @@
 import { schemaAt } from "../crd/schema.ts";
 import { DefinitionError } from "../errors.ts";
-import { formatPath, type Path, parsePath, startsWith } from "../json/path.ts";
+import { formatPath, type Path, startsWith } from "../json/path.ts";
 import { getAt, keysOf, putAt } from "../json/tree.ts";
 import type { JsonObject } from "../json/value.ts";
-import type { FlatRule } from "../rules/types.ts";
+import { placesOf } from "../rules/effects.ts";
+import type { CompiledRule } from "../rules/rule.ts";
 import type { Table } from "./table.ts";
 
 // Crossplane reads and writes its own fields in whichever version it likes, so no link may move, change or hide them.
@@ -29,13 +30,12 @@ export function withCopiedFields(paths: readonly Path[], source: JsonObject, tar
   return result;
 }
 
-export function refuseRulesOn(paths: readonly Path[], rules: readonly FlatRule[]): void {
-  for (const rule of paths.length > 0 ? rules : []) {
-    const named = rule.rule === "custom" ? (rule.prefix ?? []) : "from" in rule ? [rule.from, rule.to] : [rule.path];
-    const field = paths.find((path) => named.some((text) => startsWith(parsePath(text), path)));
+export function refuseRulesOn(paths: readonly Path[], rules: readonly CompiledRule[]): void {
+  for (const { name, effects } of rules) {
+    const field = paths.find((path) => effects.flatMap(placesOf).some((place) => startsWith(place.path, path)));
     if (field) {
       throw new DefinitionError(
-        `${formatPath(field)} is Crossplane's own field, which is always copied as it is. Remove the ${rule.rule} rule that names it.`,
+        `${formatPath(field)} is Crossplane's own field, which is always copied as it is. Remove the ${name} rule that names it.`,
       );
     }
   }

@@ -13,7 +13,7 @@ import {
   setOwn,
   withField,
 } from "../json/value.ts";
-import { structureOf } from "../rules/codecs/codec.ts";
+import { structureOf } from "../rules/codecs/definition.ts";
 import { isMetadataKey, PRESERVED_PREFIX } from "../rules/metadata.ts";
 import { runAuthorCode } from "./author-code.ts";
 import { moveBetween, type Pair, wildcardDepths, withoutTakenItems } from "./pairs.ts";

@@ -1,8 +1,10 @@
 import { conform } from "../crd/conform.ts";
+import { type Schema, schemaAt } from "../crd/schema.ts";
 import { formatPath } from "../json/path.ts";
 import { removeAt, removeWhere, updateAt } from "../json/tree.ts";
 import { clone, getOwn, isObject, isZero, type Json, type JsonObject, withField } from "../json/value.ts";
 import { lazy } from "../lazy.ts";
+import type { RemoveEffect, SupplyEffect } from "../rules/effects.ts";
 import { compileExcess, withQuickCodecs } from "./allowance.ts";
 import { reportingAuthorCode, runAuthorCode } from "./author-code.ts";
 import { copiedFieldsOf, withCopiedFields } from "./copied-fields.ts";
@@ -10,9 +12,9 @@ import type { Mapper } from "./copier.ts";
 import { applyCustoms, workingCopy } from "./custom.ts";
 import type { Pair } from "./pairs.ts";
 import { scopeMapper } from "./scope.ts";
-import type { Fill, Hide, SuppliedUnion, Table } from "./table.ts";
+import type { SuppliedUnion, Table } from "./table.ts";
 
-function applyHide(object: JsonObject, { path, when }: Hide): JsonObject {
+function applyHide(object: JsonObject, { path, when }: RemoveEffect): JsonObject {
   if (when === undefined) return removeAt(object, [path]);
   // Server-side apply leaves null where it has emptied a value, which no author's test expects.
   return runAuthorCode("hide", formatPath(path), () =>
@@ -32,12 +34,17 @@ function supplyDiscriminator(root: JsonObject, union: SuppliedUnion, unfilled?: 
   }) as JsonObject;
 }
 
-function applyFill(object: JsonObject, { path, schema, value }: Fill, source: () => JsonObject): JsonObject {
+function applyFill(
+  object: JsonObject,
+  { path, value }: SupplyEffect,
+  root: Schema,
+  source: () => JsonObject,
+): JsonObject {
   const key = path.at(-1) as string;
   let supplied: [Json | undefined] | undefined;
   const supply = (): Json | undefined =>
     typeof value === "function"
-      ? runAuthorCode("fill", formatPath(path), () => conform(schema, value(source())))
+      ? runAuthorCode("fill", formatPath(path), () => conform(schemaAt(root, path) as Schema, value(source())))
       : value;
   // Labels and annotations always have a place, whether or not the object has any.
   const start = path[0] === "metadata" ? 1 : path.length - 1;
@@ -77,7 +84,8 @@ export function compileMapping(
       const withDiscriminators = (target: JsonObject): JsonObject =>
         suppliedUnions.reduce((result, union) => supplyDiscriminator(result, union, unfilled), target);
       mapped = withDiscriminators(withCopiedFields(copied, object, mapped));
-      for (const fill of unfilled ? [] : to.fills) mapped = applyFill(mapped, fill, () => workingCopy(source));
+      for (const fill of unfilled ? [] : to.fills)
+        mapped = applyFill(mapped, fill, to.schema, () => workingCopy(source));
       if (table.customs.length === 0) return mapped;
       // A custom function may be what sets a member.
       return withDiscriminators(withCopiedFields(copied, object, applyCustoms(table, source, mapped)));

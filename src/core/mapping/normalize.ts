@@ -3,15 +3,15 @@ import { ANY, type Schema, schemaAt } from "../crd/schema.ts";
 import { asPattern, formatPath } from "../json/path.ts";
 import { keysOf, updateAt } from "../json/tree.ts";
 import { equal, getOwn, type Json, type JsonObject } from "../json/value.ts";
-import { structureOf } from "../rules/codecs/codec.ts";
-import type { Codec } from "../rules/types.ts";
+import type { CodecDefinition } from "../rules/codecs/definition.ts";
+import { structureOf } from "../rules/codecs/definition.ts";
 import { compileExcess } from "./allowance.ts";
 import { reportingAuthorCode, runAuthorCode } from "./author-code.ts";
-import type { Pair } from "./pairs.ts";
+import { movesAmong, type Pair } from "./pairs.ts";
 import type { Table } from "./table.ts";
 
 /** What the way back writes, provided that the target holds all of the value and that this is only another spelling. */
-function rewritten(codec: Codec, value: Json, source: Schema, target: Schema): Json {
+function rewritten(codec: CodecDefinition, value: Json, source: Schema, target: Schema): Json {
   const translated = codec.up(value, target);
   const held = conform(target, translated);
   if (held === undefined || (typeof held === "object" && !equal(held, conform(ANY, translated)))) return value;
@@ -52,7 +52,7 @@ export function normalSpelling(table: Table, { from, to, codec }: Pair, value: J
 
 /** The moves whose codec is wrapped in `normalize`. */
 export function normalizingPairs(table: Table): Pair[] {
-  return table.pairs.filter(({ kind, codec }) => kind === "move" && codec?.normalizes);
+  return movesAmong(table.pairs).filter(({ codec }) => codec?.normalizes);
 }
 
 /** Compiles what respells each value under `normalize` in an object of the source version, so that no spelling is preserved. */

@@ -1,12 +1,14 @@
 import { schemaAt } from "../crd/schema.ts";
 import { asPattern, ITEM, isSelector, matchesPrefix, type Path, type Step, VALUE } from "../json/path.ts";
+import { isTwoWay } from "../rules/effects.ts";
+import { movesAmong } from "./pairs.ts";
 import type { Table } from "./table.ts";
 import { isHidden, translate } from "./translate.ts";
 
 /** The place, or those of its parts that no move takes somewhere other than `goal`. */
 function partsBoundFor(table: Table, place: Path, goal: Path): Path[] {
-  const escapes = table.pairs
-    .filter(({ kind, from, to }) => kind === "move" && matchesPrefix(from, place) && !matchesPrefix(to, goal))
+  const escapes = movesAmong(table.pairs)
+    .filter(({ from, to }) => matchesPrefix(from, place) && !matchesPrefix(to, goal))
     .filter(({ from, to }) => from.length > place.length || !matchesPrefix(goal, asPattern(to)));
   if (escapes.length === 0) return [place];
   const schema = schemaAt(table.source.schema, place);
@@ -32,9 +34,8 @@ export function originsOf(table: Table, back: Table | undefined, goal: Path): Or
   let complete = true;
   let except: Path | undefined;
   const add = (place: Path): void => {
-    const selected = table.pairs.find(
-      ({ kind, from, to }) =>
-        kind === "move" &&
+    const selected = movesAmong(table.pairs).find(
+      ({ from, to }) =>
         matchesPrefix(from, place) &&
         !matchesPrefix(to, goal) &&
         from.some((step, depth) => isSelector(step) && step !== place[depth]),
@@ -46,9 +47,10 @@ export function originsOf(table: Table, back: Table | undefined, goal: Path): Or
     if (exact) add(path);
     else complete = false;
   }
-  for (const { kind, from, to, codec } of table.pairs) {
-    if (kind === "move" && matchesPrefix(to, goal)) add(from);
-    if (kind !== "fold" || !(matchesPrefix(to, goal) || matchesPrefix(goal, to))) continue;
+  for (const pair of table.pairs) {
+    const { from, to, codec } = pair;
+    if (isTwoWay(pair) && matchesPrefix(to, goal)) add(from);
+    if (!pair.sharesTarget || !(matchesPrefix(to, goal) || matchesPrefix(goal, to))) continue;
     if (codec && goal.length > to.length) complete = false;
     else paths.push([...from, ...goal.slice(to.length)]);
   }

@@ -12,20 +12,17 @@ import {
 } from "../json/path.ts";
 import { getAt, removeAt } from "../json/tree.ts";
 import type { Json } from "../json/value.ts";
-import { mapsMembers, structureOf } from "../rules/codecs/codec.ts";
-import type { Codec } from "../rules/types.ts";
+import type { CodecDefinition } from "../rules/codecs/definition.ts";
+import { mapsMembers, structureOf } from "../rules/codecs/definition.ts";
+import { isTwoWay, type Pairing } from "../rules/effects.ts";
 
 /** The step into a list that `singleton` maps. It is no wildcard, so rules may move fields in and out of that item. */
 export const FIRST = 0;
 
 /** A path of the source and its path in the target. Both have the same number of wildcards, which correspond in order. */
-export interface Pair {
-  readonly kind: "move" | "copy" | "fold";
+export interface Pair extends Pairing {
   readonly from: Path;
   readonly to: Path;
-  readonly codec?: Codec;
-  /** Whether it writes only where nothing else has, as a `fold` that prefers the new field. */
-  readonly ifAbsent?: boolean;
   /** Whether the object at one end also holds fields that this pair does not move, as `spec` does. */
   readonly sharesObject?: boolean;
   /** Whether it is implied, to keep such a field where it is. */
@@ -36,8 +33,13 @@ export function wildcardDepths(path: Path): number[] {
   return path.flatMap((step, depth) => (isWildcard(step) ? [depth] : []));
 }
 
+/** The pairs that also go the way back. We call each of them a move. */
+export function movesAmong(pairs: readonly Pair[]): Pair[] {
+  return pairs.filter(isTwoWay);
+}
+
 export function moveBetween(pairs: readonly Pair[], from: Path, to: Path): Pair | undefined {
-  return pairs.find((pair) => pair.kind === "move" && samePath(pair.from, from) && samePath(pair.to, to));
+  return pairs.find((pair) => isTwoWay(pair) && samePath(pair.from, from) && samePath(pair.to, to));
 }
 
 /** The list, if the path is that of a singleton's item, whose pair stands for the whole list; else the path itself. */
@@ -46,8 +48,8 @@ export function withoutFirst(path: Path): Path {
 }
 
 /** The codec that maps the pair's value as a whole, as opposed to one that only says how members correspond. */
-export function wholeCodec(pair: Pair): Codec | undefined {
-  return pair.kind === "move" && mapsMembers(pair.codec) ? undefined : pair.codec;
+export function wholeCodec(pair: Pair): CodecDefinition | undefined {
+  return isTwoWay(pair) && mapsMembers(pair.codec) ? undefined : pair.codec;
 }
 
 /** Whether the pair leads from a map to a list of its entries, or back. */
@@ -60,10 +62,10 @@ export function changesCollection({ codec }: Pair): boolean {
  * the rule finds something in it.
  */
 export function withoutTakenItems(value: Json, at: Path, pairs: readonly Pair[]): Json {
-  const taken = pairs.flatMap(({ kind, from }) => {
+  const taken = pairs.flatMap(({ keepsSource, from }) => {
     const path = from.slice(at.length);
     const depth = path.findIndex(isSelector);
-    const takes = depth >= 0 && kind !== "copy" && startsWith(from, at);
+    const takes = depth >= 0 && !keepsSource && startsWith(from, at);
     return takes && getAt(value, beforeWildcard(path)) !== undefined ? [path.slice(0, depth + 1)] : [];
   });
   return removeAt<Json>(value, taken);

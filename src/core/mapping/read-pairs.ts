@@ -1,26 +1,16 @@
 import { ITEM, type Path, samePath, startsWith, VALUE } from "../json/path.ts";
-import { structureOf } from "../rules/codecs/codec.ts";
-import { resolvePath, type Version } from "../rules/resolve-path.ts";
-import type { FlatRule } from "../rules/types.ts";
-import { FIRST, moveBetween, type Pair, wildcardDepths } from "./pairs.ts";
+import { structureOf } from "../rules/codecs/definition.ts";
+import { type CodeEffect, effectsIn, isTwoWay } from "../rules/effects.ts";
+import type { Version } from "../rules/resolve-path.ts";
+import type { CompiledRule } from "../rules/rule.ts";
+import { FIRST, moveBetween, movesAmong, type Pair, wildcardDepths } from "./pairs.ts";
 import { withSiblings } from "./siblings.ts";
 import { checkImpliedMoves, checkOverlaps, checkWildcards } from "./validate.ts";
 
-function readPair(rule: Extract<FlatRule, { from: string }>, left: Version, right: Version): Pair {
-  return {
-    kind: rule.rule,
-    from: resolvePath(left, rule.from).path,
-    to: resolvePath(right, rule.to).path,
-    codec: rule.codec,
-    ifAbsent: rule.rule === "fold" && rule.prefer === "new",
-  };
-}
-
 /** The pair with that of its members, which `singleton` and `mapToList` imply unless a rule spells it out. */
 function withMembers(pair: Pair, all: readonly Pair[]): Pair[] {
-  if (pair.kind !== "move") return [pair];
+  if (!isTwoWay(pair)) return [pair];
   const below = (left: Path, right: Path): Pair => ({
-    kind: "move",
     from: [...pair.from, ...left],
     to: [...pair.to, ...right],
   });
@@ -64,23 +54,23 @@ function impliedMoves(pairs: readonly Pair[]): Pair[] {
     const [left, right] = [wildcardDepths(pair.from), wildcardDepths(pair.to)];
     for (const [index, depth] of left.slice(0, right.length).entries()) {
       const [from, to] = [pair.from.slice(0, depth), pair.to.slice(0, right[index])];
-      if (!moveBetween(all, from, to)) all.push({ kind: "move", from, to });
+      if (!moveBetween(all, from, to)) all.push({ from, to });
     }
   }
   return all.slice(pairs.length);
 }
 
 export interface LinkPairs {
-  /** The moves, copies and folds, with all that they imply. */
+  /** Those that the rules give, with all that they imply. */
   readonly pairs: readonly Pair[];
-  /** The two ends of each `custom` that stands inside `under`. */
-  readonly prefixes: ReadonlyMap<FlatRule, Pair>;
+  /** The values that each function of the author's runs on, from left to right, unless it takes whole objects. */
+  readonly prefixes: ReadonlyMap<CodeEffect, Pair>;
 }
 
 /** Reads a link's rules as pairs from left to right, and checks that they agree with each other. */
-export function readPairs(rules: readonly FlatRule[], left: Version, right: Version): LinkPairs {
-  const given = rules.flatMap((rule) => ("from" in rule ? [readPair(rule, left, right)] : []));
-  const moves = given.filter(({ kind }) => kind === "move");
+export function readPairs(rules: readonly CompiledRule[], left: Version, right: Version): LinkPairs {
+  const given = effectsIn(rules, "pair").map((pair): Pair => ({ ...pair, from: pair.from.path, to: pair.to.path }));
+  const moves = movesAmong(given);
   const leftLists = moves.filter(({ codec }) => structureOf(codec).kind === "listToItem").map(({ from }) => from);
   const rightLists = moves.filter(({ codec }) => structureOf(codec).kind === "itemToList").map(({ to }) => to);
   const intoSingletons = (pair: Pair): Pair => ({
@@ -89,11 +79,10 @@ export function readPairs(rules: readonly FlatRule[], left: Version, right: Vers
     to: withFirst(pair.to, rightLists),
   });
   const spelled = given.flatMap((pair) => withMembers(pair, given)).map(intoSingletons);
-  const prefixes = new Map<FlatRule, Pair>();
-  for (const rule of rules) {
-    if (rule.rule !== "custom" || rule.prefix === undefined) continue;
-    const [from, to] = [resolvePath(left, rule.prefix[0]).path, resolvePath(right, rule.prefix[1]).path];
-    prefixes.set(rule, intoSingletons({ kind: "copy", from, to }));
+  const prefixes = new Map<CodeEffect, Pair>();
+  for (const code of effectsIn(rules, "code").filter(({ from }) => from.path.length > 0)) {
+    const [from, to] = code.from.version === left.name ? [code.from, code.to] : [code.to, code.from];
+    prefixes.set(code, intoSingletons({ keepsSource: true, from: from.path, to: to.path }));
   }
   const implied = impliedMoves([...spelled, ...prefixes.values()]);
   const pairs = [...spelled, ...implied]

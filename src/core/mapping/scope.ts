@@ -13,12 +13,13 @@ import {
 } from "../json/path.ts";
 import { getAt, removeAt } from "../json/tree.ts";
 import { getOwn, isEmptyObject, isObject, type Json, mapFields, mapItems } from "../json/value.ts";
-import { structureOf } from "../rules/codecs/codec.ts";
 import { listOfMap, mapOfList } from "../rules/codecs/collections.ts";
-import type { Codec } from "../rules/types.ts";
+import type { CodecDefinition } from "../rules/codecs/definition.ts";
+import { structureOf } from "../rules/codecs/definition.ts";
+import { isTwoWay } from "../rules/effects.ts";
 import { runAuthorCode } from "./author-code.ts";
 import { copier, keepingEmpty, type Mapper, unlessEmptied } from "./copier.ts";
-import { FIRST, type Pair, wholeCodec, withoutFirst, withoutTakenItems } from "./pairs.ts";
+import { FIRST, movesAmong, type Pair, wholeCodec, withoutFirst, withoutTakenItems } from "./pairs.ts";
 
 /** Two nodes that correspond, and the pairs below them, relative to them: the roots, or members of two collections. */
 interface Scope {
@@ -43,7 +44,7 @@ function pathsBelow(parent: Path, paths: readonly Path[]): Path[] {
     .map((path) => (path.indexOf(FIRST) > 0 ? path.slice(0, path.indexOf(FIRST)) : path));
 }
 
-function codecMapper(codec: Codec, target: Schema, at: Path): Mapper {
+function codecMapper(codec: CodecDefinition, target: Schema, at: Path): Mapper {
   const path = formatPath(asPattern(at));
   return (value) => {
     if (value === null) return target.nullable ? null : undefined;
@@ -100,13 +101,13 @@ function valueMapper(pair: Pair, scope: Scope, local: readonly Pair[]): Mapper {
   const at = [...scope.at, ...pair.from];
   // We cannot tell which fields an author's codec works with, so only the author's own rules take any from it.
   const ownCode = structureOf(pair.codec).kind === "code";
-  const others = pair.kind === "move" ? local.filter(({ sibling }) => !(sibling && ownCode)) : [];
-  const sources = others.filter(({ kind }) => kind !== "copy").map(({ from }) => from);
-  const targets = others.filter(({ kind }) => kind !== "fold").map(({ to }) => to);
+  const others = isTwoWay(pair) ? local.filter(({ sibling }) => !(sibling && ownCode)) : [];
+  const sources = others.filter(({ keepsSource }) => !keepsSource).map(({ from }) => from);
+  const targets = others.filter(({ sharesTarget }) => !sharesTarget).map(({ to }) => to);
   const read = [...pathsBelow(pair.from, sources), ...keyOfItem(pair.from)];
   const written = [...pathsBelow(pair.to, targets), ...keyOfItem(pair.to)];
   const nested = scope.pairs.filter(
-    ({ from }) => pair.kind === "move" && startsWith(from, pair.from) && isWildcard(from[pair.from.length] ?? ""),
+    ({ from }) => isTwoWay(pair) && startsWith(from, pair.from) && isWildcard(from[pair.from.length] ?? ""),
   );
   const codec = wholeCodec(pair);
   if (!codec && nested.length === 0) {
@@ -132,7 +133,7 @@ function pairMapper(pair: Pair, scope: Scope, local: readonly Pair[]): Mapper {
   const takers = local.filter(
     ({ from }) => startsWith(from, pair.from) && from.slice(pair.from.length).some(isSelector),
   );
-  if (pair.kind !== "move" || takers.length === 0) return mapper;
+  if (!isTwoWay(pair) || takers.length === 0) return mapper;
   return (value) => {
     const rest = unlessEmptied(value, withoutTakenItems(value, pair.from, takers));
     if (rest === undefined) return endsAtItem(pair) && isObject(value) ? {} : undefined;
@@ -150,8 +151,8 @@ interface Assignment {
 
 /** Server-side apply leaves null where it has emptied a singleton. The API server prunes that as a field, but refuses `[null]`. */
 function emptiedSingletons(scope: Scope, local: readonly Pair[]): Assignment[] {
-  return local
-    .filter(({ kind, from, to }) => kind === "move" && (from.at(-1) === FIRST || to.at(-1) === FIRST))
+  return movesAmong(local)
+    .filter(({ from, to }) => from.at(-1) === FIRST || to.at(-1) === FIRST)
     .map(({ from, to }) => ({ from: withoutFirst(from), to: withoutFirst(to) }))
     .filter(({ from, to }) => from.length > 0 && to.length > 0 && !schemaAt(scope.source, from)?.nullable)
     .map(({ from, to }) => ({ from, to, ifAbsent: false, map: (value) => (value === null ? null : undefined) }));
@@ -160,10 +161,10 @@ function emptiedSingletons(scope: Scope, local: readonly Pair[]): Assignment[] {
 /** Applies all pairs of a scope at once: each reads the source, and deeper ones are written over shallower ones. */
 export function scopeMapper(scope: Scope): Mapper {
   const local = scope.pairs.filter(({ from }) => !from.some(isWildcard));
-  if (!local.some(({ kind, from, to }) => kind === "move" && (from.length === 0 || to.length === 0))) {
-    local.push({ kind: "move", from: [], to: [] });
+  if (!movesAmong(local).some(({ from, to }) => from.length === 0 || to.length === 0)) {
+    local.push({ from: [], to: [] });
   }
-  const rank = (pair: Pair): number => (pair.kind === "move" ? pair.to.length : Number.MAX_SAFE_INTEGER);
+  const rank = (pair: Pair): number => (isTwoWay(pair) ? pair.to.length : Number.MAX_SAFE_INTEGER);
   const assignments: Assignment[] = local
     .sort((a, b) => rank(a) - rank(b))
     .map((pair) => ({

@@ -1,6 +1,7 @@
 import { childSchema, schemaAt } from "../crd/schema.ts";
 import { type Path, samePath, startsWith } from "../json/path.ts";
-import { structureOf } from "../rules/codecs/codec.ts";
+import { structureOf } from "../rules/codecs/definition.ts";
+import { isTwoWay } from "../rules/effects.ts";
 import type { Version } from "../rules/resolve-path.ts";
 import { changesCollection, type Pair, wholeCodec, withoutFirst } from "./pairs.ts";
 
@@ -24,8 +25,8 @@ interface SharedObject {
 
 /** The object that a value is lifted into or nested from, or that `split` fills, if the other rules give both versions one. */
 function sharedObject(pair: Pair, all: readonly Pair[]): SharedObject | undefined {
-  if (pair.kind !== "move" || changesCollection(pair)) return undefined;
-  const others = all.filter((other) => other !== pair && other.kind === "move" && !wholeCodec(other));
+  if (!isTwoWay(pair) || changesCollection(pair)) return undefined;
+  const others = all.filter((other) => other !== pair && isTwoWay(other) && !wholeCodec(other));
   const { from, to } = pair;
   const [left, right] = [carry(others, to, "to"), carry(others, from, "from")];
   const { kind } = structureOf(pair.codec);
@@ -55,12 +56,10 @@ export function withSiblings(pair: Pair, all: readonly Pair[], left: Version, ri
     ];
     const taken = all.some(
       (other) =>
-        (other.kind !== "copy" && samePath(withoutFirst(other.from), from)) ||
-        (other.kind !== "fold" && samePath(withoutFirst(other.to), to)),
+        (!other.keepsSource && samePath(withoutFirst(other.from), from)) ||
+        (!other.sharesTarget && samePath(withoutFirst(other.to), to)),
     );
-    return taken || moved.includes(key) || !childSchema(rightObject, key)
-      ? []
-      : [{ kind: "move", from, to, sibling: true }];
+    return taken || moved.includes(key) || !childSchema(rightObject, key) ? [] : [{ from, to, sibling: true }];
   });
   return [{ ...pair, sharesObject: true }, ...siblings];
 }

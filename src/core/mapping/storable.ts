@@ -5,6 +5,7 @@ import { asPattern, beforeWildcard, ITEM, type Path, samePath, startsWith } from
 import { canonicalJson } from "../json/text.ts";
 import { updateAt } from "../json/tree.ts";
 import { getOwn, isEmptyObject, isObject, type Json, type JsonObject, mapFields, mapItems } from "../json/value.ts";
+import { isTwoWay } from "../rules/effects.ts";
 import type { Pair } from "./pairs.ts";
 import type { Table } from "./table.ts";
 import { translate } from "./translate.ts";
@@ -53,8 +54,8 @@ function staysUnique(table: Table, back: Table, list: Schema, path: Path): boole
   };
   const from = origin([]);
   const source = from && schemaAt(table.source.schema, from);
-  const feeds = ({ kind, to }: Pair): boolean =>
-    kind !== "move" && (startsWith(asPattern(to), path) || startsWith(path, asPattern(to)));
+  const feeds = (pair: Pair): boolean =>
+    !isTwoWay(pair) && (startsWith(asPattern(pair.to), path) || startsWith(path, asPattern(pair.to)));
   if (!from || !source || table.opaque || table.pairs.some(feeds)) return false;
   if (!list.keys) return source === list && origin([ITEM]) !== undefined;
   const sameKey = (field: string): boolean =>

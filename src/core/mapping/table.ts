@@ -1,15 +1,11 @@
-import type { Schema } from "../crd/schema.ts";
 import type { Path } from "../json/path.ts";
-import type { Json } from "../json/value.ts";
+import type { RemoveEffect, SupplyEffect, Union } from "../rules/effects.ts";
 import type { Version } from "../rules/resolve-path.ts";
 import type { Pair } from "./pairs.ts";
 
 /** An object whose discriminator says which of its members is set. */
-export interface UnionHint {
+export interface UnionHint extends Union {
   readonly path: Path;
-  readonly discriminator: string;
-  /** Each value of the discriminator with the field that it names. */
-  readonly members: readonly { readonly value: Json; readonly field: string }[];
 }
 
 /** What the rules and schemas say of one version, with what other versions' rules imply for it. */
@@ -17,19 +13,7 @@ export interface VersionHints {
   readonly listKeys: readonly { readonly path: Path; readonly fields: readonly string[] }[];
   readonly exclusive: readonly { readonly path: Path; readonly fields: readonly string[] }[];
   readonly keep: readonly Path[];
-  readonly unions?: readonly UnionHint[];
-}
-
-export interface Fill {
-  readonly path: Path;
-  readonly schema: Schema;
-  readonly value: Json | ((source: unknown) => unknown);
-}
-
-export interface Hide {
-  /** With `when` on a list, the path of its items. */
-  readonly path: Path;
-  readonly when: ((value: Json) => unknown) | undefined;
+  readonly unions: readonly UnionHint[];
 }
 
 export interface Custom {
@@ -45,11 +29,10 @@ export interface SuppliedUnion extends UnionHint {
 
 /** What a link's rules say of one of its two versions. */
 export interface Side extends Version, VersionHints {
-  readonly fills: readonly Fill[];
+  readonly fills: readonly SupplyEffect[];
   readonly discarded: readonly Path[];
   readonly consumed: readonly Path[];
-  readonly hidden: readonly Hide[];
-  readonly unions: readonly UnionHint[];
+  readonly hidden: readonly RemoveEffect[];
   /** The places of this version that a move, copy or fold writes. */
   readonly written: readonly Path[];
   /** The lists whose items may have another index in the other version, because a rule takes some out or hides them. */

@@ -10,8 +10,9 @@ import {
   selectorOf,
   selectorStep,
 } from "../json/path.ts";
-import { listToMapKey, structureOf } from "../rules/codecs/codec.ts";
-import type { Codec } from "../rules/types.ts";
+import type { CodecDefinition } from "../rules/codecs/definition.ts";
+import { listToMapKey, structureOf } from "../rules/codecs/definition.ts";
+import { isTwoWay } from "../rules/effects.ts";
 import { changesCollection, FIRST, type Pair, wholeCodec, withoutFirst } from "./pairs.ts";
 import type { Side, Table } from "./table.ts";
 
@@ -22,12 +23,12 @@ export interface Counterpart {
   /** False if the place lies inside a value that a codec translates as a whole; `path` then names that value. */
   readonly exact: boolean;
   /** The codecs on the way, each with `up` pointing along it. */
-  readonly codecs: readonly Codec[];
+  readonly codecs: readonly CodecDefinition[];
   /** Whether a `fold` or a `copy` feeds it, so that the way back does not lead here. */
   readonly oneWay: boolean;
 }
 
-const BY_PATH: Pair = { kind: "move", from: [], to: [] };
+const BY_PATH: Pair = { from: [], to: [] };
 
 function coversStep(step: Step, wanted: Step): boolean {
   return matchesStep(step, wanted) || (step === ITEM && wanted === FIRST);
@@ -47,7 +48,7 @@ function follow(pair: Pair, path: Path): Counterpart {
     return wildcard === step ? member : step;
   });
   const rest = path.slice(pair.from.length);
-  const oneWay = pair.kind !== "move";
+  const oneWay = !isTwoWay(pair);
   const codecs = pair.codec && (rest.length === 0 || wholeCodec(pair)) ? [pair.codec] : [];
   if (rest.length > 0 && (wholeCodec(pair) || changesCollection(pair)))
     return { path: to, exact: false, codecs, oneWay };
@@ -60,7 +61,7 @@ function follow(pair: Pair, path: Path): Counterpart {
 function governingMove(pairs: readonly Pair[], path: Path): Pair {
   let best = BY_PATH;
   for (const move of pairs) {
-    if (move.kind !== "move" || !covers(withoutFirst(move.from), path)) continue;
+    if (!isTwoWay(move) || !covers(withoutFirst(move.from), path)) continue;
     const key = listToMapKey(move.codec);
     if (key !== undefined && path[move.from.length + 1] === key) return move;
     if (move.from.length > best.from.length) best = move;
@@ -95,7 +96,7 @@ function leftBehind(table: Table, move: Pair, path: Path): boolean {
   return (
     depth >= 0 &&
     table.pairs.some(
-      ({ kind, from }) => kind !== "copy" && covers(from.slice(0, depth + 1), path) && isSelector(from[depth]),
+      ({ keepsSource, from }) => !keepsSource && covers(from.slice(0, depth + 1), path) && isSelector(from[depth]),
     )
   );
 }
@@ -103,8 +104,8 @@ function leftBehind(table: Table, move: Pair, path: Path): boolean {
 /** Whether a deeper rule writes where the move would put the place. A selected item is only added to its list. */
 function overwritten(table: Table, move: Pair, path: Path): boolean {
   return table.pairs.some(
-    ({ kind, to }) =>
-      kind !== "fold" &&
+    ({ sharesTarget, to }) =>
+      !sharesTarget &&
       to.length > move.to.length &&
       matchesPrefix(path, withoutFirst(to)) &&
       !to.slice(move.to.length).some(isSelector),
@@ -113,11 +114,11 @@ function overwritten(table: Table, move: Pair, path: Path): boolean {
 
 function counterpartsOf(table: Table, path: Path): Counterpart[] {
   const move = governingMove(table.pairs, path);
-  const feeds = table.pairs.filter((pair) => pair.kind !== "move" && covers(pair.from, path));
+  const feeds = table.pairs.filter((pair) => !isTwoWay(pair) && covers(pair.from, path));
   const moved = follow(move, path);
   const lost =
     (path.length >= move.from.length && !covers(move.from, path)) ||
-    feeds.some((feed) => feed.kind === "fold" && feed.from.length > move.from.length) ||
+    feeds.some((feed) => feed.sharesTarget && feed.from.length > move.from.length) ||
     leftBehind(table, move, path) ||
     overwritten(table, move, moved.path);
   return [...(lost ? [] : [moved]), ...feeds.map((feed) => follow(feed, path))].filter((found) =>

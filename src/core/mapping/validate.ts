@@ -1,25 +1,16 @@
-import { conform } from "../crd/conform.ts";
 import { schemaAt } from "../crd/schema.ts";
 import { DefinitionError } from "../errors.ts";
 import { asPattern, formatPath, type Path, samePath, startsWith } from "../json/path.ts";
-import { equal } from "../json/value.ts";
 import { quote, type Version } from "../rules/resolve-path.ts";
 import type { Origins } from "./origins.ts";
-import { changesCollection, moveBetween, type Pair, wholeCodec, wildcardDepths } from "./pairs.ts";
-import type { Fill, Table } from "./table.ts";
+import { changesCollection, moveBetween, movesAmong, type Pair, wholeCodec, wildcardDepths } from "./pairs.ts";
+import type { Table } from "./table.ts";
 import { translate } from "./translate.ts";
 
-// The faults of a definition that show only once its rules are read together or run. rules/validate.ts has the others.
+// The faults of a definition that show only once its rules are read together. Each builder finds its own.
 
 function spell(path: Path): string {
   return quote(asPattern(path));
-}
-
-export function checkFill({ path, schema, value }: Fill, version: string): void {
-  if (typeof value === "function" || (value !== undefined && equal(conform(schema, value), value))) return;
-  throw new DefinitionError(
-    `The value for ${quote(path)} does not fit its schema in ${version}, which is ${schema.type}.`,
-  );
 }
 
 /** A discard must reach the same field in the other version, and no path says "every item but this one". */
@@ -33,7 +24,7 @@ export function checkDiscard(path: Path, { except }: Origins, version: string): 
 
 /** Without a successor on the left, what a client writes on the right would never show there. */
 export function checkFolds(up: Table, down: Table): void {
-  const stray = up.pairs.find(({ kind, to }) => kind === "fold" && !up.opaque && translate(down, to).length === 0);
+  const stray = up.pairs.find(({ sharesTarget, to }) => sharesTarget && !up.opaque && translate(down, to).length === 0);
   if (!stray) return;
   throw new DefinitionError(
     `${spell(stray.from)} is folded into ${spell(stray.to)}, which ${up.source.name} has no field for. Use move instead.`,
@@ -46,7 +37,7 @@ export function checkOverlaps(pairs: readonly Pair[]): void {
     ["to", "from", "To let a deprecated field feed another, use fold."],
   ] as const) {
     const seen = new Map<string, Pair>();
-    for (const pair of pairs.filter(({ kind }) => kind === "move")) {
+    for (const pair of movesAmong(pairs)) {
       const earlier = seen.get(formatPath(pair[side]));
       if (earlier) {
         throw new DefinitionError(

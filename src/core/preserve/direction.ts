@@ -3,7 +3,7 @@ import type { JsonObject } from "../json/value.ts";
 import { copiedFieldsOf, withCopiedFields } from "../mapping/copied-fields.ts";
 import { acceptDraft } from "../mapping/custom.ts";
 import type { Table } from "../mapping/table.ts";
-import type { ExternalLink } from "../rules/types.ts";
+import type { ExternalLink } from "../rules/links.ts";
 import type { SourceNode } from "./source-node.ts";
 
 /** One way along a link, ready to run. */

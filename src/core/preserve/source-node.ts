@@ -6,7 +6,7 @@ import { FIRST, selectsFrom } from "../mapping/pairs.ts";
 import type { Table, UnionHint, VersionHints } from "../mapping/table.ts";
 import type { Counterpart } from "../mapping/translate.ts";
 import { translate } from "../mapping/translate.ts";
-import { listToMapKey, mapsMembers } from "../rules/codecs/codec.ts";
+import { listToMapKey, mapsMembers } from "../rules/codecs/definition.ts";
 import { keyPath } from "../rules/resolve-path.ts";
 
 interface LinkContext {
@@ -83,7 +83,7 @@ export class SourceNode {
       path.length > 2 && parent !== undefined && (parent.inDeletableParent || (parent.deletable && !parent.permanent));
     this.keptDepth = hints.keep.some(here) ? path.length : (parent?.keptDepth ?? 0);
     this.exclusive = hints.exclusive.filter((hint) => here(hint.path)).map((hint) => hint.fields);
-    this.unions = hints.unions?.filter((hint) => here(hint.path)) ?? [];
+    this.unions = hints.unions.filter((hint) => here(hint.path));
     this.mapKey = mapKey;
     const hinted = hints.listKeys.filter((hint) => here(hint.path)).map((hint) => hint.fields);
     const pathsOf = (fields: readonly string[]): Path[] => fields.map((field) => keyPath(schema, field));
@@ -109,7 +109,7 @@ export class SourceNode {
         ...side.consumed,
         ...side.fills.map(({ path }) => path),
       ]),
-      ...[...hints.listKeys, ...hints.exclusive, ...(hints.unions ?? [])].map(({ path }) => path),
+      ...[...hints.listKeys, ...hints.exclusive, ...hints.unions].map(({ path }) => path),
       ...hints.keep,
       ...source.hidden.map(({ path }) => path),
     ];

@@ -1,7 +1,64 @@
-import type { Crd } from "../crd/crd.ts";
+import type { Crd, Untyped } from "../crd/crd.ts";
 import { DefinitionError, defining, hasTag } from "../errors.ts";
+import type { JsonObject } from "../json/value.ts";
 import { suggestion } from "../nearest.ts";
-import type { ExternalLink, Link, Rule } from "./types.ts";
+import type { Rule } from "./rule.ts";
+import type { LinkScope } from "./typed-arguments.ts";
+
+/** The correspondence between two versions, used in both directions. */
+export interface Link<Versions = Untyped> {
+  readonly crdshift: "link";
+  readonly from: string;
+  readonly to: string;
+  readonly rules: readonly Rule[];
+  /** Never present: it only carries the types. They are partial, so that an untyped link suits every CRD. */
+  readonly types?: Partial<Versions>;
+}
+
+export interface ExternalCall {
+  /** The final target of the conversion; on the way back, which preservation runs too, this link's own target. */
+  readonly desiredAPIVersion: string;
+  /** The `request` option of the conversion: one object for all the runs that serve one review. */
+  readonly request: ConvertRequest;
+}
+
+/** One direction that another program converts. Where the opposite direction exists too, the pair is lossless. */
+export interface ExternalLink {
+  readonly crdshift: "external-link";
+  readonly from: string;
+  readonly to: string;
+  /** Names the converter in messages and in the digest. */
+  readonly name: string;
+  /** Gives one object for each, in order, and changes none of its input. It fails with a `ConversionError`. */
+  run(objects: readonly JsonObject[], call: ExternalCall): Promise<JsonObject[]>;
+}
+
+/** What the caller knows of the review that it serves. The core only hands it to external links. */
+export interface ConvertRequest {
+  readonly uid?: string;
+  /** How long the caller will wait for the whole review. */
+  readonly timeoutMs?: number;
+}
+
+export type VersionName<Versions> = keyof Versions & string;
+
+/**
+ * Relates two versions. Left paths are spelled as in `from`, right paths as in `to`; all rules apply at once.
+ *
+ * @example
+ * link("v1", "v2", [move("spec.username", "spec.user")]);
+ */
+export function link<
+  Versions = Untyped,
+  From extends VersionName<Versions> = VersionName<Versions>,
+  To extends VersionName<Versions> = VersionName<Versions>,
+>(
+  from: From | `${string}/${From}`,
+  to: To | `${string}/${To}`,
+  rules: readonly Rule<LinkScope<Versions, From, To>>[] = [],
+): Link<Versions> {
+  return { crdshift: "link", from, to, rules };
+}
 
 /** A CRD as far as its versions' names go. */
 type Versioned = Pick<Crd, "group"> & { readonly versions: object };
@@ -27,15 +84,6 @@ function shortName(crd: Versioned, given: string): string {
   return version.name;
 }
 
-function withShortNames(crd: Versioned, rules: readonly Rule[]): readonly Rule[] {
-  if (!Array.isArray(rules)) return rules;
-  return (rules as readonly Rule[]).flat().map((rule) => {
-    if (!hasTag(rule, "rule")) return rule;
-    if (rule.rule === "under") return { ...rule, rules: withShortNames(crd, rule.rules) };
-    return "version" in rule ? { ...rule, version: shortName(crd, rule.version) } : rule;
-  });
-}
-
 /** The links as one flat list, with their versions checked and named without the group. */
 export function readLinks(crd: Versioned, given: unknown): (Link | ExternalLink)[] {
   if (!Array.isArray(given)) throw new DefinitionError('the links must be a list, such as [link("v1", "v2")].');
@@ -47,7 +95,6 @@ export function readLinks(crd: Versioned, given: unknown): (Link | ExternalLink)
     }
     return defining(`link ${link.from} -> ${link.to}`, () => {
       const ends = { from: shortName(crd, link.from), to: shortName(crd, link.to) };
-      if (link.crdshift === "link") return { ...link, ...ends, rules: withShortNames(crd, link.rules) };
       return ends.from === link.from && ends.to === link.to ? link : { ...link, ...ends };
     });
   });

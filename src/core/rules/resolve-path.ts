@@ -1,3 +1,4 @@
+import { conform } from "../crd/conform.ts";
 import { acceptsType, childSchema, type Schema, schemaAt } from "../crd/schema.ts";
 import { DefinitionError } from "../errors.ts";
 import {
@@ -38,6 +39,16 @@ export function checkEnum({ version, path, schema }: ResolvedPath, value: Json):
   const allowed = schema.enum.map((one) => stringifyJson(one)).join(", ");
   throw new DefinitionError(
     `${stringifyJson(value)} is not in the enum of ${quote(path)} in ${version.name}. Use one of ${allowed}.`,
+  );
+}
+
+/** Refuses a constant that a rule would write where the schema cannot hold all of it. */
+export function checkConstant(place: ResolvedPath, value: Json | undefined): void {
+  const { version, path, schema } = place;
+  if (value !== undefined) checkEnum(place, value);
+  if (value !== undefined && equal(conform(schema, value), value)) return;
+  throw new DefinitionError(
+    `The value for ${quote(path)} does not fit its schema in ${version.name}, which is ${schema.type}.`,
   );
 }
 

@@ -1,19 +1,5 @@
-import type { Json } from "../json/value.ts";
-import type {
-  Any,
-  FieldIn,
-  FieldOf,
-  HasPath,
-  IsLiteral,
-  IsOpen,
-  IsUnion,
-  ItemOf,
-  KeyOf,
-  List,
-  PathIn,
-  TypeAt,
-} from "./typed-paths.ts";
-import type { Codec, Source } from "./types.ts";
+import type { Codec } from "./codecs/definition.ts";
+import type { Any, FieldOf, IsLiteral, IsOpen, ItemOf, KeyOf, List, TypeAt } from "./typed-paths.ts";
 
 // The types of the builders' arguments. A builder learns where it stands from the type that its result must have: `link`
 // asks for rules of its `Scope`, and `under` for rules of a narrower one. Elsewhere the scope is `any`, and anything goes.
@@ -32,18 +18,14 @@ export interface Scope<From, To, Left, Right, Nested> {
 /** While the compiler has not yet inferred a CRD's types, it passes `never` for them. */
 type OrAny<T> = [T] extends [never] ? Any : T;
 
-type Part<S, Name extends keyof Scope<0, 0, 0, 0, 0>> = IsOpen<S> extends true ? Any : OrAny<S[Name & keyof S]>;
+export type Part<S, Name extends keyof Scope<0, 0, 0, 0, 0>> = IsOpen<S> extends true ? Any : OrAny<S[Name & keyof S]>;
 export type LeftOf<S> = Part<S, "left">;
 export type RightOf<S> = Part<S, "right">;
 
-/** `Inside` for a rule that stands inside `under`, and else `Outside`. */
-export type IfNested<S, Inside, Outside> =
-  IsOpen<S> extends true ? Outside : Part<S, "nested"> extends true ? Inside : Outside;
+/** The type of a whole object, which is known only outside `under`. */
+export type WholeObject<S, T> = Part<S, "nested"> extends true ? Any : T;
 
 type WithoutGroup<Version> = Version extends `${string}/${infer Name}` ? Name : Version;
-
-/** The type of a version's objects, if it is known which version is meant. */
-export type ObjectOf<Versions, Name extends keyof Versions> = true extends IsUnion<Name> ? Any : Versions[Name];
 
 export type LinkScope<Versions, From extends keyof Versions & string, To extends keyof Versions & string> =
   | IsLiteral<From>
@@ -73,66 +55,8 @@ export type SideOf<S, Version extends string> =
 /** The type at the path of a rule on one version. */
 export type PlaceOf<S, Version extends string, Path extends string> = TypeAt<SideOf<S, Version>, Path>;
 
-type Checked<Given, Valid> = [Given] extends [Valid] ? Given : Valid;
-
-// under
-
-/** One prefix for both versions may be missing in one of them, if all its rules are on the other. */
-type CheckedPrefix<S, Given> = [Given] extends [string]
-  ? PathIn<LeftOf<S>, Given> | PathIn<RightOf<S>, Given>
-  : [Given] extends [readonly [infer Left extends string, infer Right extends string]]
-    ? readonly [PathIn<LeftOf<S>, Left>, PathIn<RightOf<S>, Right>]
-    : Given;
-
-export type PrefixesIn<S, Given> =
-  IsOpen<S> extends true
-    ? Given
-    : Checked<
-        Given,
-        Given extends List
-          ? { readonly [Index in keyof Given]: CheckedPrefix<S, Given[Index]> }
-          : CheckedPrefix<S, Given>
-      >;
-
-/** A union of objects, as zod has them, is one object in the CRD. */
-type Merged<T> = true extends IsUnion<T> ? { [Key in KeyOf<T>]?: FieldOf<T, Key> } : T;
-
-type AtPrefix<T, Path> =
-  TypeAt<T, Path & string> extends infer Value
-    ? IsOpen<Value> extends true
-      ? Any
-      : [NonNullable<Value>] extends [object]
-        ? [ItemOf<Value>] extends [never]
-          ? Merged<NonNullable<Value>>
-          : NonNullable<Value>
-        : Value
-    : never;
-
-/** Where only the other version has the prefix, every path is wrong, and this is what its error offers instead. */
-type Missing<Path> = { [Message in `this version has no ${Path & string}`]: unknown };
-
-type AtOwnPrefix<T, Other, Given, End extends 0 | 1> = [Given] extends [string]
-  ? [HasPath<T, Given>, HasPath<Other, Given>] extends [false, true]
-    ? Missing<Given>
-    : AtPrefix<T, Given>
-  : AtPrefix<T, [Given] extends [List] ? Given[End] : string>;
-
-type AtPrefixes<T, Other, Given, End extends 0 | 1> = T extends unknown
-  ? [Given] extends [List]
-    ? { [Index in keyof Given]: AtOwnPrefix<T, Other, Given[Index], End> }[number & keyof Given]
-    : AtOwnPrefix<T, Other, Given, End>
-  : never;
-
-export type ScopeUnder<S, Given> =
-  IsOpen<S> extends true
-    ? Any
-    : Scope<
-        Part<S, "from">,
-        Part<S, "to">,
-        AtPrefixes<LeftOf<S>, RightOf<S>, Given, 0>,
-        AtPrefixes<RightOf<S>, LeftOf<S>, Given, 1>,
-        true
-      >;
+/** `Given` if it is valid, and otherwise what would be. */
+export type Checked<Given, Valid> = [Given] extends [Valid] ? Given : Valid;
 
 // Codecs
 
@@ -152,7 +76,7 @@ type Kinds<T> = T extends string
 
 type KindOf<T> = IsOpen<T> extends true ? AnyKind : [Kinds<T>] extends [never] ? AnyKind : Kinds<T>;
 
-type Overlap<A, B> = [KindOf<A> & KindOf<B>] extends [never] ? false : true;
+export type Overlap<A, B> = [KindOf<A> & KindOf<B>] extends [never] ? false : true;
 
 /** The types of a codec's two sides, be it ours or zod's. */
 export type EndsOf<Given> = Given extends {
@@ -182,7 +106,7 @@ export type CodecIn<S, From extends string, To extends string, Given> =
         : Problem
       : never;
 
-// fill
+// Values
 
 /** A field that may be absent, like a key of a map, proves nothing. */
 type FieldsFit<Given, Wanted> = false extends {
@@ -211,7 +135,7 @@ type MemberFits<Given, Wanted> =
           : true;
 
 /** Whether some value of the given type fits: `string` may be one of an enum, and `"Nope"` is none. */
-type MayFit<Given, Wanted> = true extends IsOpen<Given> | IsOpen<Wanted>
+export type MayFit<Given, Wanted> = true extends IsOpen<Given> | IsOpen<Wanted>
   ? true
   : [Exclude<Given, undefined>] extends [never]
     ? true
@@ -219,52 +143,36 @@ type MayFit<Given, Wanted> = true extends IsOpen<Given> | IsOpen<Wanted>
       ? true
       : false;
 
-/** Inside `under` too, a function is given the whole object. Its type is known only outside. */
-export type Filler<Left, Right> = Json | ((source: Source<Left> & Source<Right>) => unknown);
+// What an author's functions are given
 
-/** What does not fit inside a function's object or list is left out, so only its kind counts. */
-type ResultFits<Result, Wanted> = [Extract<Result, object>] extends [never]
-  ? MayFit<Result, Wanted>
-  : Overlap<Result, Wanted>;
+type DeepPartial<T> = T extends readonly (infer Item)[]
+  ? DeepPartial<Item>[]
+  : T extends object
+    ? { -readonly [Key in keyof T]?: DeepPartial<T[Key]> }
+    : T;
 
-interface FieldNeeds<T> {
-  readonly "fill needs a value of this type": T;
+type ReadOnly = "The source is read-only: change the draft";
+
+/** A list of the source. It cannot be changed, and unlike `readonly Item[]` it can be assigned to a list of the draft. */
+interface SourceList<Item> extends Array<Item> {
+  readonly [index: number]: Item;
+  readonly length: number;
+  push(this: ReadOnly, ...items: Item[]): number;
+  pop(this: ReadOnly): Item | undefined;
+  shift(this: ReadOnly): Item | undefined;
+  unshift(this: ReadOnly, ...items: Item[]): number;
+  splice(this: ReadOnly, start: number, count?: number, ...items: Item[]): Item[];
+  reverse(this: ReadOnly): Item[];
+  sort(this: ReadOnly, compare?: (a: Item, b: Item) => number): this;
 }
 
-export type FillCheck<Wanted, Given> =
-  IsOpen<Wanted> extends true
-    ? unknown
-    : (Given extends (source: never) => infer Result ? ResultFits<Result, Wanted> : MayFit<Given, Wanted>) extends false
-      ? FieldNeeds<Exclude<Wanted, undefined>>
-      : unknown;
+/** What an author's function may read: any part may be missing, as in a server-side apply. */
+export type Source<T> = 0 extends 1 & T
+  ? T
+  : T extends readonly (infer Item)[]
+    ? SourceList<Source<Item>>
+    : T extends object
+      ? { readonly [Key in keyof T]?: Source<T[Key]> }
+      : T;
 
-// listKey, exclusive, union and hide
-
-/** A key is a field of the item, or a path in it. */
-export type KeysIn<Item, Given extends List<string>> = Checked<
-  Given,
-  { readonly [Index in keyof Given]: Given[Index] extends KeyOf<Item> ? Given[Index] : PathIn<Item, Given[Index]> }
->;
-
-export type FieldsIn<T, Given extends List<string>> = Checked<
-  Given,
-  { readonly [Index in keyof Given]: FieldIn<T, Given[Index]> }
->;
-
-/** The members of a union: values of its discriminator, each with a field of the object. */
-export type MembersIn<T, Tag, Given extends Readonly<Record<string, string>>> = Checked<
-  Given,
-  {
-    readonly [Value in keyof Given]: MayFit<Value, Tag> extends true
-      ? FieldIn<T, Given[Value]>
-      : [Extract<Tag, string>] extends [never]
-        ? FieldIn<T, Given[Value]>
-        : `The discriminator has no value ${Value & string}`;
-  }
->;
-
-/** What the test of `hide` is given: each item where the path names a list, and otherwise the value. */
-export type Tested<T, Path extends string> =
-  IsOpen<T> extends true
-    ? Any
-    : Source<NonNullable<Path extends `${string}${"[]" | "*"}` ? T : T extends List<infer Item> ? Item : T>>;
+export type Draft<T> = 0 extends 1 & T ? T : DeepPartial<T>;

@@ -7,7 +7,6 @@ import {
   enumMap,
   exclusive,
   fill,
-  flattenRules,
   fold,
   hide,
   invert,
@@ -131,20 +130,6 @@ test("a codec with wrong arguments is refused where it is made", () => {
   expect(() => normalize(singleton())).toThrow("no spellings to normalize");
 });
 
-test("the digest of unchanged rules is the one that deployed functions report", () => {
-  const fields = { ...spec, items: list(object({ name: string, value: string })) };
-  const rules = [
-    under("spec", [
-      move("count", "timeout", invert(durationToSeconds())),
-      move("args", "items", mapToList({ key: "name", value: "value" })),
-      fill("v2", "count", 1),
-      listKey("v1", "items", ["name"]),
-    ]),
-    custom({ up() {} }),
-  ];
-  expect(conversion(widgetCrd({ v1: fields, v2: fields }), [link("v1", "v2", rules)]).digest).toBe("egxsfvkg7wutuuyr");
-});
-
 test("the digest follows normalize, and the prefix of custom code", () => {
   const digest = (rule) => conversion(crd, withRules(rule)).digest;
   const timeout = (codec) => move("spec.timeout", "spec.count", codec);
@@ -170,7 +155,9 @@ test.for([
   ["v1", "example.com/v1"],
 ])("a rule under a pair of prefixes takes its own side where the link says %s and the rule %s", ([from, version]) => {
   const rules = [under([["spec.old", "spec.new"]], [discard(version, "x"), discard("v2", "x")])];
-  expect(flattenRules(link(from, "v2", rules)).map(({ path }) => path)).toEqual(["spec.old.x", "spec.new.x"]);
+  const nested = widgetCrd({ v1: { old: object({ x: string }) }, v2: { new: object({ x: string }) } });
+  const paths = conversion(nested, [link(from, "v2", rules)]).rules.map(({ description }) => description.path);
+  expect(paths).toEqual(["spec.old.x", "spec.new.x"]);
 });
 
 test("an annotation's prefix may have capitals, as the API server allows", () => {

@@ -87,7 +87,7 @@ export function* scrub(model: Model, object: JsonObject, from: string, to: strin
   const groups = yield* capture(direction, { source, target: forward, converted: forward });
   // A deprecated field would outlive an edit of its successor, with the secret in it.
   const stale = next.table.pairs.filter(
-    ({ kind, to }) => kind === "fold" && !equal(getAt(forward, to), getAt(cleaned, to)),
+    ({ sharesTarget, to }) => sharesTarget && !equal(getAt(forward, to), getAt(cleaned, to)),
   );
   const patches = groups
     .flatMap((group) => group.patches)

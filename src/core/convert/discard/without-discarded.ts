@@ -1,26 +1,18 @@
-import { type Path, parsePath } from "../../json/path.ts";
+import type { Path } from "../../json/path.ts";
 import { removeAt } from "../../json/tree.ts";
 import type { JsonObject } from "../../json/value.ts";
-import { flattenRules } from "../../rules/flatten.ts";
 import { readVersion } from "../../rules/links.ts";
+import { effectsOf, hopsOf } from "../routes.ts";
 import type { Conversion } from "../types.ts";
 import { readLastApplied, replaceLastApplied } from "./last-applied.ts";
 
 function consumedOnTheWay(conversion: Conversion, from: string, to: string): Path[] {
   const route = conversion.route(from, to) ?? [];
-  return conversion.links.flatMap((link) => {
-    if (link.crdshift !== "link" || !route.includes(link.from) || !route.includes(link.to)) return [];
-    return flattenRules(link).flatMap((rule) => {
-      if (
-        rule.rule !== "consume" ||
-        route.indexOf(rule.version) !== Math.min(route.indexOf(link.from), route.indexOf(link.to))
-      )
-        return [];
-      return conversion
-        .translate(rule.version, from, parsePath(rule.path))
-        .flatMap(({ path, exact }) => (exact ? [path] : []));
-    });
-  });
+  return hopsOf(route)
+    .flatMap((hop) => effectsOf(conversion, "remove", ...hop).filter(({ version }) => version === hop[0]))
+    .filter(({ fate }) => fate === "consumed")
+    .flatMap(({ version, path }) => conversion.translate(version, from, path))
+    .flatMap(({ path, exact }) => (exact ? [path] : []));
 }
 
 /**

@@ -1,5 +1,5 @@
-import type { Codec } from "../types.ts";
-import { defineCodec } from "./codec.ts";
+import type { Codec } from "./definition.ts";
+import { defineCodec } from "./definition.ts";
 
 /**
  * An `apiVersion` against its group. A group alone names no version, so the way back gives nothing unless `version`

@@ -1,7 +1,8 @@
 import { acceptsType, type Schema } from "../../crd/schema.ts";
 import type { Json } from "../../json/value.ts";
-import type { Codec } from "../types.ts";
-import { checkSingleValues, defineCodec } from "./codec.ts";
+import { checkSingleValues } from "./codec.ts";
+import type { Codec } from "./definition.ts";
+import { defineCodec } from "./definition.ts";
 import { equalFractions, toFraction, toNumber } from "./fraction.ts";
 
 type Scalar = string | number | boolean;

@@ -3,8 +3,8 @@ import { DefinitionError } from "../../errors.ts";
 import { ITEM, VALUE } from "../../json/path.ts";
 import { getOwn, isObject, type Json, type JsonObject, setOwn, sortedKeys, withField } from "../../json/value.ts";
 import { quote, type ResolvedPath, resolveBelow } from "../resolve-path.ts";
-import type { Codec } from "../types.ts";
-import { defineCodec } from "./codec.ts";
+import type { Codec } from "./definition.ts";
+import { defineCodec } from "./definition.ts";
 
 // Deeper rules may refine these two codecs, so the mapping reads their `structure` and maps the members itself.
 

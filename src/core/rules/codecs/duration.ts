@@ -1,7 +1,7 @@
 import type { Schema } from "../../crd/schema.ts";
 import type { Json } from "../../json/value.ts";
-import type { Codec } from "../types.ts";
-import { defineCodec } from "./codec.ts";
+import type { Codec } from "./definition.ts";
+import { defineCodec } from "./definition.ts";
 
 const NANOSECONDS: Readonly<Record<string, number>> = {
   ns: 1,

@@ -2,8 +2,9 @@ import { acceptsType, type Schema } from "../../crd/schema.ts";
 import { DefinitionError } from "../../errors.ts";
 import { isObject, type Json } from "../../json/value.ts";
 import { checkEnum, quote, type ResolvedPath } from "../resolve-path.ts";
-import type { Codec } from "../types.ts";
-import { checkSingleValues, defineCodec } from "./codec.ts";
+import { checkSingleValues } from "./codec.ts";
+import type { Codec } from "./definition.ts";
+import { defineCodec } from "./definition.ts";
 
 type Scalar = string | number | boolean;
 

@@ -1,7 +1,7 @@
 import { DefinitionError } from "../../errors.ts";
 import type { Json } from "../../json/value.ts";
-import type { Codec } from "../types.ts";
-import { defineCodec } from "./codec.ts";
+import type { Codec } from "./definition.ts";
+import { defineCodec } from "./definition.ts";
 import { type Fraction, powerOfTen, reciprocal, times, toFraction, toInteger, toNumber } from "./fraction.ts";
 
 const DECIMAL_SUFFIXES = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"] as const;

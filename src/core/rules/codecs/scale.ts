@@ -1,8 +1,8 @@
 import type { Schema } from "../../crd/schema.ts";
 import { DefinitionError } from "../../errors.ts";
 import type { Json } from "../../json/value.ts";
-import type { Codec } from "../types.ts";
-import { defineCodec } from "./codec.ts";
+import type { Codec } from "./definition.ts";
+import { defineCodec } from "./definition.ts";
 import { type Fraction, reciprocal, times, toFraction, toNumber } from "./fraction.ts";
 
 /** `1 / 60` has no exact decimal, and is still meant exactly. */

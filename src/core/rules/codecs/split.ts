@@ -3,8 +3,8 @@ import { DefinitionError } from "../../errors.ts";
 import { ITEM, type Step } from "../../json/path.ts";
 import { getOwn, isObject, type Json } from "../../json/value.ts";
 import { resolveBelow } from "../resolve-path.ts";
-import type { Codec } from "../types.ts";
-import { defineCodec } from "./codec.ts";
+import type { Codec } from "./definition.ts";
+import { defineCodec } from "./definition.ts";
 
 /** A part is a number where its field wants one, as the port of an address. */
 function typed(part: string, target: Schema, step: Step): Json {

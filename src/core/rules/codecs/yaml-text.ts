@@ -1,8 +1,8 @@
 import { isAlias, isCollection, isPair, isScalar, Lexer, parseDocument, stringify } from "yaml";
 import { canonicalJson, parseJson } from "../../json/text.ts";
 import { type Json, nestsDeeper } from "../../json/value.ts";
-import type { Codec } from "../types.ts";
-import { defineCodec } from "./codec.ts";
+import type { Codec } from "./definition.ts";
+import { defineCodec } from "./definition.ts";
 
 // Whoever may write an object chooses its text. These limits bound the time, the memory and the answer that the texts
 // of one object can cost, and are fixed so that the result is the same on every machine.

@@ -1,6 +1,5 @@
 // Compiled, never run: all of this is correct, and needs no `any` and no cast.
 import {
-  type AnyCodec,
   type Codec,
   codec,
   coerce,
@@ -18,7 +17,6 @@ import {
   fold,
   hide,
   invert,
-  type Json,
   keep,
   type Link,
   link,
@@ -26,14 +24,12 @@ import {
   mapToList,
   move,
   normalize,
-  type Prefix,
   quantity,
   type Rule,
   type Source,
   scale,
   singleton,
   split,
-  type Untyped,
   under,
   union,
   yamlText,
@@ -42,7 +38,7 @@ import * as z from "zod";
 import { type New, type Old, shop, type Versions } from "./shop.ts";
 
 declare const text: string;
-declare const json: Json;
+declare const json: string | number | { [key: string]: string };
 declare const flag: boolean;
 
 conversion(shop, [
@@ -120,23 +116,24 @@ conversion(shop, [
 
 // Helpers, and all that the compiler cannot know.
 const rename = <Name extends string>(name: Name) => move(name, `${name}s`);
-const generic = <Left, Right>(): Rule<Left, Right>[] => [move("spec.a", "spec.b"), fill("v2", "spec.b", 1)];
-const inItems: Rule<Old, New>[] = [move("name", "container")];
+const generic = (): Rule[] => [move("spec.a", "spec.b"), fill("v2", "spec.b", 1)];
+const inItems: Rule[] = [move("name", "container")];
 const plainLink = () => link("v2", "v3", [move("spec.mode", "spec.mode")]);
 const codeLink = link("v2", "v3", [
   custom({ up: (source, draft) => draft.spec.l.push(source.spec.x) }),
   under("spec", [custom({ up: (source, draft) => draft.l.push(source.x) }), fill("v3", "mode", "Fast")]),
 ]);
 const declaredLink = (from: string, to: string): Link => link(from, to);
-const untypedLink: Link<Untyped> = link("v2", "v3");
+const untypedLink: Link = link("v2", "v3");
 const typedLink = link<Versions, "v1", "v2">("v1", "v2", [move("spec.timeout", "spec.mode")]);
 const codecs = new Map([
   ["timeout", durationToSeconds()],
   ["steps", singleton()],
 ]);
-const withCodec = (given?: Codec | AnyCodec) => move("spec.timeout", "spec.mode", given);
+const withCodec = (given?: Codec) => move("spec.timeout", "spec.mode", given);
+const seconds: number | undefined = durationToSeconds().up("90m");
 const fields: string[] = [text];
-const prefixes: Prefix[] = [text, [text, text]];
+const prefixes: (string | [string, string])[] = [text, [text, text]];
 const sample: Source<Old> = { spec: { tags: ["a"] } };
 const up = (source: Source<Old>, draft: Draft<New>): void => void Object.assign(draft, source, sample);
 
@@ -147,9 +144,11 @@ conversion(shop, [
   ...(["v2", "v3"] as const).map((version) => link("v1", version, [fill(version, "spec.mode", "Fast")])),
   link("v1", "v2", [
     rename("spec.tag"),
-    ...generic<Old, New>(),
+    ...generic(),
     under("spec.sidecars[]", inItems),
     withCodec(),
+    withCodec({ up: String, down: Number }),
+    fill("v2", "spec.memory", seconds ?? 0),
     move(text, `spec.${text}`, codecs.get("steps")),
     discard(text, "spec.timeout"),
     listKey("v1", "spec.steps", fields),
@@ -165,8 +164,6 @@ conversion(shop, [
     ).map(([version, path]) => discard(version, path)),
     ...(flag ? [move("spec.timeout", "spec.mode")] : []),
     custom({ up }),
-    custom<Old, New>({ up }),
-    fill<Old, New>("v2", "spec.mode", (source) => source.spec?.timeout),
   ]),
 ]);
 
