@@ -1,5 +1,4 @@
 import { childShape, type Shape } from "../core/crd/openapi.ts";
-import { ANY } from "../core/crd/schema.ts";
 import type { Path } from "../core/json/path.ts";
 import { getOwn, isObject, isZero, type Json } from "../core/json/value.ts";
 import { durationToSeconds } from "../core/rules/codecs/duration.ts";
@@ -18,7 +17,7 @@ function respelled(shape: Shape, value: Json): Json {
   if (shape.type === "int-or-string") return Number.isSafeInteger(value) && shape.node.pattern ? String(value) : value;
   if (shape.type !== "string" || shape.enum || !/^(?:\d{1,5}[hms])+$/.test(String(value))) return value;
   const duration = durationToSeconds();
-  return duration.down(duration.up(value, ANY) as Json, ANY) ?? value;
+  return duration.down(duration.up(value as string) as number) ?? value;
 }
 
 /** Whether a field that is absent may come back as its zero value, as one without `omitempty` does. */

@@ -1,7 +1,7 @@
-import { asRule } from "../core/rules/rule.ts";
 import type { Crd } from "../core/crd/crd.ts";
 import { isDefinitionError } from "../core/errors.ts";
 import { startsWith } from "../core/json/path.ts";
+import { asRule } from "../core/rules/rule.ts";
 import { conversion, link } from "../index.ts";
 import type { Pair, Unmatched } from "./alignment.ts";
 import { type LinkStart, readExistingRules } from "./existing-rules.ts";

@@ -26,6 +26,7 @@ const EXAMPLES = PAGES.filter(({ file }) => file !== "docs/tutorial.md").flatMap
   }
   return modules.map(({ code, line }) => {
     const path = join(folder, /^\/\/ ([\w./-]+\.ts)\b/.exec(code)?.[1] ?? `line-${line}.ts`);
+    if (code.startsWith("// src/core/")) cpSync(join(ROOT, "src/core"), join(folder, "src/core"), { recursive: true });
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, code);
     return { place: `${file}:${line}`, folder, path, code };
