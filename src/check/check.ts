@@ -1,7 +1,5 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isDeepStrictEqual } from "node:util";
-import type { Conversion } from "../core/convert/types.ts";
 import { writeAtomically } from "../files/write.ts";
 import { shown } from "../function/locate.ts";
 import {
@@ -13,31 +11,13 @@ import {
   readAccepted,
 } from "./accepted.ts";
 import { checkExamples } from "./examples.ts";
-import type { KindResult } from "./kind.ts";
+import { withoutRepeatsInClaims } from "./kind.ts";
 import { DEFAULT_SEED, type LawOptions, type LawReport, tryLaws } from "./laws/try-laws.ts";
 import { describeViolation } from "./laws/violation.ts";
 import { formatReport } from "./print.ts";
 import { type Finding, finding, type KindReport, type Report } from "./report.ts";
 import { isStale, openTarget, type Target, type TargetOptions } from "./subjects.ts";
 import { checkKinds } from "./threads.ts";
-
-function lessRepeats({ report, findings }: KindResult, composite: KindResult): KindResult {
-  const repeats = (own: Finding): boolean =>
-    composite.findings.some((other) => isDeepStrictEqual({ ...own, kind: other.kind }, other));
-  const links = report?.links.filter((own) => !composite.report?.links.some((other) => isDeepStrictEqual(own, other)));
-  return {
-    report: report && links && { ...report, links },
-    findings: findings.filter((own) => !repeats(own)),
-  };
-}
-
-/** One set of rules serves a composite and its claim, so the claim reports only what the composite does not. */
-export function withoutRepeatsInClaims(conversions: readonly Conversion[], results: KindResult[]): KindResult[] {
-  return results.map((result, index) => {
-    const composite = results[conversions.findIndex(({ claim }) => claim === conversions[index])];
-    return composite ? lessRepeats(result, composite) : result;
-  });
-}
 
 export interface CheckOptions extends LawOptions, TargetOptions {
   /** Whether a warning fails the check too, unless the function's accepted.yaml has it. */
@@ -68,13 +48,13 @@ export function staleReport(error: unknown, options: CheckOptions): Report {
 }
 
 /** `check`, with the options of the command. */
-export async function runCheck(target: Target, options: RunOptions): Promise<Report> {
+export async function runCheck(target: Target, options: RunOptions = {}): Promise<Report> {
   const { accept = false, someKinds = false } = options;
   const opened = await openTarget(target, options).catch((error) => staleReport(error, options));
   if ("ok" in opened) return opened;
   const { conversions, loaded } = opened;
   const file = loaded && shown(join(loaded.folder, ACCEPTED_FILE));
-  // It is read first, so that a fault in it does not show only after a long run.
+  // Read before the long run, so that a malformed file is reported at once.
   const earlier = file && existsSync(file) && (!accept || someKinds) ? readAccepted(file) : undefined;
 
   const results = withoutRepeatsInClaims(conversions, await checkKinds(opened, options));
@@ -87,19 +67,15 @@ export async function runCheck(target: Target, options: RunOptions): Promise<Rep
   const findings = [...results, examples].flatMap((result) => result.findings);
   const report = toReport(kinds, findings, examples.compared, options);
 
-  const unchecked = someKinds || !complete ? linesOfOtherKinds(earlier ?? [], report) : [];
-  if (file && accept && report.errors.length === 0) {
-    const lines = acceptedLines(report);
-    writeAtomically(new Map([[file, formatAccepted([...unchecked, ...lines])]]));
-    return compareWithAccepted(report, file, lines);
+  if (file === undefined) return report;
+  // What the file says of kinds that this run left out is neither compared nor overwritten.
+  const unchecked = new Set(someKinds || !complete ? linesOfOtherKinds(earlier ?? [], report) : []);
+  let accepted = earlier?.filter((line) => !unchecked.has(line));
+  if (accept && report.errors.length === 0) {
+    accepted = acceptedLines(report);
+    writeAtomically(new Map([[file, formatAccepted([...unchecked, ...accepted])]]));
   }
-  if (file === undefined || earlier === undefined) return report;
-  const others = new Set(unchecked);
-  return compareWithAccepted(
-    report,
-    file,
-    earlier.filter((line) => !others.has(line)),
-  );
+  return accepted ? compareWithAccepted(report, file, accepted) : report;
 }
 
 /**
@@ -110,9 +86,7 @@ export async function runCheck(target: Target, options: RunOptions): Promise<Rep
  * const { warnings } = await check("functions/users", { runs: 100 });
  * assert.deepEqual(warnings.filter(({ code }) => code === "hidden-secret"), []);
  */
-export function check(target: Target, options: CheckOptions = {}): Promise<Report> {
-  return runCheck(target, options);
-}
+export const check: (target: Target, options?: CheckOptions) => Promise<Report> = runCheck;
 
 /**
  * `check` for any test runner: it rejects with the printed report if the check fails.

@@ -1,8 +1,9 @@
 import { hopsOf, rulesOf } from "../core/convert/routes.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import { GOVERNED, type Shape, shapeAt } from "../core/crd/openapi.ts";
-import { typesOverlap } from "../core/crd/schema.ts";
-import { ITEM, isSelector, matchesPrefix, type Path, samePath } from "../core/json/path.ts";
+import { ANY, type Schema, schemaAt, typesOverlap } from "../core/crd/schema.ts";
+import { isSelector, matchesPrefix, type Path, samePath } from "../core/json/path.ts";
+import type { Json } from "../core/json/value.ts";
 import type { Counterpart } from "../core/mapping/translate.ts";
 import { structureOf } from "../core/rules/codecs/definition.ts";
 import { effectsIn, type Place, placesOf } from "../core/rules/effects.ts";
@@ -29,6 +30,17 @@ export interface SchemaComparison {
   readonly hidden: readonly SchemaField[];
   /** Hidden places that the neighbour has too, with a type that holds none of their values. */
   readonly conflicts: readonly (SchemaField & { readonly target: SchemaField })[];
+}
+
+/** A value as it arrives at a counterpart in the version whose schema is `root`; undefined if a codec cannot express it. */
+export function throughCodecs({ path, codecs }: Counterpart, value: Json | undefined, root: Schema): Json | undefined {
+  const schema = schemaAt(root, path) ?? ANY;
+  try {
+    return codecs.reduce((inner, codec) => (inner === undefined ? inner : codec.up(inner, schema)), value);
+  } catch {
+    // The laws report a codec that throws.
+    return undefined;
+  }
 }
 
 /** A value that becomes the item of a singleton stays as it is: the codec only makes the list around it. */

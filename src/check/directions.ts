@@ -16,7 +16,7 @@ export function probeObjects(generator: ObjectGenerator, path: Path, count: numb
   return Array.from({ length: count }, () => generator.object(random, false, generator.aimAt(path, random)));
 }
 
-/** The same with the scalars beside the place and its parents, one of which may decide whether code reads it. */
+/** Like `probeObjects`, with all scalars beside the place and its parents: one may decide whether code reads the place. */
 function crowdedObjects(generator: ObjectGenerator, path: Path, count: number): JsonObject[] {
   const random = new Random(seedFor(1, formatPath(path)));
   const neighbours = path.flatMap((_, depth) => {
@@ -40,7 +40,7 @@ export function probeCount({ conversion }: SchemaComparison): number {
 }
 
 /** The places that look hidden, but that a custom function or a hook reads: its result changes when they are absent. */
-export async function fieldsReadByCode(comparison: SchemaComparison): Promise<SchemaField[]> {
+async function fieldsReadByCode(comparison: SchemaComparison): Promise<SchemaField[]> {
   const { conversion, from, to, hidden } = comparison;
   if (!hopsOf(conversion.route(from, to) ?? []).some(([left, right]) => runsCode(conversion, left, right))) return [];
   const generator = generatorFor(comparison);
@@ -56,7 +56,7 @@ export async function fieldsReadByCode(comparison: SchemaComparison): Promise<Sc
       full = yield { object, to, preserve: false };
       const less = yield { object: without, to, preserve: false };
       if (!differ(full, less)) return [place, false];
-      // The rules alone may explain it, as when the field is all that a map's entry has.
+      // The difference is not the code's if the rules alone make it too, as when a map entry has only this field.
       const plain = (one: JsonObject): JsonObject => withoutCustom?.convert(one, to, { preserve: false }) ?? {};
       return [place, !differ(plain(object), plain(without))];
     } catch {
@@ -72,7 +72,7 @@ export async function fieldsReadByCode(comparison: SchemaComparison): Promise<Sc
   const outcomes = await runAll(conversion, work, { patience: 4 });
   return hidden.filter((place) => {
     const own = outcomes.filter((outcome) => outcome?.[0] === place);
-    // Without evidence, code is not accused of leaving two types unconverted.
+    // If no probe reached a field whose types conflict, assume that the code converts it.
     if (own.length === 0) return comparison.conflicts.some(({ path }) => samePath(path, place.path));
     return own.some((outcome) => outcome?.[1]);
   });

@@ -23,8 +23,8 @@ interface Example {
 
 export interface ExampleResults {
   /** How many conversions from one example to another were compared. */
-  readonly compared: number;
-  readonly findings: readonly Finding[];
+  compared: number;
+  readonly findings: Finding[];
 }
 
 const FILE_NAME = /^(.+)\.([^.]+)\.(?:ya?ml|json)$/i;
@@ -55,7 +55,7 @@ function faultOf({ file, conversion, version, object }: Example): string | undef
   return unknown.length > 0 ? `has ${unknown.join(", ")}, which ${version} does not have` : undefined;
 }
 
-/** How converting one example gives something else than its namesake. */
+/** How the conversion of `source` differs from `target`, the example of the same name in another version. */
 interface ExampleDifferences {
   readonly source: Example;
   readonly target: Example;
@@ -68,7 +68,7 @@ async function convertExample(source: Example, target: Example): Promise<Example
   const { conversion, version: from } = source;
   const convert = async (object: JsonObject, to: string): Promise<JsonObject> =>
     withoutPreserved(await conversion.convertAsync(object, to));
-  // What the target's example discards cannot come back. If both examples hold it, a comparison must show that it goes.
+  // A discarded value that only the target example has cannot be expected. If both have it, the comparison must fail.
   const bothDiscard = !equal(withoutDiscarded(conversion, source.object, target.version), source.object);
   const kept = (object: JsonObject): JsonObject => (bothDiscard ? object : withoutDiscarded(conversion, object, from));
   const [actual, expected] = [
@@ -78,7 +78,7 @@ async function convertExample(source: Example, target: Example): Promise<Example
   const found = differences(expected, actual, "byIndex");
   const way = conversion.route(target.version, from);
   if (found.length === 0 || way === undefined) return { source, target, differences: found, harmless: false };
-  // A value that comes out of nowhere, as from a fill, is no other spelling of the example's.
+  // Only a converted value can be another spelling of the expected one. A filled value cannot.
   const converted = ({ path }: Difference): boolean =>
     conversion.translate(target.version, from, path).length > 0 ||
     hopsOf(way).some(([left, right]) => runsCode(conversion, left, right));
@@ -97,56 +97,49 @@ function describe({ source, target, differences: found }: ExampleDifferences, hi
   return { ...about(source, "example-differs", [heading, ...lines, ...more].join("\n")), to: target.version };
 }
 
-/** Converts two namesakes to each other. */
-async function comparePair(first: Example, second: Example): Promise<ExampleResults> {
-  const ways = [[first, second] as const, [second, first] as const].filter(([from, to]) =>
-    first.conversion.route(from.version, to.version),
-  );
+/** Converts two examples of one name to each other. */
+async function comparePair(first: Example, second: Example, results: ExampleResults): Promise<Finding[]> {
   const outcomes: ExampleDifferences[] = [];
-  for (const [source, target] of ways) {
+  for (const [source, target] of [[first, second] as const, [second, first] as const]) {
+    if (!source.conversion.route(source.version, target.version)) continue;
+    results.compared++;
     try {
       outcomes.push(await convertExample(source, target));
     } catch (error) {
       const message = `${displayName(source.file)} does not convert to ${target.version}: ${(error as Error).message}`;
-      return { compared: ways.length, findings: [about(source, "example-differs", message)] };
+      return [about(source, "example-differs", message)];
     }
   }
   const wrong = outcomes.filter(({ differences: found, harmless }) => found.length > 0 && !harmless);
+  if (wrong.length > 0) return wrong.map((outcome) => describe(outcome, ""));
   // One example may have fields that the other's version lacks. If both have, that looks just like a forgotten move.
   const lacking = outcomes.filter(({ differences: found }) => found.some(({ after }) => after === undefined));
   const hint = ", and the reverse lacks a field too. If no move is missing, give those fields separate examples";
-  const findings =
-    wrong.length === 0 && lacking.length === 2
-      ? lacking.map((outcome) => describe(outcome, hint))
-      : wrong.map((outcome) => describe(outcome, ""));
-  return { compared: ways.length, findings };
+  return lacking.length === 2 ? lacking.map((outcome) => describe(outcome, hint)) : [];
 }
 
 /** Compares files of one name. The first object of a kind in each belong together, then the second ones, and so on. */
-async function compareNamesakes(files: readonly Example[][]): Promise<ExampleResults[]> {
+async function compareNamesakes(files: readonly Example[][], results: ExampleResults): Promise<void> {
   const all = files.flat();
-  const faults = all.flatMap((one) => {
-    const fault = faultOf(one);
-    return fault ? about(one, "bad-example", `${displayName(one.file)} ${fault}`) : [];
-  });
-  if (faults.length > 0) return [{ compared: 0, findings: faults }];
-  const results: ExampleResults[] = [];
+  const refuse = (example: Example, fault: string | undefined): void => {
+    if (fault) results.findings.push(about(example, "bad-example", `${displayName(example.file)} ${fault}`));
+  };
+  for (const example of all) refuse(example, faultOf(example));
+  if (all.some(faultOf)) return;
   for (const conversion of new Set(all.map((one) => one.conversion))) {
     const lists = files.map((examples) => examples.filter((one) => one.conversion === conversion));
     const longest = lists.reduce((a, b) => (b.length > a.length ? b : a));
     if (lists.some(({ length }) => length < longest.length)) {
-      const example = longest[0] as Example;
-      const message = `${displayName(example.file)} has more objects of this kind than a file of the same name`;
-      results.push({ compared: 0, findings: [about(example, "bad-example", message)] });
+      refuse(longest[0] as Example, "has more objects of this kind than a file of the same name");
       continue;
     }
     for (const [index, list] of lists.entries()) {
       for (const other of lists.slice(index + 1)) {
-        for (const [at, example] of list.entries()) results.push(await comparePair(example, other[at] as Example));
+        for (const [at, one] of list.entries())
+          results.findings.push(...(await comparePair(one, other[at] as Example, results)));
       }
     }
   }
-  return results;
 }
 
 /** Tests the examples in a folder, if it exists. With `someKinds`, those of other kinds are passed over in silence. */
@@ -160,24 +153,19 @@ export async function checkExamples(
     const name = join(dirname(file), FILE_NAME.exec(basename(file))?.[1] ?? basename(file));
     byName.set(name, [...(byName.get(name) ?? []), file]);
   }
-  const results: ExampleResults[] = [];
-  const leaveOut = (file: string, why: string): void => {
-    const message = `${displayName(file)} ${why}`;
-    if (!someKinds) results.push({ compared: 0, findings: [finding("example-not-compared", { message })] });
+  const results: ExampleResults = { compared: 0, findings: [] };
+  const add = (code: FindingCode, file: string, problem: string): void => {
+    results.findings.push(finding(code, { message: `${displayName(file)} ${problem}` }));
   };
   for (const files of byName.values()) {
     const examples = files.length > 1 ? files.map((file) => readExamples(file, conversions)) : [];
     const empty = files.find((_, index) => examples[index]?.length === 0);
     if (examples.flat().length === 0) {
-      leaveOut(files[0] as string, files.length > 1 ? "holds no kind of this function" : "has no namesake");
-    } else if (empty === undefined) results.push(...(await compareNamesakes(examples)));
-    else {
-      const message = `${displayName(empty)} holds no object with the apiVersion and kind that its namesake calls for`;
-      results.push({ compared: 0, findings: [finding("bad-example", { message })] });
-    }
+      const why = files.length > 1 ? "holds no kind of this function" : "has no namesake";
+      if (!someKinds) add("example-not-compared", files[0] as string, why);
+    } else if (empty)
+      add("bad-example", empty, "holds no object with the apiVersion and kind that its namesake calls for");
+    else await compareNamesakes(examples, results);
   }
-  return {
-    compared: results.reduce((sum, { compared }) => sum + compared, 0),
-    findings: results.flatMap(({ findings }) => findings),
-  };
+  return results;
 }

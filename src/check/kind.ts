@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { exposeInternal, routedPairs } from "../core/convert/routes.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import { storageVersion } from "../core/crd/manifest.ts";
@@ -5,7 +6,7 @@ import { readVersions } from "../scaffold/field.ts";
 import { type CheckedDirection, directionsBetween } from "./directions.ts";
 import {
   defaultNotes,
-  directedFindings,
+  enumFindings,
   inexpressibleFindings,
   mutualFindings,
   typeFindings,
@@ -17,13 +18,13 @@ import { requiredFindings } from "./findings/required.ts";
 import { routeFindings, skippedFieldFindings } from "./findings/routes.ts";
 import { wrongTypeFinding } from "./findings/wrong-types.ts";
 import { type LawOptions, tryLaws } from "./laws/try-laws.ts";
-import { describeRefusal, describeViolation } from "./laws/violation.ts";
-import { type Finding, finding, type KindReport, type LinkTable } from "./report.ts";
+import { describeRefusal, describeViolation, type Violation } from "./laws/violation.ts";
+import { type Finding, type FindingCode, finding, type KindReport, type LinkTable } from "./report.ts";
 import { linkTable } from "./rows.ts";
 import { type AuthorCall, SlowCodeError, watching } from "./running/watch.ts";
 import { isStale, type OpenTarget, type Subject } from "./subjects.ts";
 
-/** The outcome for one kind. It has no report if a stale module or a slow function kept it from being checked. */
+/** `report` is missing if a stale module or an author's slow function ended the check of this kind. */
 export interface KindResult {
   readonly report?: KindReport;
   readonly findings: readonly Finding[];
@@ -36,7 +37,7 @@ async function valueFindings(directions: readonly CheckedDirection[], storage: s
   const findings = mutualFindings(directions[0] as CheckedDirection);
   for (const direction of directions) {
     const { conversion, from, to } = direction;
-    findings.push(...(await requiredFindings(direction)), ...directedFindings(direction));
+    findings.push(...(await requiredFindings(direction)), ...enumFindings(direction));
     if (storage !== "" && conversion.route(from, storage)?.includes(to)) {
       findings.push(...inexpressibleFindings(direction, storage));
     }
@@ -45,7 +46,7 @@ async function valueFindings(directions: readonly CheckedDirection[], storage: s
   return findings;
 }
 
-/** The pairs of versions that internal versions alone stand between. No API server validates or defaults those. */
+/** Pairs of real versions with only internal ones between them. Their schemas are compared with each other directly. */
 function joinedByInternal(conversion: Conversion): [from: string, to: string][] {
   const { versions, internal } = conversion;
   return routedPairs(conversion).filter(([from, to]) => {
@@ -83,27 +84,22 @@ async function compareSchemas(given: Subject): Promise<{ links: LinkTable[]; fin
   }
   if (links.some(({ rows }) => rows.some(({ what }) => what === "hidden"))) {
     const message = "a PUT without our annotations, as from kubectl replace, drops the hidden fields";
-    findings.push(finding("replace-drops-hidden", { kind: conversion.kind, message }));
+    findings.push(finding("replace-drops-hidden", { message }));
   }
   return { links, findings };
 }
 
 async function compareAndTry(subject: Subject, options: LawOptions, onStep: OnStep): Promise<KindResult> {
   const { conversion, manifest } = subject;
-  const { kind, group } = conversion;
   onStep("its schemas");
   const { links, findings } = await compareSchemas(subject);
   const laws = await tryLaws(conversion, manifest, options, (from, to) => onStep(`the laws from ${from} to ${to}`));
-  for (const violation of laws.violations) {
-    const { from, to } = violation;
-    findings.push(finding("broken-law", { kind, from, to, message: describeViolation(violation), violation }));
-  }
-  for (const violation of laws.refusals) {
-    const { from, to } = violation;
-    findings.push(finding("hook-refuses", { kind, from, to, message: describeRefusal(violation), violation }));
-  }
+  const lawFinding = (code: FindingCode, message: string, violation: Violation): Finding =>
+    finding(code, { from: violation.from, to: violation.to, message, violation });
+  findings.push(...laws.violations.map((one) => lawFinding("broken-law", describeViolation(one), one)));
+  findings.push(...laws.refusals.map((one) => lawFinding("hook-refuses", describeRefusal(one), one)));
   findings.push(...(await markerFindings(exposeInternal(conversion, manifest), laws.seed)));
-  return { report: { kind, group, links, laws }, findings };
+  return { report: { kind: conversion.kind, group: conversion.group, links, laws }, findings };
 }
 
 /** All that a check does for one kind, apart from its examples. */
@@ -129,9 +125,24 @@ export async function checkKind(
   } catch (error) {
     if (error instanceof SlowCodeError) {
       const { from, to } = error.call;
-      result = { findings: [finding("slow-code", { kind, from, to, message: error.message })] };
-    } else if (isStale(error)) result = { findings: [finding("stale-module", { kind, message: error.message })] };
+      result = { findings: [finding("slow-code", { from, to, message: error.message })] };
+    } else if (isStale(error)) result = { findings: [finding("stale-module", { message: error.message })] };
     else throw error;
   }
-  return { ...result, findings: [...wrongTypes.values(), ...result.findings].map((one) => ({ ...one, group })) };
+  return { ...result, findings: [...wrongTypes.values(), ...result.findings].map((one) => ({ ...one, kind, group })) };
+}
+
+/** An XRD's composite and its claim share their rules, so the claim reports only what the composite does not. */
+export function withoutRepeatsInClaims(conversions: readonly Conversion[], results: KindResult[]): KindResult[] {
+  return results.map(({ report, findings }, index) => {
+    const composite = results[conversions.findIndex(({ claim }) => claim === conversions[index])];
+    const isNewTable = (own: LinkTable): boolean =>
+      !composite?.report?.links.some((other) => isDeepStrictEqual(own, other));
+    const isNew = (own: Finding): boolean =>
+      !composite?.findings.some((other) => isDeepStrictEqual({ ...own, kind: other.kind }, other));
+    return {
+      report: report && { ...report, links: report.links.filter(isNewTable) },
+      findings: findings.filter(isNew),
+    };
+  });
 }

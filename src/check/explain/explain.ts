@@ -107,19 +107,14 @@ export async function explain(
   const hasInternal = Object.keys(conversion.internal).length > 0;
   const stepwise = hasInternal ? exposeInternal(conversion, manifest()).conversion : conversion;
   const views: VersionView[] = [];
-  const preserved = new Map<string, RestoredField[]>();
+  const preserved: RestoredField[] = [];
   const dropped = new Map<string, string>();
   for (const to of conversion.versions.filter((other) => other !== version)) {
     const traced = await trace(conversion, object, to);
     const { result, restored } = traced;
-    // Every route across a link restores the same, so the first one speaks for all.
-    for (const { link } of restored) {
-      if (!preserved.has(link))
-        preserved.set(
-          link,
-          restored.filter((field) => field.link === link),
-        );
-    }
+    // Every route across a link restores the same values, so each link is reported once.
+    const known = new Set(preserved.map(({ link }) => link));
+    preserved.push(...restored.filter(({ link }) => !known.has(link)));
     for (const [annotation, reason] of traced.dropped) dropped.set(annotation, reason);
     if (!shown.includes(to)) continue;
     if (result instanceof Error) views.push({ version: to, failure: result.message });
@@ -136,5 +131,5 @@ export async function explain(
   });
   const unknown: string[] = [];
   findUnknownFields(conversion.schema(version), object, (path) => unknown.push(formatPath(path)));
-  return { object, version, unknown, annotations, preserved: [...preserved.values()].flat(), views };
+  return { object, version, unknown, annotations, preserved, views };
 }

@@ -1,6 +1,6 @@
 import { effectsOf, rulesOf } from "../../core/convert/routes.ts";
 import type { Shape } from "../../core/crd/openapi.ts";
-import { ANY, acceptsType, type Schema, schemaAt } from "../../core/crd/schema.ts";
+import { ANY, acceptsType, schemaAt } from "../../core/crd/schema.ts";
 import { formatPath, ITEM, type Path, samePath, VALUE } from "../../core/json/path.ts";
 import { getAt, putAt } from "../../core/json/tree.ts";
 import { equal, getOwn, type Json, type JsonObject } from "../../core/json/value.ts";
@@ -10,6 +10,7 @@ import { Random } from "../../objects/random.ts";
 import { drawValue } from "../../objects/values.ts";
 import { stringLiteral } from "../../scaffold/generate/names.ts";
 import type { FieldMatch, SchemaComparison } from "../compare.ts";
+import { throughCodecs } from "../compare.ts";
 import type { CheckedDirection } from "../directions.ts";
 import { show } from "../laws/violation.ts";
 import { type Finding, type FindingCode, finding } from "../report.ts";
@@ -26,26 +27,16 @@ function report(
   problem: string,
   more: string = "",
 ): Finding {
-  const { conversion, from, to } = comparison;
+  const { from, to } = comparison;
   const [path, target] = [formatPath(match.path), formatPath(match.target.path)];
   const message = `${path}${target === path ? "" : ` (${target} in ${to})`}: ${problem}${more}`;
   // The sample of what a codec cannot express is left out of the detail, since it depends on the generated values.
   const detail = code === "not-expressible" ? undefined : problem;
-  return finding(code, { kind: conversion.kind, from, to, path, detail, message });
+  return finding(code, { from, to, path, detail, message });
 }
 
-function targetSchema({ conversion, to }: SchemaComparison, { target }: FieldMatch): Schema {
-  return schemaAt(conversion.schema(to), target.path) ?? ANY;
-}
-
-/** The value on the other side; undefined if a codec cannot express it. The laws report a codec that throws. */
-function carried(comparison: SchemaComparison, match: FieldMatch, value: Json | undefined): Json | undefined {
-  const schema = targetSchema(comparison, match);
-  try {
-    return match.target.codecs.reduce((inner, codec) => (inner === undefined ? inner : codec.up(inner, schema)), value);
-  } catch {
-    return undefined;
-  }
+function carried({ conversion, to }: SchemaComparison, match: FieldMatch, value: Json | undefined): Json | undefined {
+  return throughCodecs(match.target, value, conversion.schema(to));
 }
 
 /** A `hide` or a custom function may keep a value from a version that does not allow it. */
@@ -61,24 +52,20 @@ function arrivesAsItIs({ conversion, from, to }: SchemaComparison, { path, targe
   }
 }
 
-function enumProblem(comparison: SchemaComparison, match: FieldMatch): string | undefined {
+/** Values that `from` allows and the enum of `to` does not. */
+export function enumFindings(comparison: SchemaComparison): Finding[] {
   const { from, to } = comparison;
-  const allowed = match.target.shape.enum;
-  if (allowed === undefined) return undefined;
-  if (match.shape.enum === undefined) {
-    return match.target.codecs.length > 0 ? undefined : `${from} allows any value, and ${to} only ${show(allowed)}`;
-  }
-  const extra = match.shape.enum
-    .filter((value) => !allowed.some((one) => equal(one, carried(comparison, match, value))))
-    .filter((value) => match.target.codecs.length > 0 || arrivesAsItIs(comparison, match, value));
-  return extra.length > 0 ? `${from} allows ${extra.map(show).join(", ")}, and ${to} does not` : undefined;
-}
-
-/** What stands in the way of values going from one version to the other. */
-export function directedFindings(comparison: SchemaComparison): Finding[] {
   return comparison.matches.flatMap((match) => {
-    const problem = enumProblem(comparison, match);
-    return problem ? report(comparison, "enums-differ", match, problem) : [];
+    const [allowed, translated] = [match.target.shape.enum, match.target.codecs.length > 0];
+    const found = (problem: string): Finding => report(comparison, "enums-differ", match, problem);
+    if (allowed === undefined) return [];
+    if (match.shape.enum === undefined) {
+      return translated ? [] : found(`${from} allows any value, and ${to} only ${show(allowed)}`);
+    }
+    const extra = match.shape.enum
+      .filter((value) => !allowed.some((one) => equal(one, carried(comparison, match, value))))
+      .filter((value) => translated || arrivesAsItIs(comparison, match, value));
+    return extra.length > 0 ? found(`${from} allows ${extra.map(show).join(", ")}, and ${to} does not`) : [];
   });
 }
 
@@ -91,12 +78,12 @@ export function typeFindings(directions: readonly CheckedDirection[]): Finding[]
     const read = directions.some(({ byCode }, index) =>
       byCode.some((field) => samePath(field.path, index === 0 ? path : target.path)),
     );
-    // Code may convert only values of one form, which no generated one has. It still has to name the field.
+    // Code may convert only values of a form that no probe had, so it is enough that its source names the field.
     if (read || words.has(String(path.findLast((step) => typeof step === "string")))) return [];
     const name = formatPath(path);
     const there = samePath(path, target.path) ? "" : ` (${formatPath(target.path)})`;
     const message = `the types of ${name} differ, with no rule: ${shape.type} in ${from} and ${target.shape.type} in ${to}${there}`;
-    return finding("types-differ", { kind: conversion.kind, from, to, path: name, message });
+    return finding("types-differ", { from, to, path: name, message });
   });
 }
 
@@ -187,7 +174,7 @@ export function inexpressibleFindings(comparison: SchemaComparison, storage: str
   return comparison.matches.flatMap((match) => {
     const [codec] = match.target.codecs;
     if (codec === undefined) return [];
-    const schema = targetSchema(comparison, match);
+    const schema = schemaAt(comparison.conversion.schema(comparison.to), match.target.path) ?? ANY;
     const random = new Random(1);
     const isLost = (value: Json): boolean => {
       // A fold may ignore a value on purpose, as it does a switch that is off.

@@ -27,7 +27,7 @@ function marked(value: Json, marker: (typeof MARKERS)[number]): Json {
   return typeof value === "string" ? marker.text : value === null ? null : marker.number;
 }
 
-/** Where the result depends on the marker. It goes hop by hop, as an object does that is stored on the way. */
+/** The first place of the result that depends on the value at `path`. It converts hop by hop, as clusters may. */
 function* leak(object: JsonObject, path: Path, route: readonly string[]): Work<Path | undefined> {
   const results: JsonObject[] = [];
   try {
@@ -81,17 +81,12 @@ export async function markerFindings({ conversion, manifest }: Subject, seed: nu
         generator.object(random, false, generator.aimAt(path, random, generator.aim(random))),
       );
       const objects = [...probeObjects(generator, path, count), ...broad];
-      const landing = (
-        await runAll(
-          open,
-          objects.map((object) => leak(object, path, route)),
-          { patience: 4 },
-        )
-      ).find(Boolean);
+      const work = objects.map((object) => leak(object, path, route));
+      const landing = (await runAll(open, work, { patience: 4 })).find(Boolean);
       if (landing === undefined) continue;
       const [source, target] = [formatPath(path), formatPath(asPattern(landing))];
       const message = `${source} of ${from} is discarded on the way to ${to}, but a marker planted there is copied to ${target}`;
-      findings.push(finding("discarded-value-copied", { kind: conversion.kind, from, to, path: source, message }));
+      findings.push(finding("discarded-value-copied", { from, to, path: source, message }));
       break;
     }
   }
@@ -108,7 +103,7 @@ export function unparsedTextFindings(conversion: Conversion): Finding[] {
       const type = schemaAt(conversion.schema(from), text)?.type;
       if (type === "object" || type === "array" || findings.has(`${from} ${path}`)) continue;
       const message = `${path} of ${from} has a part that is discarded on the way to ${to}, but text that its codec cannot parse is kept whole in an annotation`;
-      findings.set(`${from} ${path}`, finding("discard-in-text", { kind: conversion.kind, from, to, path, message }));
+      findings.set(`${from} ${path}`, finding("discard-in-text", { from, to, path, message }));
     }
   }
   return [...findings.values()];

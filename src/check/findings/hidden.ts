@@ -10,7 +10,7 @@ import { type Finding, type FindingCode, finding } from "../report.ts";
 
 const SECRET =
   /(?:^| )(?:\w*pass(?:word|wd|phrase)|pass|pwd|\w*secret|\w*token|credential|cred|(?:api|private|access|signing|encryption|license) ?key)s?(?: |$)/;
-/** A name that ends so points to a secret, or describes one. */
+/** A name with such an ending refers to a secret or describes one, and does not hold it. */
 const POINTER =
   / (?:ref|reference|name|namespace|selector|file|path|dir|url|uri|endpoint|arn|id|type|ttl|policy|mode|from|store|provider|header)s?$/;
 /** In Kubernetes a bare "secret" is the name of a Secret, unless it is one of these. */
@@ -77,11 +77,11 @@ function isRecognisable({ matches }: CheckedDirection, list: Path): boolean {
 
 /** The risks of keeping these places of `from` in annotations. */
 export function hiddenFindings(direction: CheckedDirection): Finding[] {
-  const { conversion, from, to, preserved } = direction;
+  const { from, to, preserved } = direction;
   const found: Finding[] = [];
   const add = (code: FindingCode, place: Path, problem: string): void => {
     const path = formatPath(place);
-    found.push(finding(code, { kind: conversion.kind, from, to, path, message: `${path} of ${from} ${problem}` }));
+    found.push(finding(code, { from, to, path, message: `${path} of ${from} ${problem}` }));
   };
   const inLists = new Map<string, { list: Path; fields: string[] }>();
   for (const field of preserved) {

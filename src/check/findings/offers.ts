@@ -56,7 +56,7 @@ export function withOfferedMoves(
     }),
     ...forgotten.map(({ left, right, evidence, source }) => {
       const message = `${left} of ${from} may be ${right} of ${to} (${evidence}), but no rule says so\ntry: ${source}`;
-      return finding("missing-move", { kind: conversion.kind, from, to, path: left, detail: right, message });
+      return finding("missing-move", { from, to, path: left, detail: right, message });
     }),
   ];
 }
@@ -68,7 +68,7 @@ export function unfilledDefaults(conversion: Conversion, root: Field, version: s
       `${field.text} has a default in ${version} that ${storage} does not store. A write through ${version} adds it, ` +
       `which a CEL rule forbids, so not even a finalizer can be removed there\ntry: ${source}`;
     const to = conversion.route(version, storage)?.[1];
-    return finding("unfilled-default", { kind: conversion.kind, from: version, to, path: field.text, message });
+    return finding("unfilled-default", { from: version, to, path: field.text, message });
   };
   return proposeFills(conversion, root, version, storage).map(toFinding);
 }

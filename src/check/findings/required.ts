@@ -81,6 +81,6 @@ export async function requiredFindings(comparison: CheckedDirection): Promise<Fi
     const name = origin && formatPath(origin.path);
     const cause = name ? `${name === path ? "it" : name} is optional in ${from}` : `${from} cannot supply it`;
     const message = `${path} is required in ${to}, but ${cause}`;
-    return finding("required-field", { kind: conversion.kind, from: to, to: from, path, message });
+    return finding("required-field", { from: to, to: from, path, message });
   });
 }

@@ -6,37 +6,31 @@ import { formatPath, type Path, startsWith } from "../../core/json/path.ts";
 import { versionShape } from "../../objects/shape.ts";
 import type { SchemaField } from "../compare.ts";
 import type { CheckedDirection } from "../directions.ts";
-import { type Finding, finding } from "../report.ts";
+import { type Finding, type FindingCode, finding } from "../report.ts";
 
-/** Hook bindings may form any directed graph. This says where there is no way back, or another one. */
+/** Hook bindings may form any directed graph. This says where there is no way back, or only by other versions. */
 export function routeFindings(conversion: Conversion): Finding[] {
-  const { kind, versions } = conversion;
+  const { versions } = conversion;
   return versions.flatMap((first, index) =>
     versions.slice(index + 1).flatMap((second) => {
-      const [from, to] = conversion.route(first, second) ? [first, second] : [second, first];
+      const [from, to] =
+        conversion.route(second, first) && !conversion.route(first, second) ? [second, first] : [first, second];
       const [forward, back] = [conversion.route(from, to), conversion.route(to, from)];
-      if (forward === undefined) {
-        const message = `nothing converts between ${first} and ${second}: both directions are missing`;
-        return finding("one-way", { kind, from: first, to: second, message });
-      }
-      if (back === undefined) {
+      const found = (code: FindingCode, message: string): Finding => finding(code, { from, to, message });
+      if (!forward) return found("one-way", `nothing converts between ${from} and ${to}: both directions are missing`);
+      if (!back) {
         const step = linkBetween(conversion, from, to) ? "" : ` by way of ${forward.slice(1, -1).join(", ")}`;
-        const message = `${from} -> ${to}${step} is one-way: the direction ${to} -> ${from} is missing, and nothing is preserved`;
-        return finding("one-way", { kind, from, to, message });
+        const missing = `the direction ${to} -> ${from} is missing, and nothing is preserved`;
+        return found("one-way", `${from} -> ${to}${step} is one-way: ${missing}`);
       }
       if (isReversible(conversion, from, to)) return [];
       const ways = `the way there is ${forward.join(" -> ")}, but the way back differs: ${back.join(" -> ")}`;
-      return finding("way-back-differs", {
-        kind,
-        from,
-        to,
-        message: `${ways}. Nothing is preserved on such a round trip`,
-      });
+      return found("way-back-differs", `${ways}. Nothing is preserved on such a round trip`);
     }),
   );
 }
 
-/** Where a hidden field would lie in a further version: below the counterpart of its nearest parent that has one. */
+/** Where a hidden field would be in the version `further`, judging by where its nearest visible parent goes. */
 function expectedPath({ conversion, from }: CheckedDirection, path: Path, further: string): Path {
   for (let depth = path.length - 1; depth > 0; depth--) {
     const parent = conversion.translate(from, further, path.slice(0, depth)).find(({ exact }) => exact);
@@ -63,17 +57,12 @@ export function skippedFieldFindings(directions: readonly CheckedDirection[]): F
       return reallyHidden(first).flatMap(({ path, shape }) => {
         const expected = expectedPath(first, path, last.from);
         const targetShape = shapeAt(versionShape(manifest, last.from), expected);
-        const related = (other: SchemaField): boolean => startsWith(expected, other.path);
-        if (
-          !targetShape ||
-          !typesOverlap({ type: shape.type }, { type: targetShape.type }) ||
-          !hiddenThere.some(related)
-        )
-          return [];
+        const fits = targetShape && typesOverlap({ type: shape.type }, { type: targetShape.type });
+        if (!fits || !hiddenThere.some((other) => startsWith(expected, other.path))) return [];
         const name = formatPath(path);
         const between = route.slice(1, -1).join(" and ");
         const message = `${name} is in ${from} and in ${last.from}, but not in ${between}, so neither sees the other's value`;
-        return finding("field-skips-version", { kind: conversion.kind, from, to: last.from, path: name, message });
+        return finding("field-skips-version", { from, to: last.from, path: name, message });
       });
     }),
   );

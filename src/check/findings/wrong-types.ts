@@ -1,30 +1,17 @@
 import type { Conversion } from "../../core/convert/types.ts";
-import { ANY, acceptsType, childSchema, type Schema, schemaAt } from "../../core/crd/schema.ts";
+import { ANY, acceptsType, type Schema, schemaAt } from "../../core/crd/schema.ts";
 import { asPattern, formatPath, type Path } from "../../core/json/path.ts";
+import { getAt } from "../../core/json/tree.ts";
+import type { Json } from "../../core/json/value.ts";
 import { show } from "../laws/violation.ts";
+import { firstMisfit } from "../laws/well-typed.ts";
 import { type Finding, finding } from "../report.ts";
 import type { AuthorCall } from "../running/watch.ts";
 
-interface Mismatch {
-  readonly path: Path;
-  readonly actual: string;
-  readonly expected: string;
-}
-
-/** A fraction for an integer, or null, is a value that the schema cannot hold, and no mistake about its type. */
-function mismatch(schema: Schema | undefined, value: unknown, path: Path): Mismatch | undefined {
-  if (schema === undefined || schema === ANY || value === undefined || value === null) return undefined;
-  const numeric = typeof value === "number" || typeof value === "bigint";
-  if (!acceptsType({ type: schema.type }, numeric ? 0 : value)) {
-    const builtIn = Object.prototype.toString.call(value).slice("[object ".length, -1);
-    return { path, actual: builtIn.toLowerCase(), expected: schema.type };
-  }
-  if (typeof value !== "object") return undefined;
-  for (const [step, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
-    const below = mismatch(childSchema(schema, step), child, [...path, step]);
-    if (below) return below;
-  }
-  return undefined;
+/** A fraction for an integer, a null and an unknown field are left out of the result, and are no mistake about a type. */
+function hasItsType(schema: Schema | undefined, value: unknown): boolean {
+  if (schema === undefined || schema === ANY || value === undefined || value === null) return true;
+  return acceptsType({ type: schema.type }, typeof value === "number" || typeof value === "bigint" ? 0 : value);
 }
 
 /** What a call of an author's function has made, and where in its target version that goes. */
@@ -40,11 +27,16 @@ function outputOf({ effect, args, to }: AuthorCall, result: unknown): [unknown, 
 export function wrongTypeFinding(conversion: Conversion, call: AuthorCall, result: unknown): Finding | undefined {
   const { name, from, to, effect, args } = call;
   const [value, target] = outputOf(call, result) ?? [undefined, []];
-  const found = mismatch(schemaAt(conversion.schema(to), target), value, target);
-  if (found === undefined) return undefined;
-  const path = formatPath(asPattern(found.path));
+  const below = firstMisfit(schemaAt(conversion.schema(to), target), value, hasItsType);
+  if (below === undefined) return undefined;
+  const pattern = asPattern([...target, ...below]);
+  const [path, expected] = [formatPath(pattern), schemaAt(conversion.schema(to), pattern)?.type];
+  const actual = Object.prototype.toString
+    .call(getAt(value as Json, below))
+    .slice("[object ".length, -1)
+    .toLowerCase();
   const input = effect.effect === "pair" ? ` for ${show(args[0])}` : "";
-  const message = `${name} gives the type ${found.actual}${input}, but ${path} has the type ${found.expected} in ${to}`;
+  const message = `${name} gives the type ${actual}${input}, but ${path} has the type ${expected} in ${to}`;
   const code = effect.effect === "code" ? "custom-wrong-type" : "wrong-type";
-  return finding(code, { kind: conversion.kind, from: to, to: from, path, message });
+  return finding(code, { from: to, to: from, path, message });
 }

@@ -9,6 +9,8 @@ import { placesOf } from "../../core/rules/effects.ts";
 
 // What the rules say of a place of version A, and what the client of version B did there.
 
+export type MaybeJson = Json | undefined;
+
 export interface EditedLink {
   readonly conversion: Conversion;
   readonly from: string;

@@ -1,62 +1,52 @@
 import type { Conversion } from "../../core/convert/types.ts";
 import { withDefaults, withoutDefaults } from "../../core/crd/defaults.ts";
-import { ANY, childSchema, type Schema, schemaAt } from "../../core/crd/schema.ts";
-import { formatPath, ITEM, type Path, type Step, samePath, VALUE } from "../../core/json/path.ts";
+import { childSchema, type Schema, walkSchema } from "../../core/crd/schema.ts";
+import { formatPath, type Path, type Step, samePath } from "../../core/json/path.ts";
 import { getAt, keysOf, putAt, stepInto, updateAt } from "../../core/json/tree.ts";
 import { equal, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { withoutDiscarded, withoutPreserved } from "../../index.ts";
-import type { Request, Work } from "../running/driver.ts";
-import type { EditedLink } from "./edited-link.ts";
+import { throughCodecs } from "../compare.ts";
+import type { ConvertCall, Work } from "../running/driver.ts";
+import type { EditedLink, MaybeJson } from "./edited-link.ts";
 import { judgeHiddenFields } from "./hidden-fields.ts";
 import { type Fault, show } from "./violation.ts";
 
-function* defaultsOf(schema: Schema | undefined, path: Path): Generator<[Path, Json]> {
-  if (schema === undefined) return;
-  const children: [Step, Schema | undefined][] = [
-    ...(schema.properties ?? []),
-    [VALUE, schema.values],
-    [ITEM, schema.items],
-  ];
-  for (const [step, child] of children) yield* defaultsOf(child, [...path, step]);
-  if (schema.default !== undefined) yield [path, schema.default];
-}
-
-/** The object of `to` less what a server may have defaulted: there, or in a version beyond it as seen from `from`. */
-export function withoutAnyDefaults(conversion: Conversion, from: string, to: string, object: JsonObject): JsonObject {
+/** An object of `to` without the defaults of that version, and of those that lie beyond it as seen from `from`. */
+function withoutAnyDefaults(conversion: Conversion, from: string, to: string, object: JsonObject): JsonObject {
   const schema = conversion.schema(to);
   let rest: Json = withoutDefaults(schema, object);
   for (const beyond of conversion.versions) {
     if (beyond === to || !conversion.route(beyond, from)?.includes(to)) continue;
-    for (const [place, preset] of defaultsOf(conversion.schema(beyond), [])) {
-      for (const { path, codecs } of conversion.translate(beyond, to, place)) {
-        const target = schemaAt(schema, path) ?? ANY;
-        const value = codecs.reduce<Json | undefined>(
-          (inner, codec) => (inner === undefined ? inner : codec.up(inner, target)),
-          preset,
-        );
-        rest = updateAt(rest, path, (old) => (equal(old, value) ? undefined : old)) ?? rest;
+    const defaults: [Path, Json][] = [];
+    walkSchema(conversion.schema(beyond), (node, place) => {
+      // Children come first, since a parent equals its default only without theirs.
+      if (node.default !== undefined) defaults.unshift([place, node.default]);
+      return true;
+    });
+    for (const [place, preset] of defaults) {
+      for (const counterpart of conversion.translate(beyond, to, place)) {
+        const value = throughCodecs(counterpart, preset, schema);
+        rest = updateAt(rest, counterpart.path, (old) => (equal(old, value) ? undefined : old)) ?? rest;
       }
     }
   }
   return rest as JsonObject;
 }
 
-type Maybe = Json | undefined;
-
 /** One place of the version in which the client works. */
-export interface ClientViews {
+interface ClientViews {
   /** What the client read. */
-  readonly read: Maybe;
+  readonly read: MaybeJson;
   /** What it sent. */
-  readonly sent: Maybe;
-  /** What is left of that after the rules alone took it to the other version and back. */
-  readonly expressible: Maybe;
-  /** What the other version's own fields, with the hidden ones restored, now say. */
-  readonly shown: Maybe;
+  readonly sent: MaybeJson;
+  /** What it sent, converted to the other version and back without annotations. */
+  readonly expressible: MaybeJson;
+  /** The result under test, converted to the client's version without annotations. */
+  readonly shown: MaybeJson;
 }
 
 /** Whether a value says no more than its absence does. */
-function saysNothing(schema: Schema | undefined, value: Maybe): boolean {
+function saysNothing(schema: Schema | undefined, value: MaybeJson): boolean {
   if (value === undefined || equal(value, schema?.default)) return true;
   // The API server prunes it.
   if (value === null) return schema !== undefined && !schema.nullable;
@@ -64,7 +54,7 @@ function saysNothing(schema: Schema | undefined, value: Maybe): boolean {
   return isObject(value) && keysOf(value).every((key) => saysNothing(schema && childSchema(schema, key), value[key]));
 }
 
-function alike(schema: Schema | undefined, a: Maybe, b: Maybe): boolean {
+function alike(schema: Schema | undefined, a: MaybeJson, b: MaybeJson): boolean {
   if (equal(a, b) || (saysNothing(schema, a) && saysNothing(schema, b))) return true;
   const lists = Array.isArray(a) && Array.isArray(b) && a.length === b.length;
   if (!lists && !(isObject(a) && isObject(b))) return false;
@@ -73,7 +63,7 @@ function alike(schema: Schema | undefined, a: Maybe, b: Maybe): boolean {
 }
 
 /** The first place at which restoring has changed what the client sent, as far as the other version can express it. */
-export function overriddenPlace(schema: Schema | undefined, views: ClientViews): Path | undefined {
+function overriddenPlace(schema: Schema | undefined, views: ClientViews): Path | undefined {
   const { read, sent, expressible, shown } = views;
   if (alike(schema, shown, sent) || alike(schema, shown, expressible)) return undefined;
   const three = [sent, expressible, shown];
@@ -82,7 +72,7 @@ export function overriddenPlace(schema: Schema | undefined, views: ClientViews):
   else if (Array.isArray(sent) && three.every((value) => Array.isArray(value) && value.length === sent.length)) {
     steps = [...sent.keys()];
   } else {
-    // Where the rules cannot carry what was sent, any result is fair but the stale one.
+    // If the other version cannot express what was sent, any result passes except the value from before the edit.
     const stale = typeof shown !== "object" && equal(shown, read);
     return stale || alike(schema, sent, expressible) ? [] : undefined;
   }
@@ -98,7 +88,7 @@ export function overriddenPlace(schema: Schema | undefined, views: ClientViews):
   return undefined;
 }
 
-function byRules(object: JsonObject, to: string): Request {
+function byRules(object: JsonObject, to: string): ConvertCall {
   return { object, to, preserve: false };
 }
 
@@ -110,7 +100,7 @@ function kept({ conversion, to, drops }: EditedLink, object: JsonObject): JsonOb
 /** The objects of version A; see `PlaceViews`. */
 type SourceObjects = Readonly<Record<"source" | "held" | "sent" | "result", JsonObject>>;
 
-/** Every fault of law 2, where `level` makes objects of B equal that differ only by the server's defaults. */
+/** Every fault of law 2. `level` adds or removes defaults, so that objects of B that differ only by those are equal. */
 function* faultsOf(
   link: EditedLink,
   sides: SourceObjects,
@@ -149,8 +139,9 @@ function* faultsOf(
 }
 
 /**
- * Law 2 on one link, given the source in A, the object in B before and after the edit, and the result in A; and law 7,
- * given whether the link added annotations. Each is stripped first, since an overridden edit would hide in them.
+ * Judges law 2 on one link: `source` is the original in A, and `restored` what the edited object became in A. Our
+ * annotations are removed first, since an overridden edit would be preserved in them and so go unnoticed.
+ * Also judges law 7, given whether the link added annotations.
  */
 export function* editFault(
   step: EditedLink,
@@ -162,7 +153,7 @@ export function* editFault(
   const link = { ...step, read: withoutPreserved(step.read), edited: withoutPreserved(step.edited) };
   const result = kept(link, withoutPreserved(restored));
   const sent = kept(link, yield byRules(link.edited, from));
-  // Without annotations, the way back of what was read is the round trip, which law 1 has compared with the source.
+  // If nothing was hidden, converting back what was read gives the source, as law 1 has shown.
   const lossless = link.read === step.read && !link.drops;
   const held = lossless ? source : kept(link, yield byRules(link.read, from));
   if (equal(source, held)) {

@@ -11,6 +11,7 @@ import {
   type EditedLink,
   fillsOf,
   isGone,
+  type MaybeJson,
   mayBeDeletedThroughCode,
   seen,
   selectsFrom,
@@ -19,26 +20,28 @@ import {
 import { type ItemTraits, identities, isSameItem, keptInPlace, matchItems, mayBeSameItem, traitsOf } from "./items.ts";
 import { type Fault, show } from "./violation.ts";
 
-type Maybe = Json | undefined;
+// The oracle of law 2. It knows nothing of annotations or of how the core restores, so that it can catch the core's faults.
+// An object of version A is converted to version B, where a client edits it, and is converted back.
 
-/** One place of version A, before and after an edit in B. All but the first and the last come from the rules alone. */
+/** The values at one place of version A. `held`, `sent`, `before` and `after` are converted without any annotations. */
 export interface PlaceViews {
-  readonly source: Maybe;
-  /** The way back of what the client read. What `source` has beyond it is hidden. */
-  readonly held: Maybe;
-  /** The way back of what the client sent. */
-  readonly sent: Maybe;
+  /** The original object. */
+  readonly source: MaybeJson;
+  /** What the client read, converted back. Whatever else `source` has is hidden. */
+  readonly held: MaybeJson;
+  /** What the client sent, converted back. */
+  readonly sent: MaybeJson;
   /** `held` and `sent` with B's defaults applied first. They are equal where the client touched nothing. */
-  readonly before: Maybe;
-  readonly after: Maybe;
+  readonly before: MaybeJson;
+  readonly after: MaybeJson;
   /** What the conversion under test gave. */
-  readonly result: Maybe;
+  readonly result: MaybeJson;
 }
 
 /** An untouched hidden value that the result lacks. It is a fault unless restoring it would have changed the edit. */
 export interface LostValue {
   readonly path: Path;
-  readonly value: Maybe;
+  readonly value: MaybeJson;
 }
 
 export interface Judgement {
@@ -46,7 +49,7 @@ export interface Judgement {
   readonly losses: LostValue[];
 }
 
-/** A place's path before the edit and after it, and whether its hidden fields have to survive. */
+/** A place's path before the edit (`old`) and after it. `owed` says whether its hidden fields have to survive. */
 interface Position {
   readonly old: Path;
   readonly path: Path;
@@ -72,7 +75,7 @@ function named(path: Path, pattern: Path): boolean {
   return path.length === pattern.length && matchesPrefix(path, pattern);
 }
 
-/** Judges a result by the design's words alone: it knows nothing of annotations or of how the core restores. */
+/** Walks all views side by side, and collects what is wrong with the result. */
 class Judge {
   readonly verdict: Judgement = { faults: [], losses: [] };
   private readonly link: EditedLink;
@@ -87,8 +90,8 @@ class Judge {
     this.verdict.faults.push({ law: 2, path, message: `${formatPath(path)} ${message}` });
   }
 
-  private lose(at: Position, value: Maybe): void {
-    // A folded field has no place on the way back, and yet an edit of its successor touches it.
+  private lose(at: Position, value: MaybeJson): void {
+    // The views do not show an edit of a folded field's successor, so ask whether the client changed any counterpart.
     if (at.owed && unchangedForClient(this.link, at)) this.verdict.losses.push({ path: at.path, value });
   }
 
@@ -148,7 +151,7 @@ class Judge {
     const groups = this.hints.exclusive.filter(({ path }) => named(at.path, path));
     for (const key of keysOf(source, held, sent, result)) {
       const others = groups.flatMap(({ fields }) => (fields.includes(key) ? fields : [])).filter((one) => one !== key);
-      // A Go client writes zero values unasked. An empty object may be one of those, or a choice.
+      // Go clients write zero values that nobody set. An empty object may be such a value or a choice, so both results pass.
       const set = others.find((one) => !isZero(stepInto(after, one)) && isZero(stepInto(before, one)));
       const mayBeSet = (one: string): boolean => !isZero(stepInto(after, one)) || isObject(stepInto(after, one));
       const union = this.inUnion(views, at, key);
@@ -172,9 +175,9 @@ class Judge {
       const names = members.filter(({ field }) => field === key).map(({ value }) => value);
       const isHiddenMember = names.length > 0 && isZero(stepInto(after, key));
       if (!(isHiddenMember || key === discriminator)) continue;
-      // A discriminator that is supplied from an empty member may be a choice, or what a Go client writes unasked.
+      // If only an empty member decides the discriminator, it may be a Go client's zero value, and any result passes.
       const supplied = seen(this.link, "edited", [...at.path, discriminator]).length === 0;
-      const vague = (value: Maybe, object: Maybe): boolean =>
+      const vague = (value: MaybeJson, object: MaybeJson): boolean =>
         isZero(value) ||
         (supplied && members.some((one) => one.value === value && isZero(stepInto(object, one.field))));
       if (equal(old, tag)) {
@@ -188,7 +191,7 @@ class Judge {
   }
 
   private list(views: PlaceViews, at: Position): void {
-    const list = (value: Maybe): Json[] => (value ?? []) as Json[];
+    const list = (value: MaybeJson): Json[] => (value ?? []) as Json[];
     const [source, held, sent, result] = [list(views.source), list(views.held), list(views.sent), list(views.result)];
     const [before, after] = [list(views.before), list(views.after)];
     const { conversion, from } = this.link;
@@ -197,7 +200,7 @@ class Judge {
       const kept = this.hints.keep.some(
         (path) => matchesPrefix(at.path, path) && isGone(this.link, at.path.slice(0, path.length)),
       );
-      // A list that only gives up a selected item has no counterpart that a client could delete.
+      // If a rule only takes one selected item out of this list, B has no list that the client could have deleted.
       const selected = selectsFrom(this.link, at.path) && seen(this.link, "read", at.old).length === 0;
       if (!kept && !selected && isGone(this.link, at.path)) {
         this.fault(at, `was deleted, and is back as ${show(result)}`);
@@ -255,7 +258,7 @@ class Judge {
     return list.map((item) => traitsOf(schema, fills.reduce(unfilled, item)));
   }
 
-  /** An item that is not plainly an earlier one may still be one. It then need not keep that one's hidden fields. */
+  /** An item with no certain origin may have the hidden fields of a vanished item that resembles it, and of no other. */
   private newItem(
     views: PlaceViews,
     at: Position,
@@ -276,8 +279,8 @@ class Judge {
     }
   }
 
-  /** Where items cannot be told apart from outside, each value must at least come from the source or from the edit. */
-  private anywhere(source: Maybe, sent: Maybe, result: Maybe, at: Position): void {
+  /** Where the oracle cannot match items, it only demands that each value comes from the source or from the edit. */
+  private anywhere(source: MaybeJson, sent: MaybeJson, result: MaybeJson, at: Position): void {
     const stock = new Map<string, number>();
     const count = (change: number) => (leaf: Json, path: Path) => {
       if (typeof leaf === "object" && leaf !== null) return;

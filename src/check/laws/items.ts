@@ -62,13 +62,13 @@ export function matchItems(
   return matches;
 }
 
-// What law 2 promises of items without keys, stated on the items themselves: the core decides the same from hashes.
+// The rest says which edited item without keys is which. It compares the items themselves, while the core has only hashes.
 
-/** Of larger items and longer lists the core sees only a sample, so their likeness is no promise. */
+/** The core stores only a sample of larger items and longer lists, so law 2 does not demand that it matches those. */
 const MOST_LEAVES = 12;
 const MOST_ITEMS = 32;
 
-/** An item as the promise reads it. */
+/** What an item is recognised by. */
 export interface ItemTraits {
   readonly name: { readonly field: string; readonly value: Json } | undefined;
   /** Each leaf that is no zero value, with its path less the indexes. */

@@ -11,8 +11,8 @@ export interface Counterexample {
   readonly edits: readonly Edit[];
 }
 
-/** The edits as they stand, and as they would be spelled if one item before theirs had gone. */
-function* respelled(edits: readonly Edit[]): Generator<readonly Edit[]> {
+/** Shrinking may remove a list item before an edited one, so each index in the edits is also tried one lower. */
+function* withLowerIndexes(edits: readonly Edit[]): Generator<readonly Edit[]> {
   yield edits;
   for (const [index, edit] of edits.entries()) {
     if (edit.op === "defaults") continue;
@@ -23,7 +23,7 @@ function* respelled(edits: readonly Edit[]): Generator<readonly Edit[]> {
   }
 }
 
-/** The examples one step smaller than this one. */
+/** The counterexamples that are one step smaller than this one. */
 export function* smallerCounterexamples(
   { object, edits }: Counterexample,
   from: Shape,
@@ -31,14 +31,14 @@ export function* smallerCounterexamples(
   partial: boolean,
 ): Generator<Counterexample> {
   for (const index of edits.keys()) yield { object, edits: edits.toSpliced(index, 1) };
-  // What an edit brings in may do the same harm if the object has it from the start.
+  // An edit is needless if the fault also shows when the object has the edited value from the start.
   const [first, ...later] = edits;
   if (first && "value" in first && isObject(getAt(object, first.path.slice(0, -1)))) {
     const holding = putAt(object, first.path, first.value) as JsonObject;
     if (countFaults(from, holding, partial) === 0) yield { object: holding, edits: later };
   }
   for (const less of shrinkObject(from, object, partial)) {
-    for (const spelling of respelled(edits)) yield { object: less, edits: spelling };
+    for (const shifted of withLowerIndexes(edits)) yield { object: less, edits: shifted };
   }
   for (const [index, edit] of edits.entries()) {
     const shape = "value" in edit && shapeAt(to, edit.path);

@@ -47,22 +47,16 @@ export interface LawTrial {
 }
 
 export interface Failure extends Fault {
-  /** Whether a hook refused the object in its own words, as law 3 allows an author's code to. */
+  /** Whether a hook refused the object on purpose, which law 3 allows. */
   readonly refused?: boolean;
   readonly edits: readonly Edit[];
 }
 
-/** Ends a trial at its first fault. */
-class Broken {
-  readonly fault: Fault;
+/** Thrown to end a trial at its first fault. */
+class BrokenLaw extends Error {}
 
-  constructor(fault: Fault) {
-    this.fault = fault;
-  }
-}
-
-function refuse(fault: Fault | undefined): void {
-  if (fault) throw new Broken(fault);
+function failOn(fault: Fault | undefined): void {
+  if (fault) throw new BrokenLaw(fault.message, { cause: fault });
 }
 
 function expectSame(law: Law, expected: JsonObject, actual: JsonObject, what: string): void {
@@ -71,7 +65,7 @@ function expectSame(law: Law, expected: JsonObject, actual: JsonObject, what: st
   const [wanted, found] = [getAt(expected, path), getAt(actual, path)];
   const inexact = law === 1 && found !== undefined && typeof wanted === "bigint";
   const message = `${what} at ${formatPath(path)}: ${show(wanted)} became ${show(found)}`;
-  refuse({ law: inexact || (law === 1 && path.at(-1) === "__proto__") ? 6 : law, path, message });
+  failOn({ law: inexact || (law === 1 && path.at(-1) === "__proto__") ? 6 : law, path, message });
 }
 
 /** A deep copy with each object's keys in ascending or descending order. */
@@ -86,7 +80,7 @@ function ordered<T extends Json>(value: T, ascending: boolean): T {
 
 function* convert({ conversion }: VersionPair, object: JsonObject, to: string): Work<JsonObject> {
   const result = yield { object, to, preserve: true };
-  refuse(typeFault(conversion, object, result, to));
+  failOn(typeFault(conversion, object, result, to));
   return result;
 }
 
@@ -105,7 +99,7 @@ function* roundTrip(pair: VersionPair, object: JsonObject, there: JsonObject, th
   if (pair.drops && !pair.code) {
     expectSame(1, there, yield { object: kept, to, preserve: true }, "a discarded value leaves a trace");
   }
-  // The same object again would only test determinism, which is left to the thorough trials.
+  // If nothing changed, a second trip would only test determinism, which the thorough trials do.
   if (!thorough && equal(back, object)) return;
   // What `consume` fed into the first trip is gone on the second.
   if (!pair.code || equal(kept, { metadata: {}, ...object })) {
@@ -119,7 +113,7 @@ function countPreserved({ metadata }: JsonObject): number {
   return Object.keys(getOwn(metadata, "annotations") ?? {}).filter((name) => name.startsWith(PRESERVED_PREFIX)).length;
 }
 
-/** A longer route is judged link by link, since the design's limits apply in each version on the way. */
+/** Edits the object in `to` and converts it back. A longer route is judged link by link, since each may hide fields. */
 function* editTrip(pair: VersionPair, trial: LawTrial, there: JsonObject, made: Edit[]): Work<void> {
   const { conversion, from, to, route } = pair;
   // What `consume` feeds into the other version has no source to come back to, so such an object goes without it.
@@ -138,7 +132,7 @@ function* editTrip(pair: VersionPair, trial: LawTrial, there: JsonObject, made: 
     const link = { conversion, from: left, to: right, read: reads[index + 1] as JsonObject, edited, drops: pair.drops };
     const original = reads[index] as JsonObject;
     const annotated = countPreserved(link.read) > countPreserved(original);
-    refuse(yield* editFault(link, expected(pair, original, right), restored, annotated));
+    failOn(yield* editFault(link, expected(pair, original, right), restored, annotated));
     edited = restored;
   }
   if (route.length > 2 && !pair.code) {
@@ -154,11 +148,11 @@ function* editTrip(pair: VersionPair, trial: LawTrial, there: JsonObject, made: 
 const HOOK_REFUSAL = /^hook .* failed(?: with exit status \d+)?$/;
 
 function failureOf(error: unknown, object: JsonObject, edits: readonly Edit[]): Omit<Failure, "edits"> {
-  if (error instanceof Broken) return error.fault;
+  if (error instanceof BrokenLaw) return error.cause as Fault;
   const message = error instanceof Error ? error.message : String(error);
   let leak: Fault | undefined;
   const values = [object.spec ?? null, ...edits.map((edit) => ("value" in edit ? edit.value : null))];
-  // Only a long value is surely no word of the message itself.
+  // A short value could be a word of the message by chance.
   eachLeaf(isConversionError(error) ? values : undefined, (leaf) => {
     if (typeof leaf !== "string" || leaf.length < 16 || !(error as { reason: string }).reason.includes(leaf)) return;
     leak = { law: 7, message: `the part of an error that is logged holds the value ${show(leaf)}: ${message}` };
@@ -174,16 +168,16 @@ export function* runTrial(pair: VersionPair, trial: LawTrial): Work<Failure | nu
     const object = pair.code ? ordered(trial.object, true) : clone(trial.object);
     const there = yield* convert(pair, object, pair.to);
     expectSame(5, trial.object, object, "the input is changed");
-    refuse(roundingFault(object, there));
+    failOn(roundingFault(object, there));
     if (trial.thorough) {
       const again = yield { object: clone(object), to: pair.to, preserve: true };
       expectSame(5, withoutPreserved(there), withoutPreserved(again), "a second conversion differs");
-      if (stringifyJson(there) !== stringifyJson(again)) refuse({ law: 5, message: "equal input gives other bytes" });
+      if (stringifyJson(there) !== stringifyJson(again)) failOn({ law: 5, message: "equal input gives other bytes" });
     }
     if (pair.reversible) {
       const pristine = trial.thorough ? clone(there) : there;
       yield* roundTrip(pair, object, there, trial.thorough);
-      // Runs of hooks are dear, and each link of a longer route is a pair of its own.
+      // Hooks are slow to run, so edits are tried on their single links only.
       if (!pair.conversion.external || pair.route.length === 2) yield* editTrip(pair, trial, there, edits);
       expectSame(5, pristine, there, "the way back changes its input");
     }

@@ -21,7 +21,7 @@ import { ObjectGenerator } from "../../objects/generator.ts";
 import { Random, seedFor } from "../../objects/random.ts";
 import { versionShape } from "../../objects/shape.ts";
 import { minimise, runAll, type Work } from "../running/driver.ts";
-import { type Counterexample, smallerCounterexamples } from "./smaller.ts";
+import { smallerCounterexamples } from "./smaller.ts";
 import { type Failure, type LawTrial, runTrial, type VersionPair } from "./trial.ts";
 import { LAWS, type Violation } from "./violation.ts";
 
@@ -46,17 +46,13 @@ export interface LawReport {
 
 export const DEFAULT_SEED = 1;
 
-function defaultRuns(conversion: Conversion): number {
-  return conversion.external ? 20 : 500;
-}
-
 function namesIn(value: Json | undefined, names: Set<string> = new Set()): Set<string> {
   if (Array.isArray(value)) for (const item of value) namesIn(item, names);
   else if (isObject(value)) for (const name of Object.keys(value)) namesIn(value[name], names.add(name));
   return names;
 }
 
-/** The objects and edits of one pair come from these. */
+/** What the objects and edits for one pair of versions are drawn from. */
 interface Sources {
   readonly generator: ObjectGenerator;
   readonly target: Shape;
@@ -76,12 +72,12 @@ interface TrialCounts {
 
 const CHUNK = 100;
 
-/** Runs trials until one breaks a law. Whole objects come first, so a fault shows on a partial one only if it needs one. */
+/** Runs trials until one breaks a law. Whole objects come first, so a partial one is reported only if it takes one. */
 async function runTrials(pair: VersionPair, { generator, target, runs, seed }: Sources): Promise<TrialCounts> {
   const { conversion, from, to } = pair;
   const schema = conversion.schema(to);
   const random = new Random(seedFor(seed, `${conversion.kind} ${from} ${to}`));
-  // Nothing outside the core can say what must come back of text from which a part is discarded.
+  // Where a part of a text is discarded, only the core knows what the rest should be, so objects go without such text.
   const unknowable = partlyDiscarded(conversion, from, to);
   const without = (object: JsonObject, path: Path): JsonObject => updateAt(object, path, () => undefined) as JsonObject;
   const tally: TrialCounts = { objects: 0, edited: 0, failed: [] };
@@ -112,19 +108,18 @@ async function runTrials(pair: VersionPair, { generator, target, runs, seed }: S
   return tally;
 }
 
-async function shrink(pair: VersionPair, { generator, target }: Sources, failed: Failed): Promise<Failed> {
-  const { trial, law } = failed;
-  const { outcome } = await minimise<Counterexample, Failed>(
+function shrink(pair: VersionPair, { generator, target }: Sources, failed: Failed): Promise<Failed> {
+  return minimise(
     pair.conversion,
-    { input: { object: trial.object, edits: failed.edits }, outcome: failed },
-    (example) => smallerCounterexamples(example, generator.shape, target, trial.partial),
+    failed,
+    ({ trial, edits }) =>
+      smallerCounterexamples({ object: trial.object, edits }, generator.shape, target, trial.partial),
     function* ({ object, edits }): Work<Failed | undefined> {
-      const smaller = { ...trial, object, edits: () => edits };
-      const again = yield* runTrial(pair, smaller);
-      return again?.law === law && !again.refused ? { ...again, trial: smaller } : undefined;
+      const trial = { ...failed.trial, object, edits: () => edits };
+      const again = yield* runTrial(pair, trial);
+      return again?.law === failed.law && !again.refused ? { ...again, trial } : undefined;
     },
   );
-  return outcome;
 }
 
 function toViolation({ from, to }: VersionPair, seed: number, { law, message, edits, trial }: Failed): Violation {
@@ -139,7 +134,7 @@ export async function tryLaws(
   onPair?: (from: string, to: string) => void,
 ): Promise<LawReport> {
   const { conversion, manifest } = exposeInternal(given, crd);
-  const { runs = defaultRuns(conversion), seed = DEFAULT_SEED } = options;
+  const { runs = conversion.external ? 20 : 500, seed = DEFAULT_SEED } = options;
   if (!Number.isSafeInteger(runs) || runs < 1) throw new RangeError("runs must be a whole number of at least 1.");
   const [violations, refusals]: [Violation[], Violation[]] = [[], []];
   const report = { kind: conversion.kind, runs, seed, objects: 0, edited: 0, violations, refusals };

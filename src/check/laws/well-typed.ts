@@ -1,32 +1,29 @@
 import type { Conversion } from "../../core/convert/types.ts";
-import { acceptsType, childSchema, type Schema, schemaAt } from "../../core/crd/schema.ts";
-import { beforeWildcard, formatPath, ITEM, type Path, samePath } from "../../core/json/path.ts";
+import { ANY, acceptsType, childSchema, type Schema, schemaAt } from "../../core/crd/schema.ts";
+import { beforeWildcard, formatPath, type Path, samePath } from "../../core/json/path.ts";
 import { eachLeaf, getAt, keysOf, putAt } from "../../core/json/tree.ts";
-import { equal, getOwn, isObject, isOwn, type Json, type JsonObject } from "../../core/json/value.ts";
+import { equal, getOwn, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { withoutPreserved } from "../../index.ts";
 import { type Fault, show } from "./violation.ts";
 
-function misfit(schema: Schema | undefined, value: Json): Path | undefined {
-  if (schema === undefined || !acceptsType(schema, value)) return [];
-  if (typeof value !== "object" || value === null || (schema.type === "any" && !schema.properties)) return undefined;
-  if (Array.isArray(value)) {
-    const items = childSchema(schema, ITEM);
-    for (let index = 0; index < value.length; index++) {
-      const below = misfit(items, value[index] as Json);
-      if (below) return [index, ...below];
-    }
-    return undefined;
-  }
-  for (const key in value) {
-    const below = isOwn(value, key) && misfit(childSchema(schema, key), value[key] as Json);
-    if (below) return [key, ...below];
+type Fits = (schema: Schema | undefined, value: unknown) => boolean;
+
+/** The first place in a value that does not fit its schema, which is undefined for a field that would be pruned. */
+export function firstMisfit(schema: Schema | undefined, value: unknown, fits: Fits): Path | undefined {
+  if (!fits(schema, value)) return [];
+  if (typeof value !== "object" || value === null || schema === undefined || schema === ANY) return undefined;
+  for (const [step, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    const below = firstMisfit(childSchema(schema, step), child, fits);
+    if (below) return [step, ...below];
   }
   return undefined;
 }
 
+const isStorable: Fits = (schema, value) => schema !== undefined && acceptsType(schema, value);
+
 /**
- * A server-side apply may send `spec: null`, whatever the schema says, and a round trip has to give it back. Tells whether a
- * null in the output is that one: in its place, or where the rules have carried it.
+ * A server-side apply may send `spec: null` whatever the schema says, and a round trip must give it back. So a null at
+ * this place of the output is no fault if it is the spec, or was carried here from a place where the input had such a null.
  */
 function isEmptiedSpec(conversion: Conversion, input: JsonObject, to: string, path: Path): boolean {
   const from = String(input.apiVersion);
@@ -45,11 +42,8 @@ export function typeFault(
   to: string,
 ): Fault | undefined {
   const fault = (path: Path, problem: string): Fault => {
-    return {
-      law: 4,
-      path,
-      message: `the result has ${show(getAt(output, path))} at ${formatPath(path)}, ${problem}`,
-    };
+    const message = `the result has ${show(getAt(output, path))} at ${formatPath(path)}, ${problem}`;
+    return { law: 4, path, message };
   };
   if (output.apiVersion !== `${conversion.group}/${to}`) return fault(["apiVersion"], `not ${to}`);
   if (output.kind !== input.kind) return fault(["kind"], "which must not change");
@@ -58,14 +52,14 @@ export function typeFault(
     if (key === "labels" || key === "annotations" || equal(getOwn(input.metadata, key), output.metadata[key])) continue;
     return fault(["metadata", key], "which must not change");
   }
-  let path = misfit(conversion.schema(to), output);
+  let path = firstMisfit(conversion.schema(to), output, isStorable);
   if (path && getAt(output, path) === null && isEmptiedSpec(conversion, input, to, path)) {
-    path = misfit(conversion.schema(to), putAt(output, path, undefined) as Json);
+    path = firstMisfit(conversion.schema(to), putAt(output, path, undefined), isStorable);
   }
   return path && fault(path, `which ${to} does not allow`);
 }
 
-/** Law 6 on the way there: a round trip alone would pass, since the exact value is preserved. */
+/** Law 6: an int64 that was rounded in the output. A round trip would not show it, since the exact value is preserved. */
 export function roundingFault(input: JsonObject, output: JsonObject): Fault | undefined {
   let fault: Fault | undefined;
   const unsafe = (value: Json): boolean => typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;

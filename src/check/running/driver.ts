@@ -2,20 +2,21 @@ import type { Conversion } from "../../core/convert/types.ts";
 import { isEmptyObject, type JsonObject } from "../../core/json/value.ts";
 import { hasAuthorFunctions, mapWithDeadline } from "./watch.ts";
 
-export interface Request {
+export interface ConvertCall {
   readonly object: JsonObject;
   readonly to: string;
-  /** False for what the rules alone give. */
+  /** With false, the result has no annotations for hidden fields. */
   readonly preserve: boolean;
 }
 
-/** Work that asks for conversions. A conversion that fails is thrown into it. */
-export type Work<Result> = Generator<Request, Result, JsonObject>;
+/**
+ * A generator that yields each conversion that it needs, and is resumed with the result or has the error thrown into it.
+ * Written that way, the same test runs synchronously on rules, and in batches on hooks.
+ */
+export type Work<Result> = Generator<ConvertCall, Result, JsonObject>;
 
 /** Few enough that a hook which starts a process for each object ends within its deadline. */
 const LARGEST_BATCH = 100;
-const PRESERVING = { preserve: true };
-const PLAIN = { preserve: false };
 
 function runOne<Result>(conversion: Conversion, steps: Work<Result>): Result {
   let state = steps.next();
@@ -23,7 +24,7 @@ function runOne<Result>(conversion: Conversion, steps: Work<Result>): Result {
     const { object, to, preserve } = state.value;
     let converted: JsonObject;
     try {
-      converted = conversion.convert(object, to, preserve ? PRESERVING : PLAIN);
+      converted = conversion.convert(object, to, { preserve });
     } catch (error) {
       state = steps.throw(error);
       continue;
@@ -36,7 +37,7 @@ function runOne<Result>(conversion: Conversion, steps: Work<Result>): Result {
 interface Task<Result> {
   readonly steps: Work<Result>;
   /** Undefined once the task is given up. */
-  state: IteratorResult<Request, Result> | undefined;
+  state: IteratorResult<ConvertCall, Result> | undefined;
 }
 
 /** The API server calls no webhook for an object with nothing but its apiVersion and kind. It only changes the version. */
@@ -47,9 +48,13 @@ function isEmptyResource({ apiVersion: _, kind: __, metadata = {}, ...rest }: Js
 /** Undefined for a request that was given up. */
 type BatchAnswer = { readonly object: JsonObject } | { readonly error: unknown } | undefined;
 
-/** A batch fails as a whole, so it is halved until each object that fails is alone, as long as patience lasts. */
-async function answer(conversion: Conversion, requests: Request[], left: { patience: number }): Promise<BatchAnswer[]> {
-  const { to, preserve } = requests[0] as Request;
+/** A hook fails a whole batch. Halving finds the objects to blame, and stops once `left.patience` of them are found. */
+async function answer(
+  conversion: Conversion,
+  requests: ConvertCall[],
+  left: { patience: number },
+): Promise<BatchAnswer[]> {
+  const { to, preserve } = requests[0] as ConvertCall;
   try {
     const objects = requests.map((request) => request.object);
     return (await conversion.convertAll(objects, to, { preserve, request: {} })).map((object) => ({ object }));
@@ -62,15 +67,15 @@ async function answer(conversion: Conversion, requests: Request[], left: { patie
     const first = await answer(conversion, requests.slice(0, requests.length >> 1), left);
     const answers = [...first, ...(await answer(conversion, requests.slice(requests.length >> 1), left))];
     if (requests.length > 2 || answers.some((one) => one && "error" in one)) return answers;
-    // Each converts alone, so the hook cannot take two at once, as the protocol asks of it.
+    // Both objects convert one at a time, so the fault is that the hook cannot take several, which the protocol requires.
     left.patience = 0;
     return [{ error }, { error }];
   }
 }
 
 /**
- * Runs each piece of work to its end. With external links they advance in step, so that one run of a hook serves all.
- * A failure then takes many runs to trace: after `patience` of them, work in a batch that fails is given up and has no result.
+ * Runs each piece of work to its end. With hooks they advance in step, so that one run of a hook serves all of them.
+ * After `patience` failures have been traced to their objects, work in a failing batch is given up and gives undefined.
  */
 export async function runAll<Result>(
   conversion: Conversion,
@@ -98,7 +103,7 @@ export async function runAll<Result>(
     const batch = fullest.slice(0, LARGEST_BATCH);
     const answers = await answer(
       conversion,
-      batch.map(({ state }) => state?.value as Request),
+      batch.map(({ state }) => state?.value as ConvertCall),
       left,
     );
     for (const [index, task] of batch.entries()) {
@@ -108,44 +113,24 @@ export async function runAll<Result>(
   }
 }
 
-export interface Case<Input, Result> {
-  readonly input: Input;
-  readonly outcome: Result;
-}
-
-/** Each step of a search with hooks starts several processes, so it ends sooner. */
-const STEPS = { local: 500, external: 12 };
-const BATCH = { local: 1, external: 60 };
-
-function* inBatches<T>(items: Iterable<T>, size: number): Generator<T[]> {
-  let batch: T[] = [];
-  for (const item of items) {
-    if (batch.push(item) < size) continue;
-    yield batch;
-    batch = [];
-  }
-  if (batch.length > 0) yield batch;
-}
-
-/** Takes the first smaller input that still has an outcome, until none has. */
-export async function minimise<Input, Result>(
+/** Shrinks a failing case: takes the first of its `smaller` candidates that `retry` fails again, until none does. */
+export async function minimise<Candidate, Failing>(
   conversion: Conversion,
-  start: Case<Input, Result>,
-  smaller: (input: Input) => Iterable<Input>,
-  attempt: (input: Input) => Work<Result | undefined>,
-): Promise<Case<Input, Result>> {
-  const mode = conversion.external ? "external" : "local";
+  start: Failing,
+  smaller: (failing: Failing) => Iterable<Candidate>,
+  retry: (candidate: Candidate) => Work<Failing | undefined>,
+): Promise<Failing> {
+  // Each step with hooks starts several processes, so it tries many candidates at once, and there are fewer steps.
+  const [steps, batchSize] = conversion.external ? [12, 60] : [500, 1];
   let best = start;
-  for (let step = 0, improved = true; improved && step < STEPS[mode]; step++) {
-    improved = false;
-    for (const batch of inBatches(smaller(best.input), BATCH[mode])) {
-      const outcomes = await runAll(conversion, batch.map(attempt));
-      const index = outcomes.findIndex((outcome) => outcome !== undefined);
-      if (index < 0) continue;
-      best = { input: batch[index] as Input, outcome: outcomes[index] as Result };
-      improved = true;
-      break;
+  for (let step = 0; step < steps; step++) {
+    const candidates = [...smaller(best)];
+    let next: Failing | undefined;
+    while (next === undefined && candidates.length > 0) {
+      next = (await runAll(conversion, candidates.splice(0, batchSize).map(retry))).find(Boolean);
     }
+    if (next === undefined) break;
+    best = next;
   }
   return best;
 }

@@ -7,19 +7,19 @@ import type { CompiledRule } from "../../core/rules/rule.ts";
 import { show } from "../laws/violation.ts";
 
 const DEADLINE_MS = 1500;
-/** How long work is added to one run of `withDeadline`, each of which starts a thread. */
+/** Each `withDeadline` starts a watchdog thread, so `mapWithDeadline` does this much work under one. */
 const SLICE_MS = 200;
 
 const script = new Script("run()");
 const context = createContext({ run: undefined });
 
-export class DeadlineError extends Error {}
+class DeadlineError extends Error {}
 
 /**
  * Runs synchronous work that may never end, such as an author's loop over a count of two billion. At the deadline it
  * is cut off, without running any `catch` or `finally`, and this throws a `DeadlineError`.
  */
-export function withDeadline<T>(run: () => T): T {
+function withDeadline<T>(run: () => T): T {
   if (context.run !== undefined) return run();
   context.run = run;
   try {
@@ -120,7 +120,7 @@ export async function watching<Result>(
   onResult?: (call: AuthorCall, result: unknown) => void,
 ): Promise<Result> {
   if (!hasAuthorFunctions(conversion)) return work(conversion);
-  // A call stays here unless it ends in time: one that is cut off has no chance to say so.
+  // Set during each call, and cleared if the call ends in time. A call that the deadline cuts off therefore stays here.
   let unfinished: AuthorCall | undefined;
   const timed = (call: AuthorCall): unknown => {
     if (unfinished) throw new SlowCodeError(unfinished);
@@ -140,7 +140,7 @@ export async function watching<Result>(
         onResult?.(call, result);
         return result;
       };
-      // Its source is searched for the fields that it names.
+      // The check searches a function's source for field names, so the wrapper shows the original's.
       return Object.assign(wrapped, { toString: () => String(run) }) as unknown as typeof run;
     }),
   );
