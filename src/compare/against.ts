@@ -3,8 +3,7 @@ import { type ChangeOptions, Changes } from "./changes.ts";
 import type { ObjectProgress } from "./concurrently.ts";
 import { type Converter, convertToAll, localConverter } from "./converter.ts";
 import type { Input } from "./inputs.ts";
-import type { KubeObject } from "./kube-object.ts";
-import { versionOf } from "./kube-object.ts";
+import { type KubeObject, versionOf } from "./kube-object.ts";
 
 /** The other side of a comparison, for one kind. */
 export interface Other {

@@ -5,8 +5,7 @@ import { withoutPreserved } from "../index.ts";
 import { checkLimits } from "../webhook/limits.ts";
 import { concurrently } from "./concurrently.ts";
 import { type DirectClient, EndpointError } from "./direct-client.ts";
-import type { KubeObject } from "./kube-object.ts";
-import { type Views, versionOf } from "./kube-object.ts";
+import { type KubeObject, type Views, versionOf } from "./kube-object.ts";
 
 /** Converts objects to a version. One that fails gets an error in its place, and does not fail the others. */
 export type Converter = (objects: readonly JsonObject[], version: string) => Promise<(JsonObject | Error)[]>;

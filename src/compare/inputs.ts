@@ -6,8 +6,7 @@ import { resourcesOf } from "../files/resources.ts";
 import { ruleFocus } from "../objects/focus.ts";
 import { ObjectGenerator } from "../objects/generator.ts";
 import { Random } from "../objects/random.ts";
-import type { KubeObject } from "./kube-object.ts";
-import { displayName, versionOf } from "./kube-object.ts";
+import { displayName, type KubeObject, versionOf } from "./kube-object.ts";
 import { counted, Tally } from "./tally.ts";
 
 /** An object to convert, with the name that a report gives it. */

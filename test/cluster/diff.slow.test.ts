@@ -55,7 +55,7 @@ test("on generated objects, a function is like itself and unlike one that lacks 
       stdout: expect.stringMatching(/^Compared 80 objects .*: no difference\.\n$/),
     });
     const { status, stdout } = await diff(bad, ...args, "--json");
-    const paths = JSON.parse(stdout).crds[0].sections[0].groups.map(({ what }) => what);
+    const paths = JSON.parse(stdout).crds[0].findings[0].groups.map(({ what }) => what);
     expect({ status, paths: paths.sort() }).toEqual({
       status: 1,
       paths: ["v1 -> v2 spec.replicas is missing", "v2 -> v1 spec.size is missing"],
@@ -109,7 +109,9 @@ test("an object that only one side converts is a difference, whose reason may ho
   ];
   const { status, stdout } = await diff(...args);
   expect(status).toBe(1);
-  expect(stdout).toMatch(/fails only in the other: 2 objects, such as refused, panic\n +both sides fail on 1 object/);
+  expect(stdout).toMatch(
+    /fails only in the other: 2 objects, such as refused, panic\n.*\n +note: Both sides fail on 1 object/,
+  );
   expect(stdout).not.toContain("s3cret");
   expect((await diff(...args, "--show-values")).stdout).toContain("cannot read s3cret");
 });
@@ -125,10 +127,10 @@ test("a version or a kind that would be gone is a difference, and a new one is n
       [two, good],
     ].map(([ours, theirs]) => diff(ours, "--against", theirs, "--runs", "1")),
   );
-  expect(outcomes.map(({ status, stdout }) => `${status} ${stdout.trim().split("\n").at(-1).trim()}`)).toEqual([
-    "1 v1 would be gone.",
+  expect(outcomes.map(({ status, stdout }) => `${status} ${stdout.trim().split("\n").at(-2).trim()}`)).toEqual([
+    "1 warning: v1 would be gone.",
     "0 note: v1 is new, so its answers have nothing to be compared with.",
-    "1 This function does not have this kind.",
+    "1 warning: This function does not have this kind.",
     "0 note: The other function does not have this kind.",
   ]);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { parseArguments } from "../../src/cli/arguments.ts";
-import { judgeCacheFill } from "../../src/cluster/doctor/cache-fill.ts";
-import { isOldVersion } from "../../src/cluster/old-versions.ts";
+import { judgeCacheFill } from "../../src/cluster/inspect/cache-fill.ts";
+import { isOldVersion } from "../../src/cluster/inspect/versions.ts";
 import { ignoredFeatures } from "../../src/cluster/wire/features.ts";
 import { differences } from "../../src/core/json/diff.ts";
 import { COMMANDS, callsIn } from "../support/commands.ts";

@@ -1,6 +1,6 @@
 import { conversion, custom, discard, durationToSeconds, link, move } from "crdshift";
 import { expect, test } from "vitest";
-import { findStranded } from "../../src/cluster/stranded.ts";
+import { findStranded } from "../../src/cluster/inspect/stranded.ts";
 import { widget, widgetCrd } from "../support/widgets.ts";
 
 const release = (...rules) => conversion(widgetCrd("x.io"), [link("v1", "v2", rules)]);

@@ -166,9 +166,9 @@ describe.concurrent("releases with URLs of their own", () => {
     refuse = true;
     const { stdout, stderr } = await canary.run("diff", bad.folder, "--json");
     expect(stderr).toContain("130 of 130 objects");
-    expect(JSON.parse(stdout).crds[0].sections).toMatchObject([
-      { key: "changed", objects: 129 },
-      { key: "unanswered", groups: [{ examples: ["default/w117"] }] },
+    expect(JSON.parse(stdout).crds[0].findings).toMatchObject([
+      { check: "changed", objects: 129 },
+      { check: "unanswered", groups: [{ examples: ["default/w117"] }] },
     ]);
     expect(await canary.run("doctor", bad.folder)).toMatchObject(printing(1, /not convert 1 object.*default\/w117/s));
   });
@@ -213,10 +213,10 @@ describe.concurrent("releases with URLs of their own", () => {
     expect(await canary.run(...restore)).toMatchObject(refusal(/nothing to restore/));
 
     const { stdout } = await canary.run(...diff, "--json");
-    expect(JSON.parse(stdout).crds[0].sections).toMatchObject([
-      { key: "changed", groups: [{ what: "v2 -> v1 spec.size differs" }] },
-      { key: "empty", groups: [{ what: "v2 -> v1 spec.tags is missing" }] },
-      { key: "ignoredAnnotations", groups: [{ what: "example.com/stash" }] },
+    expect(JSON.parse(stdout).crds[0].findings).toMatchObject([
+      { check: "changed", groups: [{ what: "v2 -> v1 spec.size differs" }] },
+      { check: "empty", groups: [{ what: "v2 -> v1 spec.tags is missing" }] },
+      { check: "ignored-annotations", groups: [{ what: "example.com/stash" }] },
     ]);
     expect(await canary.run(...wire)).toMatchObject(refusal(/spec.size differs.*--allow-changes/s));
     expect(await site.live()).toEqual(before);

@@ -5,7 +5,7 @@ import { createHandler } from "crdshift/lambda";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { KubeClient } from "../../src/cluster/api/client.ts";
-import { crdsCalling } from "../../src/cluster/callers.ts";
+import { crdsCalling } from "../../src/cluster/api/crds.ts";
 import { loadFunction } from "../../src/function/load.ts";
 import { CLI, crdshift, run } from "../support/cli.ts";
 import { crdshiftInProcess } from "../support/cli-in-process.ts";

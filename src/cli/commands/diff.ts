@@ -1,4 +1,4 @@
-import type { KindDiff } from "../../cluster/diff/diff.ts";
+import type { KindReport } from "../../cluster/inspect/report.ts";
 import type { Other } from "../../compare/against.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import type { LoadedFunction } from "../../function/load.ts";
@@ -86,14 +86,14 @@ export default command({
     const loaded = await openFunction(path, given, { requireCrds: against === undefined });
     const { concurrently } = await import("../../compare/concurrently.ts");
     const { describeDiff, diffAgainst, differs, diffWithCluster, uncompared } = await import(
-      "../../cluster/diff/diff.ts"
+      "../../cluster/inspect/diff.ts"
     );
     const reporter = new Reporter(loaded.conversions.length, given);
     const options = { ...reporter, showValues: given["show-values"], ignoreAnnotations: given["ignore-annotation"] };
-    const report = (crds: KindDiff[], other: string): ClusterReport => ({
+    const report = (crds: KindReport[], other: string): ClusterReport => ({
       ok: !crds.some(differs),
       json: { crds },
-      text: describeDiff(crds, other, options),
+      text: describeDiff(crds, other),
     });
     const count = reporter.step("comparing kinds");
 
@@ -110,15 +110,15 @@ export default command({
     const { fileInputs, generatedInputs } = await import("../../compare/inputs.ts");
     const inFiles = files.length > 0 ? fileInputs(loaded.conversions, files, reporter.warn) : undefined;
     const side = await (IS_URL.test(against) ? openWebhook(against, given) : openOtherFunction(against, loaded, given));
-    const compare = async (conversion: Conversion): Promise<KindDiff> => {
+    const compare = async (conversion: Conversion): Promise<KindReport> => {
       const other = side.of(conversion);
-      if (!other) return uncompared(conversion.crd.name, { notes: ["The other function does not have this kind."] });
+      if (!other) return uncompared(conversion.crd.name, "note", "The other function does not have this kind.");
       const inputs =
         inFiles?.get(conversion) ?? generatedInputs(conversion, loaded.manifestOf(conversion), { runs, seed });
       return diffAgainst(conversion, other, inputs, options);
     };
     const crds = await reporter.during(concurrently(loaded.conversions, compare, count));
-    const gone = side.extra.map((name) => uncompared(name, { problems: ["This function does not have this kind."] }));
+    const gone = side.extra.map((name) => uncompared(name, "warning", "This function does not have this kind."));
     const { ok, json, text } = report([...crds, ...gone], side.name);
     if (given.json) printJson({ ok, against: side.name, ...json });
     else print(text);

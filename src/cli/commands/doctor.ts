@@ -13,13 +13,17 @@ export default command({
     const direct = directOptions(flags);
     const loaded = await openFunction(path, flags);
     const expected = namesEndpoint(flags) ? await openEndpoint(flags, loaded.name) : undefined;
-    const { examineCluster } = await import("../../cluster/doctor/doctor.ts");
-    const { describeDiagnoses, isHealthy } = await import("../../cluster/doctor/report.ts");
+    const { describeHealth, inspectHealth } = await import("../../cluster/inspect/health.ts");
+    const { needsAction } = await import("../../cluster/inspect/finding.ts");
     const reporter = new Reporter(loaded.conversions.length, flags);
     const options = { ...reporter, ...direct, expected, pinned: flags.pin, localRelease: localRelease(loaded) };
     return reportOnFleet(flags, async (client) => {
-      const crds = await reporter.during(examineCluster(client, loaded.conversions, options));
-      return { ok: isHealthy(crds), json: { crds }, text: describeDiagnoses(crds) };
+      const crds = await reporter.during(inspectHealth(client, loaded.conversions, options));
+      return {
+        ok: !crds.some(({ findings }) => findings.some(needsAction)),
+        json: { crds },
+        text: describeHealth(crds),
+      };
     });
   },
 });

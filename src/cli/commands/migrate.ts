@@ -1,25 +1,10 @@
 import type { Migration } from "../../cluster/migrate/migrate.ts";
-import type { Remains } from "../../cluster/migrate/retire.ts";
 import { counted, type Groups } from "../../compare/tally.ts";
 import { command, integerFlag } from "../command.ts";
 import { confirm, printJson } from "../output.ts";
 import { clusterFlags, directFlags, directOptions, openCluster } from "../shared/cluster.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
 import { Reporter } from "../shared/reporter.ts";
-
-function describeRemains(name: string, { version, objects, fields, spellings, invalid, kept }: Remains): string {
-  const some = (groups: Groups, words: string): string | false =>
-    groups.objects > 0 && `on ${counted(groups.objects, "object")}, ${words}:${groups.lines()}`;
-  const lines = [
-    objects === 0 && `nothing exists only in the annotations of ${version}`,
-    objects > 0 && fields.objects === 0 && `no value is lost with the annotations of ${version}`,
-    some(fields, `these fields exist only in the annotations of ${version}, and would be lost`),
-    some(spellings, `only the spelling that these fields have in ${version} would go, since their values are stored`),
-    kept > 0 && `${counted(kept, "annotation")} will stay, for the older versions that are still served`,
-    some(invalid, `writes can fail without ${version}, since they are invalid in a version that stays served`),
-  ];
-  return `${name}: ${lines.filter(Boolean).join("\n  ")}`;
-}
 
 function describe({ name, storage, pass, storedVersions, retired }: Migration, dryRun: boolean): string {
   const done = pass.objects - pass.deleted - pass.failed.count;
@@ -69,22 +54,17 @@ export default command({
     const direct = directOptions(flags);
     const { conversions } = await openFunction(path, flags);
     const { migrate } = await import("../../cluster/migrate/migrate.ts");
+    const { describeFindings } = await import("../../cluster/inspect/report.ts");
     const reporter = new Reporter(conversions.length, flags);
     const results = migrate(await openCluster(flags), conversions, {
       ...{ ...reporter, ...direct, dryRun, concurrency, pageSize },
       retire: flags.retire?.replace(/^.*\//, ""),
       allowDrift: flags["allow-drift"],
       allowNewGeneration: flags["allow-new-generation"],
-      async confirm(name, remains) {
-        if (reporter.few || remains.objects + remains.invalid.objects > 0)
-          reporter.print(describeRemains(name, remains));
-        return (
-          flags.yes ||
-          (remains.objects > 0 &&
-            !dryRun &&
-            (await confirm(`Delete these fields for good and retire ${remains.version}? [y/N] `)))
-        );
+      show(report) {
+        for (const paragraph of describeFindings([report])) reporter.print(paragraph);
       },
+      confirm: async (version) => flags.yes || confirm(`Delete these fields for good and retire ${version}? [y/N] `),
     });
     const crds = await reporter.results(results, {
       describe: (migration) => describe(migration, dryRun),

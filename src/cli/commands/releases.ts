@@ -40,7 +40,7 @@ async function checkUnused(
       `Release ${id} is the version behind the alias ${aliases.join(" and ")}. Deploy another one first.`,
     );
   }
-  const { crdsCalling } = await import("../../cluster/callers.ts");
+  const { crdsCalling } = await import("../../cluster/api/crds.ts");
   const checked: string[] = [];
   // A kubeconfig alone means its current context.
   for (const name of context.length === 0 && kubeconfig ? [undefined] : context) {

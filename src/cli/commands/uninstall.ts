@@ -16,8 +16,8 @@ export default command({
   async run([path], flags) {
     const { force, "dry-run": dryRun } = flags;
     const names = (await openFunction(path, flags)).conversions.map(({ crd }) => crd.name);
-    const { uninstall } = await import("../../cluster/uninstall.ts");
-    const { removeGuards } = await import("../../cluster/guard.ts");
+    const { uninstall } = await import("../../cluster/uninstall/uninstall.ts");
+    const { removeGuards } = await import("../../cluster/wire/guard.ts");
     const reporter = new Reporter(names.length, flags);
     const client = await openCluster(flags);
     const results = uninstall(client, names, { force, dryRun });

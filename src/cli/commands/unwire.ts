@@ -19,8 +19,8 @@ export default command({
   async run([path], flags) {
     const { restore, force, "dry-run": dryRun } = flags;
     const names = (await openFunction(path, flags)).conversions.map(({ crd }) => crd.name);
-    const { unwire } = await import("../../cluster/unwire.ts");
-    const { removeGuards } = await import("../../cluster/guard.ts");
+    const { unwire } = await import("../../cluster/unwire/unwire.ts");
+    const { removeGuards } = await import("../../cluster/wire/guard.ts");
     const reporter = new Reporter(names.length, flags);
     const client = await openCluster(flags);
     const results = unwire(client, names, { restore, force, dryRun, warn: reporter.warn });

@@ -18,12 +18,18 @@ export interface WriteOptions {
   readonly dryRun?: boolean;
 }
 
+/** The 29 of `v1.29.4-eks-036c24b`. A version of another form counts as new. */
+export function minorOf(version: string): number {
+  return Number(/^v?1\.(\d+)/.exec(version)?.[1] ?? Number.POSITIVE_INFINITY);
+}
+
 /** The requests that crdshift makes of an API server. Bodies are plain JSON with exact integers. */
 export class KubeClient {
   readonly context: Context;
   /** Such as `v1.34.3`. */
   version = "";
   #credentials: Promise<RequestOptions>;
+  #metrics: Promise<Answer> | undefined;
   #pausedUntil = 0;
   #clockOffset = 0;
 
@@ -56,11 +62,23 @@ export class KubeClient {
     });
   }
 
-  /** A page that is not JSON, such as `/metrics`. */
-  async text(path: string): Promise<string> {
-    const answer = await this.#send(await this.#credentials, "GET", path);
-    if (answer.status >= 300) throw this.#refusal(answer);
-    return answer.text;
+  /** The items of a collection, read so many at a time. */
+  async *items<T>(path: string, pageSize: number): AsyncGenerator<T> {
+    for (let token: string | undefined = ""; token !== undefined; ) {
+      const list: { items: T[]; metadata: { continue?: string } } = await this.get(
+        `${path}?limit=${pageSize}&continue=${encodeURIComponent(token)}`,
+      );
+      yield* list.items;
+      token = list.metadata.continue || undefined;
+    }
+  }
+
+  /** Whether a feature gate is on. The server's metrics tell, if we may read them. Else its version does. */
+  async hasGate(gate: string, onSinceMinor: number): Promise<boolean> {
+    this.#metrics ??= this.#send(await this.#credentials, "GET", "/metrics");
+    const { text } = await this.#metrics;
+    const state = new RegExp(`^kubernetes_feature_enabled\\{name="${gate}".*\\} (\\d)`, "m").exec(text)?.[1];
+    return state === undefined ? minorOf(this.version) >= onSinceMinor : state === "1";
   }
 
   /** A PATCH is a JSON patch if the body is a list, and else a merge patch. */

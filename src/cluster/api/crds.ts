@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Metadata } from "../../compare/kube-object.ts";
-import type { CrdManifest } from "../../core/crd/manifest.ts";
-import { crdName, type Xrd } from "../../core/crd/manifest.ts";
+import { type CrdManifest, crdName, type Xrd } from "../../core/crd/manifest.ts";
 import { isXrd } from "../../core/crd/xrd.ts";
-import type { JsonObject } from "../../core/json/value.ts";
+import { equal, type JsonObject } from "../../core/json/value.ts";
+import { type Endpoint, splitClusterName } from "../../install/endpoint.ts";
 import type { KubeClient } from "./client.ts";
 import { hasStatus } from "./errors.ts";
 import { crdNamesOf, findXrd, followsXrd, owningXrd, xrdsPath } from "./xrds.ts";
@@ -151,4 +151,34 @@ export async function replaceCrd(
 
 export function withSpec(crd: Definition, fields: JsonObject): Definition {
   return { ...crd, spec: { ...crd.spec, ...fields } } as Definition;
+}
+
+/** The endpoint that a cluster's CRD names, if it names one. Its `ca` is whatever the bundle holds, junk included. */
+export function wiredEndpoint({ spec }: Definition): Endpoint | undefined {
+  const { url, service, caBundle } = spec.conversion?.webhook?.clientConfig ?? {};
+  const ca = caBundle ? Buffer.from(caBundle, "base64").toString() : undefined;
+  if (spec.conversion?.strategy !== "Webhook") return undefined;
+  return service ? { service, ca } : url ? { url, ca } : undefined;
+}
+
+/** Whether two CRDs call the same webhook, under whichever CA and cluster name. */
+export function sameAddress(...crds: [Definition, Definition]): boolean {
+  const [a, b] = crds.map((crd) => {
+    const wired = wiredEndpoint(crd);
+    const endpoint = wired && splitClusterName(wired).endpoint;
+    return endpoint?.url ?? endpoint?.service;
+  });
+  return equal(a, b);
+}
+
+/** The names of the cluster's CRDs whose conversion webhook is on the host of this URL, under any path. */
+export async function crdsCalling(client: KubeClient, url: string): Promise<string[]> {
+  const hostOf = (address: string): string => new URL(address).hostname.replace(/\.$/, "");
+  const names: string[] = [];
+  // A CRD can be a megabyte of schemas.
+  for await (const crd of client.items<Definition>(CRDS, 50)) {
+    const wired = wiredEndpoint(crd)?.url;
+    if (wired && URL.canParse(wired) && hostOf(wired) === hostOf(url)) names.push(crd.metadata.name);
+  }
+  return names;
 }

@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { stringifyJson } from "../../core/json/text.ts";
 import { getOwn, type Json, type JsonObject } from "../../core/json/value.ts";
+import { pemOf } from "./kubeconfig.ts";
 
 const PLUGIN_EXTENSION = "client.authentication.k8s.io/exec";
 
@@ -13,14 +13,12 @@ function listOf(value: Json | undefined): Json[] {
 
 /** The cluster as kubectl describes it to a plugin: the CA as data, and the plugin's own extension as `config`. */
 function clusterInfo(cluster: JsonObject): object {
-  const caFile = cluster["certificate-authority"];
   const extension = listOf(cluster.extensions).find((each) => getOwn(each, "name") === PLUGIN_EXTENSION);
   return {
     server: cluster.server,
     "tls-server-name": cluster["tls-server-name"] || undefined,
     "insecure-skip-tls-verify": cluster["insecure-skip-tls-verify"] || undefined,
-    "certificate-authority-data":
-      cluster["certificate-authority-data"] || (caFile ? readFileSync(String(caFile), "base64") : undefined),
+    "certificate-authority-data": pemOf(cluster, "certificate-authority")?.toString("base64"),
     "proxy-url": cluster["proxy-url"] || undefined,
     "disable-compression": cluster["disable-compression"] || undefined,
     config: getOwn(extension, "extension") ?? null,
@@ -47,10 +45,7 @@ function readCredential(output: string): JsonObject {
   };
 }
 
-/**
- * Runs the `exec` entry of a kubeconfig's user. The client library would hold back the plugin's standard error until it
- * ends, and with it the code that a user must enter in a browser for it to end.
- */
+/** Runs the `exec` entry of a kubeconfig's user. Its standard error passes through, since it may show a code to enter. */
 export async function runCredentialPlugin(exec: JsonObject, cluster: JsonObject): Promise<JsonObject> {
   const interactive = exec.interactiveMode !== "Never" && process.stdin.isTTY === true;
   if (exec.interactiveMode === "Always" && !interactive)

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { getOwn, isObject, type JsonObject } from "../../core/json/value.ts";
@@ -10,11 +10,18 @@ export interface ClusterChoice {
   readonly context?: string;
 }
 
+/** Where a user's entry is written. */
+export interface UserSource {
+  readonly file: string;
+  readonly name: string;
+}
+
 /** One context of a kubeconfig. `cluster` and `user` are spelled as there, with absolute paths. */
 export interface Context {
   readonly name: string;
   readonly cluster: JsonObject;
   readonly user: JsonObject;
+  readonly userSource?: UserSource;
 }
 
 const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
@@ -33,11 +40,10 @@ function withAbsolutePaths(entry: JsonObject, folder: string): JsonObject {
   return copy;
 }
 
-/** Merges as kubectl does: the first file to set a name wins. The client library refuses a repeated name. */
-function merge(files: readonly string[]): Record<"cluster" | "user" | "context", Map<string, JsonObject>> & {
-  current: string;
-} {
-  const merged = { cluster: new Map(), user: new Map(), context: new Map(), current: "" };
+/** Merges as kubectl does: the first file to set a name wins. */
+function merge(files: readonly string[]) {
+  const table = () => new Map<string, { readonly entry: JsonObject; readonly file: string }>();
+  const merged = { cluster: table(), user: table(), context: table(), current: "" };
   for (const file of files) {
     const config = readDocuments(file)[0]?.value ?? {};
     if (!isObject(config)) throw new Error(`${file} is not a kubeconfig.`);
@@ -47,7 +53,7 @@ function merge(files: readonly string[]): Record<"cluster" | "user" | "context",
       for (const entry of Array.isArray(entries) ? entries : []) {
         const [name, value] = [String(getOwn(entry, "name")), getOwn(entry, kind)];
         if (!merged[kind].has(name))
-          merged[kind].set(name, withAbsolutePaths(isObject(value) ? value : {}, dirname(file)));
+          merged[kind].set(name, { entry: withAbsolutePaths(isObject(value) ? value : {}, dirname(file)), file });
       }
     }
   }
@@ -79,13 +85,20 @@ export function findContext(choice: ClusterChoice, env: NodeJS.ProcessEnv = proc
   const listed = known.length > 0 ? `Its contexts: ${known.join(", ")}.` : "It has no contexts.";
   const name = choice.context ?? config.current;
   if (name === "") throw new Error(`${where} has no current context. Choose one with --context. ${listed}`);
-  const context = config.context.get(name);
+  const context = config.context.get(name)?.entry;
   if (!context) throw new Error(`${where} has no context ${JSON.stringify(name)}.${suggestion(name, known)} ${listed}`);
-  const cluster = config.cluster.get(String(context.cluster));
+  const cluster = config.cluster.get(String(context.cluster))?.entry;
   if (typeof cluster?.server !== "string" || !/^https?:/.test(cluster.server) || !URL.canParse(cluster.server)) {
     throw new Error(`${where}: context "${name}" names the cluster "${context.cluster}", which has no server URL.`);
   }
-  const user = context.user ? config.user.get(String(context.user)) : {};
+  if (!context.user) return { name, cluster, user: {} };
+  const user = config.user.get(String(context.user));
   if (!user) throw new Error(`${where}: context "${name}" names the user "${context.user}", which it lacks.`);
-  return { name, cluster, user };
+  return { name, cluster, user: user.entry, userSource: { file: user.file, name: String(context.user) } };
+}
+
+/** A certificate or key of a kubeconfig, which has it either in base64 or in a file. */
+export function pemOf(entry: JsonObject, name: string): Buffer | undefined {
+  const [data, file] = [entry[`${name}-data`], entry[name]];
+  return data ? Buffer.from(String(data), "base64") : file ? readFileSync(String(file)) : undefined;
 }

@@ -1,3 +1,5 @@
+import http from "node:http";
+import https from "node:https";
 import { BlockList, isIP } from "node:net";
 
 /** Whether an address lies in a range such as `10.0.0.0/8`. Like kubectl, it passes over a malformed range. */
@@ -28,4 +30,15 @@ export function environmentProxy(server: string, env: NodeJS.ProcessEnv = proces
   const exempt = (env.NO_PROXY || env.no_proxy || "").toLowerCase().split(",");
   if (exempt.some((entry) => covers(entry.trim(), host, port || "443"))) return undefined;
   return proxy.includes("://") ? proxy : `http://${proxy}`;
+}
+
+/** An agent that keeps its connections to a server, through the given proxy or else that of the environment. */
+export async function agentFor(server: string, proxyUrl?: string): Promise<http.Agent> {
+  const secure = server.startsWith("https:");
+  const proxy = proxyUrl || (secure && environmentProxy(server));
+  const options = { keepAlive: true };
+  if (!proxy) return new (secure ? https : http).Agent(options);
+  if (proxy.startsWith("socks")) return new (await import("socks-proxy-agent")).SocksProxyAgent(proxy, options);
+  const { HttpProxyAgent, HttpsProxyAgent } = await import("hpagent");
+  return new (secure ? HttpsProxyAgent : HttpProxyAgent)({ ...options, proxy });
 }

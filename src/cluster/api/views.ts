@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { KubeObject } from "../../compare/kube-object.ts";
-import { type Views, versionOf } from "../../compare/kube-object.ts";
+import { type KubeObject, type Views, versionOf } from "../../compare/kube-object.ts";
 import { servedVersions } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "./client.ts";
 import type { Definition } from "./crds.ts";

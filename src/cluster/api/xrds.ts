@@ -5,8 +5,8 @@ import { deriveCrds, roleOf, XRD_GROUP, XRD_KIND } from "../../core/crd/xrd.ts";
 import { differences } from "../../core/json/diff.ts";
 import { putAt } from "../../core/json/tree.ts";
 import { equal, getOwn, type JsonObject, mapFields } from "../../core/json/value.ts";
-import { fieldsRemoved } from "../schema-drift.ts";
 import type { KubeClient } from "./client.ts";
+import { fieldsRemoved } from "./schemas.ts";
 
 const API_VERSIONS = [`${XRD_GROUP}/v1`, `${XRD_GROUP}/v2`];
 

@@ -1,37 +1,29 @@
 import { DirectClients } from "../../compare/direct-client.ts";
-import type { KubeObject } from "../../compare/kube-object.ts";
 import { counted } from "../../compare/tally.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { storageVersion, versionNames } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "../api/client.ts";
-import { crdPath, type Definition, definitionOf, findCrd, replaceCrd, sameSpec, storedVersions } from "../api/crds.ts";
+import { crdPath, definitionOf, findCrd, replaceCrd, sameSpec, storedVersions } from "../api/crds.ts";
 import { hasStatus } from "../api/errors.ts";
+import { liveSchemas } from "../api/schemas.ts";
 import { requireWholeXrds } from "../api/xrds.ts";
-import { isOldVersion } from "../old-versions.ts";
-import { liveSchemas } from "../schema-drift.ts";
-import { type PassOptions, type PassResult, runPass } from "./pass.ts";
+import { isOldVersion } from "../inspect/versions.ts";
+import { type PassResult, runPass } from "./pass.ts";
 import { checkPreconditions, type PreconditionOptions } from "./preconditions.ts";
-import { dependents, findRemains, type Remains, removable, stopServing } from "./retire.ts";
+import { type Retirement, type RetireOptions, retire } from "./retire.ts";
 import type { Target } from "./safe-write.ts";
 import { untilSettled } from "./settle.ts";
 
-export interface MigrateOptions extends PassOptions, PreconditionOptions {
-  readonly dryRun?: boolean;
+export interface MigrateOptions extends RetireOptions, PreconditionOptions {
   readonly allowNewGeneration?: boolean;
-  /** Shows what retiring would delete, and says whether the user agrees. */
-  readonly confirm: (name: string, remains: Remains) => Promise<boolean>;
 }
 
-export interface Migration {
+export interface Migration extends Retirement {
   readonly name: string;
   readonly storage: string;
   readonly pass: PassResult;
   /** As they are afterwards. */
   storedVersions: readonly string[];
-  remains?: Remains;
-  retired?: { readonly version: string; readonly stripped: number; readonly neededBy: readonly string[] };
-  /** Why it stopped short, and what to do. */
-  problem?: string;
 }
 
 /** Gives false, and leaves the list alone, unless the CRD still is the one under which every object was rewritten. */
@@ -48,49 +40,6 @@ async function trimStoredVersions({ client, crd }: Target, dryRun = false): Prom
   } catch (error) {
     if (hasStatus(error, 404, 409, 422) && !sameSpec(crd, await findCrd(client, name))) return false;
     throw error;
-  }
-}
-
-/** Removes what only a version's annotations hold, if that was agreed, and moves its last field managers. */
-async function clearVersion(
-  after: Target,
-  version: string,
-  migration: Migration,
-  agreed: boolean,
-  options: MigrateOptions,
-): Promise<void> {
-  await untilSettled(after.client, after.crd);
-  const annotationsToRemove = agreed ? (object: KubeObject) => removable(after, object, version) : undefined;
-  const { failed, stripped } = await runPass(
-    after,
-    { rewrite: false, isOld: (each) => each === version, annotationsToRemove },
-    options,
-  );
-  migration.retired = { version, stripped, neededBy: dependents(after, version) };
-  if (failed.count > 0) {
-    migration.problem = `${counted(failed.count, "object")} could not be cleared of ${version}:${failed.lines()}\nRun this again before you remove it.`;
-  } else if (!agreed && (await findRemains(after, version)).objects > 0) {
-    migration.problem = `A client wrote fields that only ${version} has, just before it stopped being served. Run this again to see them.`;
-  }
-}
-
-/**
- * Retires a version of one kind, or of the two kinds of an XRD, which can only stop serving it together. It stops being
- * served before its annotations go, so that no client of it can write new ones, or new field managers, behind the last pass.
- */
-async function retire(kinds: ReadonlyMap<Target, Migration>, version: string, options: MigrateOptions): Promise<void> {
-  const agreed = new Set<Target>();
-  for (const [target, migration] of kinds) {
-    migration.remains = await findRemains(target, version);
-    if (await options.confirm(migration.name, migration.remains)) agreed.add(target);
-    else if (migration.remains.objects > 0 && !options.dryRun) {
-      migration.problem = `${version} is not retired and no annotation was removed. Pass --yes to delete these fields for good.`;
-    }
-  }
-  if (options.dryRun || [...kinds.values()].some(({ problem }) => problem)) return;
-  const crds = await stopServing([...kinds.keys()], version);
-  for (const [index, [target, migration]] of [...kinds].entries()) {
-    await clearVersion({ ...target, crd: crds[index] as Definition }, version, migration, agreed.has(target), options);
   }
 }
 

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { KubeObject, ManagedFields } from "../../compare/kube-object.ts";
-import { versionOf } from "../../compare/kube-object.ts";
-import { storageVersion } from "../../core/crd/manifest.ts";
+import { type KubeObject, type ManagedFields, versionOf } from "../../compare/kube-object.ts";
+import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
+import { keysOf } from "../../core/json/tree.ts";
 import { getOwn } from "../../core/json/value.ts";
+import { PRESERVED_PREFIX } from "../../core/rules/metadata.ts";
 import { hasStatus } from "../api/errors.ts";
 import { objectPath } from "../api/objects.ts";
-import { free, planFreeing } from "./free.ts";
+import { findStranded, type Stranded } from "../inspect/stranded.ts";
 import { moveManagers } from "./ownership.ts";
 import { lacksDefaults, ManagersLostError, type MetadataPatch, type Target, writeSafely } from "./safe-write.ts";
 
@@ -19,7 +20,7 @@ export interface Job {
   readonly annotationsToRemove?: (object: KubeObject) => Promise<readonly string[]>;
 }
 
-export interface Outcome {
+export interface ObjectResult {
   readonly deleted?: boolean;
   readonly repaired?: boolean;
   readonly stripped?: boolean;
@@ -31,6 +32,29 @@ export interface Outcome {
 
 const CONFLICTS = 40;
 const FAULTS = 3;
+
+/** Whether an object has stranded values. `next` are some that a write through an untried version frees without a loss. */
+async function planFreeing(
+  { conversion, crd }: Target,
+  object: KubeObject,
+  tried: ReadonlySet<string>,
+): Promise<{ readonly hasStranded: boolean; readonly next?: Stranded }> {
+  const stranded = (await findStranded(conversion, [object])).get(object) ?? [];
+  const usable = ({ through, loses }: Stranded): boolean =>
+    !loses && !tried.has(through) && servedVersions(crd).includes(through);
+  return { hasStranded: stranded.length > 0, next: stranded.find(usable) };
+}
+
+/** Changes only our annotations, in the version that shows the values, so every field keeps its managers. */
+async function free(target: Target, object: KubeObject, { through, write }: Stranded): Promise<KubeObject> {
+  const view = await target.client.get<KubeObject>(objectPath(target.crd, through, object.metadata));
+  const [present, wanted] = [view, write].map(({ metadata }) => metadata.annotations);
+  const names = keysOf(present, wanted).filter(
+    (name) => name.startsWith(PRESERVED_PREFIX) && present?.[name] !== wanted?.[name],
+  );
+  const annotations = Object.fromEntries(names.map((name) => [name, wanted?.[name] ?? null]));
+  return writeSafely(target, object, { annotations }, through);
+}
 
 async function planPatch(
   target: Target,
@@ -54,7 +78,7 @@ async function planPatch(
  * it lacks: the first stores it without them, so that the second finds them applied and changes no generation. Each
  * write leaves a whole object, from which another run can go on.
  */
-export async function migrateObject(target: Target, job: Job, listed: KubeObject): Promise<Outcome> {
+export async function migrateObject(target: Target, job: Job, listed: KubeObject): Promise<ObjectResult> {
   const storage = storageVersion(target.crd);
   const { name, uid } = listed.metadata;
   let object = versionOf(listed) === storage ? listed : undefined;

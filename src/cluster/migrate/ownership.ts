@@ -1,5 +1,4 @@
-import type { KubeObject, ManagedFields } from "../../compare/kube-object.ts";
-import { versionOf } from "../../compare/kube-object.ts";
+import { type KubeObject, type ManagedFields, versionOf } from "../../compare/kube-object.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import type { Schema } from "../../core/crd/schema.ts";
 import { isConversionError } from "../../core/errors.ts";
@@ -42,7 +41,7 @@ function byRules({ conversion }: Translation, { from, to, target }: Sides, field
   return counterparts.flatMap(({ path, codecs, oneWay }) => {
     const found = oneWay ? undefined : fieldAt(target, path);
     if (!found) return [];
-    // Having made a collection is not owning its contents, and the contents of an atomic one are not the collection.
+    // If only one version owns this collection as a whole, a claim on it means something else in the other.
     if (isLeaf(found) !== isLeaf(field)) return [];
     // Custom code and hooks may put something else at a path that the rules only copy.
     const replaced = typeof found.value !== "object" && codecs.length === 0 && !equal(found.value, field.value);
@@ -60,7 +59,7 @@ function* affected(actual: Field, all: Field, rest: Field | undefined, ownsParen
       if (!after && (ownsParents || !field.declared)) yield field;
       yield* affected(field, before, after, ownsParents);
     } else if (isPreserved(field.path)) {
-      // Its fingerprint also changes with fields that it does not hold.
+      // An annotation of ours also changes with fields that it does not hold, so it counts only if it goes.
       if (!after) yield field;
     } else if (typeof field.value === "object" || equal(field.value, before.value)) yield field;
   }
@@ -84,7 +83,7 @@ async function byEffect(
   const [all, rest] = (await conversion.convertAll(inputs, to)).map((object) =>
     fieldTree(schemas.get(to) as Schema, object),
   );
-  // A collection that both versions have is not the manager's for having been emptied.
+  // Taking the owned fields out may empty a collection that both versions have. That gives no claim on the collection.
   return [...affected(target, all as Field, rest, ownsParents)].filter(
     (field) => isLeaf(field) || field.keys || !fieldAt(source, field.path)?.children.size,
   );
@@ -100,7 +99,7 @@ async function translate(translation: Translation, sides: Sides, entry: ManagedF
     return [...fields, ...(await byEffect(translation, sides, owned, ownsParents))];
   } catch (error) {
     if (!isConversionError(error) || error.retryAfter !== undefined) throw error;
-    // The author's code cannot take part of an object. Sharing all that differs between the versions loses nothing.
+    // The author's code fails on a partial object. The manager then shares every field that differs between the versions.
     const untraced = traced.some(({ field, found }) => isLeaf(field) && found.length === 0);
     if (!untraced) return fields;
     const sections = new Set([...owned].map(({ path }) => path[0]));

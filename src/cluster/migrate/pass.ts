@@ -1,6 +1,5 @@
 import type { ObjectProgress } from "../../compare/concurrently.ts";
-import type { KubeObject } from "../../compare/kube-object.ts";
-import { displayName } from "../../compare/kube-object.ts";
+import { displayName, type KubeObject } from "../../compare/kube-object.ts";
 import { Tally } from "../../compare/tally.ts";
 import { AccessError, causeWithoutValues, hasStatus } from "../api/errors.ts";
 import { listObjects, readableVersions } from "../api/objects.ts";

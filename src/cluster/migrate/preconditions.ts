@@ -1,10 +1,9 @@
 import { type DirectClients, type DirectOptions, EndpointError, whyNotDirect } from "../../compare/direct-client.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { servedVersions, storageVersion, versionNames } from "../../core/crd/manifest.ts";
-import { type Definition, isEstablished, objections } from "../api/crds.ts";
-import { wiredEndpoint } from "../api/wired-endpoint.ts";
-import { findDrift } from "../proof/deployment.ts";
-import { prunedFields } from "../schema-drift.ts";
+import { type Definition, isEstablished, objections, wiredEndpoint } from "../api/crds.ts";
+import { prunedFields } from "../api/schemas.ts";
+import { examineFunction } from "../inspect/deployed.ts";
 
 export interface PreconditionOptions extends DirectOptions {
   readonly retire?: string;
@@ -53,8 +52,8 @@ export async function checkPreconditions(
   if (!endpoint) return;
   let unchecked = whyNotDirect(endpoint, options);
   try {
-    const drift = unchecked ? undefined : await findDrift(directs.to(endpoint), conversion, versionNames(crd));
-    if (drift) drifted(drift, "Use the function that is deployed");
+    const drift = unchecked ? undefined : (await examineFunction(directs.to(endpoint), conversion, crd)).drift;
+    if (drift) drifted(`The deployed function has drifted: it ${drift}.`, "Use the function that is deployed");
   } catch (error) {
     if (!(error instanceof EndpointError)) throw error;
     // What counts is whether the API server reaches it, and each write finds that out.

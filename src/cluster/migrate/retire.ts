@@ -1,111 +1,32 @@
-import { convertToAll, localConverter, visibleChanges } from "../../compare/converter.ts";
 import type { KubeObject } from "../../compare/kube-object.ts";
-import { displayName, type Views } from "../../compare/kube-object.ts";
-import { Groups } from "../../compare/tally.ts";
-import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
-import { asPattern, matchesPrefix, parsePath } from "../../core/json/path.ts";
-import { equal } from "../../core/json/value.ts";
-import { readPreserved, withoutPreserved } from "../../index.ts";
+import { counted } from "../../compare/tally.ts";
+import { servedVersions } from "../../core/crd/manifest.ts";
 import { type Definition, findCrd, replaceCrd, withSpec } from "../api/crds.ts";
-import { listObjects, withoutAnnotations } from "../api/objects.ts";
-import { Validity } from "../validity.ts";
+import { inspectKind } from "../inspect/inspect.ts";
+import type { Remains } from "../inspect/remains.ts";
+import { type KindReport, refuse } from "../inspect/report.ts";
+import { type PassOptions, runPass } from "./pass.ts";
 import type { Target } from "./safe-write.ts";
-import { isMereSpelling } from "./spelling.ts";
+import { untilSettled } from "./settle.ts";
 
-/** What exists only in one version's annotations. */
-export interface Remains {
-  readonly version: string;
-  objects: number;
-  /** The fields whose values would be lost. */
-  readonly fields: Groups;
-  /** The fields whose values the storage version has, and spells otherwise. */
-  readonly spellings: Groups;
-  /** The objects that a version which stays served would refuse. */
-  readonly invalid: Groups;
-  /** Annotations that stay, because a version that is still served reads their fields through this one. */
-  kept: number;
+export interface RetireOptions extends PassOptions {
+  readonly dryRun?: boolean;
+  /** Shows what retiring would do to a kind. */
+  readonly show: (report: KindReport) => void;
+  /** Asks whether the fields that were shown may be deleted. */
+  readonly confirm: (version: string) => Promise<boolean>;
 }
 
-/** The served versions whose way to the storage version leads through this one. */
-export function dependents({ crd, conversion }: Target, version: string): string[] {
-  return servedVersions(crd).filter(
-    (other) => other !== version && conversion.route(storageVersion(crd), other)?.includes(version),
-  );
-}
-
-function ownEntries(object: KubeObject, version: string): ReturnType<typeof readPreserved> {
-  return readPreserved(object).filter(({ link }) => link?.[0] === version);
-}
-
-/** The annotations that hold fields of `version` and make no difference to any version that is still served. */
-export async function removable(target: Target, object: KubeObject, version: string): Promise<string[]> {
-  const names = ownEntries(object, version).map(({ annotation }) => annotation);
-  const others = dependents(target, version);
-  if (others.length === 0 || names.length === 0) return names;
-  const variants = names.map((name) => withoutAnnotations(object, [name]));
-  const needed = new Set<string | undefined>();
-  for (const other of others) {
-    const [whole, ...views] = (await target.conversion.convertAll([object, ...variants], other)).map((view) =>
-      withoutPreserved(view),
-    );
-    for (const [index, view] of views.entries()) if (!equal(view, whole)) needed.add(names[index]);
-  }
-  return names.filter((name) => !needed.has(name));
-}
-
-/** Tells of each place whether removing these annotations changes no more than a spelling there. */
-async function spellingTest(
-  { conversion }: Target,
-  object: KubeObject,
-  names: readonly string[],
-  version: string,
-): Promise<(path: string) => boolean> {
-  const [whole, rest] = await localConverter(conversion)([object, withoutAnnotations(object, names)], version);
-  if (!whole || !rest || whole instanceof Error || rest instanceof Error) return () => false;
-  const losses = visibleChanges(whole, rest).filter((change) => !isMereSpelling(change));
-  return (text) => {
-    const place = parsePath(text);
-    return !losses.some(({ path }) => matchesPrefix(path, place) || matchesPrefix(place, asPattern(path)));
-  };
-}
-
-/** Reads every object, and names fields and objects but no value. */
-export async function findRemains(target: Target, version: string): Promise<Remains> {
-  const { client, crd, conversion } = target;
-  const remains: Remains = {
-    version,
-    objects: 0,
-    fields: new Groups(),
-    spellings: new Groups(),
-    invalid: new Groups(),
-    kept: 0,
-  };
-  const staying = servedVersions(crd).filter((other) => other !== version);
-  const validity = new Validity(crd, staying);
-  for await (const { objects } of listObjects(client, crd, [storageVersion(crd)])) {
-    const views = await convertToAll(conversion, localConverter(conversion), objects, staying);
-    for (const [index, object] of objects.entries()) {
-      const name = displayName(object.metadata);
-      remains.invalid.add(name, validity.faults(views[index] as Views));
-      const entries = ownEntries(object, version);
-      const names = await removable(target, object, version);
-      remains.kept += entries.length - names.length;
-      if (names.length === 0) continue;
-      remains.objects++;
-      const paths = entries.filter(({ annotation }) => names.includes(annotation)).flatMap((entry) => entry.paths);
-      const isSpelling = await spellingTest(target, object, names, version);
-      remains.spellings.add(name, paths.filter(isSpelling));
-      remains.fields.add(
-        name,
-        paths.filter((path) => !isSpelling(path)),
-      );
-    }
-  }
-  return remains;
+/** How far the retirement of a version has come, for one kind. */
+export interface Retirement {
+  remains?: Remains;
+  retired?: { readonly version: string; readonly stripped: number; readonly neededBy: readonly string[] };
+  /** Why the command stopped short, and what to do. */
+  problem?: string;
 }
 
 /** Takes one kind, or the two of an XRD, and gives their CRDs as they are afterwards. */
-export async function stopServing(targets: readonly Target[], version: string): Promise<Definition[]> {
+async function stopServing(targets: readonly Target[], version: string): Promise<Definition[]> {
   const [{ client, crd }, ...others] = targets as [Target, ...Target[]];
   if (!servedVersions(crd).includes(version)) return targets.map((target) => target.crd);
   const written = await replaceCrd(client, crd, (live) =>
@@ -115,4 +36,57 @@ export async function stopServing(targets: readonly Target[], version: string): 
   );
   const following = await Promise.all(others.map((other) => findCrd(client, other.crd.metadata.name)));
   return [written, ...(following as Definition[])];
+}
+
+/** Removes what only a version's annotations hold, if that was agreed, and moves its last field managers. */
+async function clearVersion(target: Target, remains: Remains, options: RetireOptions): Promise<Retirement> {
+  const { version, neededBy } = remains;
+  await untilSettled(target.client, target.crd);
+  let unlisted = false;
+  const annotationsToRemove = async (object: KubeObject): Promise<string[]> => {
+    const names = await remains.removable(object);
+    unlisted ||= remains.objects === 0 && names.length > 0;
+    return remains.objects > 0 ? names : [];
+  };
+  const job = { rewrite: false, isOld: (each: string) => each === version, annotationsToRemove };
+  const { failed, stripped } = await runPass(target, job, options);
+  const retired = { version, stripped, neededBy };
+  if (failed.count > 0) {
+    const problem = `${counted(failed.count, "object")} could not be cleared of ${version}:${failed.lines()}\nRun this again before you remove it.`;
+    return { retired, problem };
+  }
+  const problem = `A client wrote fields that only ${version} has, just before it stopped being served. Run this again to see them.`;
+  return unlisted ? { retired, problem } : { retired };
+}
+
+/**
+ * Retires a version of one kind, or of the two kinds of an XRD, which can only stop serving it together. It stops being
+ * served before its annotations go, so that no client of it can write new ones, or new field managers, behind the last pass.
+ */
+export async function retire(
+  kinds: ReadonlyMap<Target, Retirement>,
+  version: string,
+  options: RetireOptions,
+): Promise<void> {
+  for (const [{ client, crd, conversion }, state] of kinds) {
+    const inspection = await inspectKind(client, { conversion, crd, retire: version }, options);
+    const { remains, findings } = inspection;
+    if (!remains) refuse([inspection]);
+    state.remains = remains;
+    options.show({
+      ...inspection,
+      findings: findings.filter(({ check }) => check === "remains" || check === "invalid"),
+    });
+    if (remains?.objects && !options.dryRun && !(await options.confirm(version))) {
+      state.problem = `${version} is not retired and no annotation was removed. Pass --yes to delete these fields for good.`;
+    }
+  }
+  if (options.dryRun || [...kinds.values()].some(({ problem }) => problem)) return;
+  const crds = await stopServing([...kinds.keys()], version);
+  for (const [index, [target, state]] of [...kinds].entries()) {
+    Object.assign(
+      state,
+      await clearVersion({ ...target, crd: crds[index] as Definition }, state.remains as Remains, options),
+    );
+  }
 }

@@ -1,5 +1,4 @@
-import type { KubeObject, ManagedFields } from "../../compare/kube-object.ts";
-import { versionOf } from "../../compare/kube-object.ts";
+import { type KubeObject, type ManagedFields, versionOf } from "../../compare/kube-object.ts";
 import { withDefaults } from "../../core/crd/defaults.ts";
 import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
 import type { Schema } from "../../core/crd/schema.ts";

@@ -1,6 +1,7 @@
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { ANY_SHAPE, readRoot, type Shape } from "../../core/crd/openapi.ts";
 import { getOwn, type Json } from "../../core/json/value.ts";
+import { minorOf } from "../api/client.ts";
 
 /** The minor release from which each field of a CRD takes effect without a feature gate. */
 const SINCE = {
@@ -19,11 +20,6 @@ const OF_VERSIONS: readonly Feature[] = ["deprecated", "deprecationWarning", "se
 const OF_RULES: readonly Feature[] = ["messageExpression", "reason", "fieldPath", "optionalOldSelf"];
 /** The first release with apiextensions.k8s.io/v1. */
 export const OLDEST_MINOR = 16;
-
-/** The 29 of `v1.29.4-eks-036c24b`. A version of another form counts as new. */
-export function minorOf(version: string): number {
-  return Number(/^v?1\.(\d+)/.exec(version)?.[1] ?? Number.POSITIVE_INFINITY);
-}
 
 function featuresUsed(crd: CrdManifest): Set<Feature> {
   const used = new Set<Feature>();

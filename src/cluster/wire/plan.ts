@@ -8,9 +8,11 @@ import type { KubeClient } from "../api/client.ts";
 import { collectionOf, type Definition, findCrd, replaceDefinition, storedVersions, withSpec } from "../api/crds.ts";
 import { ApiError, ForbiddenError } from "../api/errors.ts";
 import { derivedCrd } from "../api/xrds.ts";
-import { recordingReplaced } from "../replaced-block.ts";
+import { refuse } from "../inspect/report.ts";
+import { storedVersionFindings } from "../inspect/versions.ts";
 import { ignoredFeatures } from "./features.ts";
 import { findReplaced } from "./find-replaced.ts";
+import { recordingReplaced } from "./replaced-block.ts";
 
 export interface PlanOptions {
   readonly dryRun?: boolean;
@@ -61,13 +63,7 @@ function compared(crd: Definition | undefined): JsonObject {
 
 function checkVersions(conversion: Conversion, live: Definition, wanted: Definition, { warn }: PlanOptions): void {
   const { name } = live.metadata;
-  const stranded = storedVersions(live).filter((version) => !versionNames(wanted).includes(version));
-  if (stranded.length > 0) {
-    throw new Error(
-      `${name}: this would drop ${stranded.join(", ")}, in which objects may still be stored (status.storedVersions). ` +
-        `Keep it for now, and run "crdshift migrate --retire ${stranded[0]}" with a function that still has it.`,
-    );
-  }
+  refuse([{ name, findings: storedVersionFindings(live, wanted) }]);
   const unknown = versionNames(wanted).filter((version) => !conversion.versions.includes(version));
   if (unknown.length > 0) {
     throw new Error(

@@ -3,19 +3,22 @@ import { EndpointError } from "../../compare/direct-client.ts";
 import { hideSecretPaths } from "../../compare/exchange.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
+import { putAt } from "../../core/json/tree.ts";
 import { isObject, type Json, mapFields } from "../../core/json/value.ts";
-import { conversionBlock, type Endpoint } from "../../install/endpoint.ts";
-import type { KubeClient } from "../api/client.ts";
-import { findCrd, untilCrossplaneFollows } from "../api/crds.ts";
-import { type GuardPlan, planGuards } from "../guard.ts";
-import { probeFromCluster } from "../proof/probe.ts";
-import { proveObjects } from "./existing-objects.ts";
-import { minorOf, OLDEST_MINOR } from "./features.ts";
-import type { WireOptions } from "./options.ts";
-import { type Plan, planCrd } from "./plan.ts";
-import { proveEndpoint } from "./prove-endpoint.ts";
-import { refreshCaches } from "./refresh.ts";
+import { conversionBlock, type Endpoint, REVIEW_VERSIONS } from "../../install/endpoint.ts";
+import { type KubeClient, minorOf } from "../api/client.ts";
+import { type Definition, findCrd, replaceCrd, untilCrossplaneFollows } from "../api/crds.ts";
+import { OLDEST_MINOR } from "./features.ts";
+import { type GuardOptions, type GuardPlan, planGuards } from "./guard.ts";
+import { type Plan, type PlanOptions, planCrd } from "./plan.ts";
+import { probeFromCluster } from "./probe.ts";
+import { type ProofOptions, proveEndpoint, proveObjects } from "./prove.ts";
 import { untilServed } from "./until-served.ts";
+
+export interface WireOptions extends PlanOptions, ProofOptions, GuardOptions {
+  /** Have the API server rebuild its caches, also of CRDs that do not change. */
+  readonly refresh?: boolean;
+}
 
 export interface Wired {
   readonly name: string;
@@ -61,6 +64,18 @@ async function prepare(
 function masked(value: Json | undefined): Json | undefined {
   if (Array.isArray(value)) return value.map((item) => masked(item) as Json);
   return isObject(value) ? mapFields(value, masked) : typeof value === "string" ? hideSecretPaths(value) : value;
+}
+
+const OFFERED = ["spec", "conversion", "webhook", "conversionReviewVersions"];
+
+/**
+ * An API server keeps the answers in a kind's caches until the CRD's spec changes. So this makes a change without
+ * effect, by offering only the version of ConversionReview that is in use anyway, and then undoes it.
+ */
+async function refreshCaches(client: KubeClient, crd: Definition): Promise<void> {
+  const offering = (versions: string[]) => (live: Definition) => putAt(live, OFFERED, versions) as Definition;
+  const changed = await replaceCrd(client, crd, offering([REVIEW_VERSIONS[0]]));
+  await replaceCrd(client, changed, offering([...REVIEW_VERSIONS]));
 }
 
 async function carryOut(client: KubeClient, plan: Plan, { dryRun, refresh }: WireOptions): Promise<Wired> {

@@ -1,6 +1,10 @@
 import { once } from "node:events";
+import { createServer as createHttpServer } from "node:http";
 import { createServer } from "node:https";
+import { connect, createServer as createTcpServer } from "node:net";
 import { delimiter, join } from "node:path";
+import { pipeline } from "node:stream";
+import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { KubeClient } from "../../../src/cluster/api/client.ts";
 import { causeWithoutValues } from "../../../src/cluster/api/errors.ts";
@@ -18,8 +22,14 @@ function kubeconfig(cluster, user = {}, name = "test") {
   });
 }
 
+async function listen(server) {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  return `127.0.0.1:${server.address().port}`;
+}
+
 /** A server that gives its version, and leaves other requests to `answer`. */
-async function fakeCluster(answer, user = {}, files = {}) {
+async function fakeCluster(answer, user = {}, files = {}, more = {}) {
   const tls = makeCertificate();
   const server = createServer(tls, (request, response) => {
     const [status, body] = request.url === "/version" ? [200, { gitVersion: "v1.34.0" }] : answer(request);
@@ -30,7 +40,7 @@ async function fakeCluster(answer, user = {}, files = {}) {
     server.close().closeAllConnections();
     tls.remove();
   });
-  const cluster = { server: `https://127.0.0.1:${server.address().port}`, "certificate-authority": "ca.crt" };
+  const cluster = { server: `https://127.0.0.1:${server.address().port}`, "certificate-authority": "ca.crt", ...more };
   const folder = tempFolder({ config: kubeconfig(cluster, user), "ca.crt": tls.ca, ...files });
   return KubeClient.connect({ kubeconfig: join(folder, "config") });
 }
@@ -63,13 +73,62 @@ describe("a kubeconfig", () => {
   });
 
   test("gives its token file and its impersonation to the server", async () => {
-    const user = { tokenFile: "token", as: "ada", "as-groups": ["admins"] };
+    const user = { tokenFile: "token", as: "ada", "as-groups": ["admins"], "as-user-extra": { "a/b": ["c"] } };
     const client = await fakeCluster(({ headers }) => [200, headers], user, { token: "secret\n" });
     expect(await client.get("/")).toMatchObject({
       authorization: "Bearer secret",
       "impersonate-user": "ada",
       "impersonate-group": "admins",
+      "impersonate-extra-a%2fb": "c",
     });
+  });
+
+  test("gives a user name and password", async () => {
+    const client = await fakeCluster(({ headers }) => [200, headers], { username: "ada", password: "secret" });
+    expect((await client.get("/")).authorization).toBe(`Basic ${btoa("ada:secret")}`);
+  });
+
+  test("has an expired OIDC token renewed once, and saved for kubectl", async () => {
+    const jwt = (exp) => `e30.${Buffer.from(JSON.stringify({ exp })).toString("base64url")}.x`;
+    const fresh = jwt(Date.now() / 1000 + 3600);
+    const forms = [];
+    const issuer = await listen(
+      createHttpServer(async (request, response) => {
+        if (request.method === "POST") forms.push([request.headers.authorization, await text(request)]);
+        const tokens = { id_token: fresh, refresh_token: "second" };
+        response.end(JSON.stringify(request.method === "POST" ? tokens : { token_endpoint: `http://${issuer}/token` }));
+      }),
+    );
+    const config = { "idp-issuer-url": `http://${issuer}`, "client-id": "id", "client-secret": "secret" };
+    const provider = { name: "oidc", config: { ...config, "id-token": jwt(1), "refresh-token": "first" } };
+    const client = await fakeCluster(({ headers }) => [200, headers], { "auth-provider": provider });
+    const kubeconfig = client.context.userSource.file;
+    for (const each of [client, await KubeClient.connect({ kubeconfig })])
+      expect((await each.get("/")).authorization).toBe(`Bearer ${fresh}`);
+    expect(forms).toEqual([
+      [`Basic ${btoa("id:secret")}`, "grant_type=refresh_token&refresh_token=first&client_id=id"],
+    ]);
+    expect(findContext({ kubeconfig }).user["auth-provider"].config["refresh-token"]).toBe("second");
+  });
+
+  test.for(["http", "socks5"])("reaches the server through its %s proxy, under its CA", async (scheme) => {
+    const tunnels = [];
+    const tunnel = (socket, port, greeting) => {
+      tunnels.push(port);
+      const upstream = connect(port, "127.0.0.1", () => socket.write(greeting));
+      pipeline(socket, upstream, socket, () => {});
+    };
+    const proxy = createTcpServer(async (socket) => {
+      const [first] = await once(socket, "data");
+      if (scheme === "http") return tunnel(socket, Number(/:(\d+)/.exec(first)[1]), "HTTP/1.1 200 OK\r\n\r\n");
+      socket.write(Buffer.from([5, 0]));
+      const [request] = await once(socket, "data");
+      tunnel(socket, request.readUInt16BE(request.length - 2), Buffer.from([5, 0, 0, 1, 127, 0, 0, 1, 0, 0]));
+    });
+    const through = { "proxy-url": `${scheme}://${await listen(proxy)}` };
+    const client = await fakeCluster(() => [200, { reached: true }], {}, {}, through);
+    expect(await client.get("/")).toEqual({ reached: true });
+    expect(tunnels).toContain(Number(new URL(client.context.cluster.server).port));
   });
 
   test("has its credential plugin run once, and again when the token is refused", async () => {

@@ -17,9 +17,8 @@ import {
   yamlText,
 } from "crdshift";
 import { describe, expect, test } from "vitest";
+import { liveSchemas } from "../../../src/cluster/api/schemas.ts";
 import { moveManagers } from "../../../src/cluster/migrate/ownership.ts";
-import { removable } from "../../../src/cluster/migrate/retire.ts";
-import { liveSchemas } from "../../../src/cluster/schema-drift.ts";
 
 const text = { type: "string" };
 const object = (properties, more = {}) => ({ type: "object", properties, ...more });

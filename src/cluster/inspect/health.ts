@@ -1,0 +1,165 @@
+import { concurrently, type StepProgress } from "../../compare/concurrently.ts";
+import { DirectClients, describeEndpoint } from "../../compare/direct-client.ts";
+import { counted } from "../../compare/tally.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
+import type { KubeClient } from "../api/client.ts";
+import { type Definition, findCrd, storedVersions, wiredEndpoint } from "../api/crds.ts";
+import { type CacheFill, estimateCacheFill, unmeasured } from "./cache-fill.ts";
+import { crdFindings } from "./definition.ts";
+import type { Deployed } from "./deployed.ts";
+import { type EndpointOptions, examineEndpoint } from "./endpoint.ts";
+import { finding, NO_REMEDY, needsAction, RUN_WIRE } from "./finding.ts";
+import { type Inspection, type InspectOptions, inspectKind } from "./inspect.ts";
+import { describeFinding, describeFindings, type KindReport, SEVERITIES, total } from "./report.ts";
+import { staleCacheFindings } from "./stale-caches.ts";
+
+export interface HealthOptions extends EndpointOptions, InspectOptions {
+  readonly step: StepProgress;
+}
+
+/** What `doctor` knows of one CRD. Null stands for what could not be found out. */
+export interface Health extends KindReport, CacheFill {
+  readonly endpoint: string | null;
+  readonly release: string | null;
+  readonly servedVersions: readonly string[];
+  readonly storageVersion: string | null;
+  readonly storedVersions: readonly string[];
+}
+
+/** All that is found out about an installed CRD before its webhook is timed. */
+interface Examined extends Inspection {
+  readonly crd: Definition;
+  readonly deployed: Deployed;
+}
+
+async function examine(
+  client: KubeClient,
+  conversion: Conversion,
+  directs: DirectClients,
+  options: HealthOptions,
+): Promise<Examined | undefined> {
+  const crd = await findCrd(client, conversion.crd.name);
+  if (!crd) return undefined;
+  const { deployed, findings: ofEndpoint } = await examineEndpoint(crd, conversion, directs, options);
+  const inspection = await inspectKind(client, { conversion, crd, runs: deployed.is }, options);
+  const findings = [...ofEndpoint, ...crdFindings(crd, conversion, deployed), ...inspection.findings];
+  // A cache that cannot be filled holds no answers, and a list of it would only wait.
+  const broken =
+    ofEndpoint.some(({ severity }) => severity === "error") || findings.some(({ check }) => check === "objects");
+  if (!broken && inspection.objects && wiredEndpoint(crd)) {
+    findings.push(...(await staleCacheFindings(client, crd, deployed.is === "same" ? conversion : undefined)));
+  }
+  return { ...inspection, crd, deployed, findings };
+}
+
+/** A kind that is new in the local function is rightly missing from a cluster whose other kinds run an earlier release. */
+function notInstalled(name: string, others: readonly (Examined | undefined)[]): Health {
+  const elsewhere = others.flatMap((other) => other?.deployed.kinds ?? []);
+  const found =
+    elsewhere.length > 0 && !elsewhere.includes(name)
+      ? finding(
+          "release",
+          "note",
+          "The CRD is not installed, and the cluster runs another release, without it.",
+          NO_REMEDY,
+        )
+      : finding("crd", "error", "The CRD is not installed.", RUN_WIRE);
+  const nothing = { endpoint: null, release: null, storageVersion: null, objects: null };
+  return {
+    name,
+    ...nothing,
+    servedVersions: [],
+    storedVersions: [],
+    ...unmeasured("There is no object to time.", [found]),
+  };
+}
+
+function health({ name, crd, deployed, objects, cel, findings }: Examined, fill: CacheFill): Health {
+  const endpoint = wiredEndpoint(crd);
+  return {
+    ...{ name, objects, cel },
+    endpoint: endpoint ? describeEndpoint(endpoint) : null,
+    release: deployed.release ?? null,
+    servedVersions: servedVersions(crd),
+    storageVersion: storageVersion(crd),
+    storedVersions: storedVersions(crd),
+    ...fill,
+    findings: [...findings, ...fill.findings],
+  };
+}
+
+/** Examines each kind as it is. It writes nothing to the cluster, not even as a dry run. */
+export async function inspectHealth(
+  client: KubeClient,
+  conversions: readonly Conversion[],
+  options: HealthOptions,
+): Promise<Health[]> {
+  const directs = new DirectClients(options);
+  const all = await concurrently(
+    conversions,
+    (each) => examine(client, each, directs, options),
+    options.step("examining kinds"),
+  );
+  const reports: Health[] = [];
+  // One at a time, since our own load would spoil the timing.
+  for (const [index, { crd }] of conversions.entries()) {
+    const examined = all[index];
+    if (!examined) reports.push(notInstalled(crd.name, all));
+    else reports.push(health(examined, await estimateCacheFill(client, examined.crd, examined)));
+    options.step("timing the webhook")(index + 1, conversions.length);
+  }
+  return reports;
+}
+
+function seconds(value: number): string {
+  return `about ${Number(value.toPrecision(2))} s`;
+}
+
+function describeOne(crd: Health): string {
+  const { roundTripMs, cacheFillSeconds, concurrentCalls } = crd;
+  const facts = {
+    endpoint: crd.endpoint,
+    release: crd.release,
+    versions:
+      crd.storageVersion &&
+      `served ${crd.servedVersions.join(", ")}; storage ${crd.storageVersion}; stored ${crd.storedVersions.join(", ")}`,
+    objects: crd.objects,
+    "round trip": roundTripMs === null ? null : `${roundTripMs.toFixed(1)} ms, as the API server sees it`,
+    "cache fill":
+      cacheFillSeconds === null
+        ? null
+        : `${seconds(cacheFillSeconds)}, with ${counted(concurrentCalls ?? 1, "call")} at a time`,
+    verdict: crd.verdict,
+  };
+  const lines = Object.entries(facts).flatMap(([label, value]) =>
+    value === null ? [] : `  ${`${label}:`.padEnd(12)}${value}`,
+  );
+  return [crd.name, ...lines, ...crd.findings.map(describeFinding)].join("\n");
+}
+
+function describeSlowest(crds: readonly Health[]): string[] {
+  const longest = Math.max(...crds.map(({ cacheFillSeconds }) => cacheFillSeconds ?? -1));
+  const slowest = crds.find(({ cacheFillSeconds }) => cacheFillSeconds === longest);
+  return slowest ? [`The longest cache fill takes ${seconds(longest)} (${slowest.name}). ${slowest.verdict}`] : [];
+}
+
+/** A summary, what needs attention, and the verdict. The facts of each kind are printed only if there is one kind. */
+export function describeHealth(crds: readonly Health[]): string {
+  const findings = crds.flatMap((crd) => crd.findings);
+  const counts = SEVERITIES.map((severity) =>
+    counted(findings.filter((each) => each.severity === severity).length, severity),
+  );
+  const problems = findings.filter(needsAction).length;
+  const partly = findings.some(({ check }) => check === "release" || check === "function");
+  return [
+    `${counted(crds.length, "kind")}, ${counted(
+      total(crds, ({ objects }) => objects),
+      "object",
+    )}: ${counts.join(", ")}.`,
+    ...(crds.length === 1 ? crds.map(describeOne) : [...describeFindings(crds), ...describeSlowest(crds)]),
+    problems > 0
+      ? `${problems} ${problems === 1 ? "finding needs" : "findings need"} attention.`
+      : `Healthy${partly ? ", as far as it was examined: see the notes" : ""}.`,
+  ].join("\n\n");
+}

@@ -1,0 +1,125 @@
+import { localConverter, visibleChanges } from "../../compare/converter.ts";
+import { displayName, type KubeObject, type Views } from "../../compare/kube-object.ts";
+import { counted, Groups } from "../../compare/tally.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
+import type { Difference } from "../../core/json/diff.ts";
+import { asPattern, matchesPrefix, parsePath } from "../../core/json/path.ts";
+import { equal, isEmptyObject, type Json } from "../../core/json/value.ts";
+import { readPreserved, withoutPreserved } from "../../core/preserve/stored/annotations.ts";
+import { parseDuration } from "../../core/rules/codecs/duration.ts";
+import { parseQuantity } from "../../core/rules/codecs/quantity.ts";
+import { parseDocuments } from "../../files/read.ts";
+import type { Definition } from "../api/crds.ts";
+import { withoutAnnotations } from "../api/objects.ts";
+import { aboutObjects, type Finding, finding, NO_REMEDY } from "./finding.ts";
+
+/** YAML or JSON text without comments, as its values. */
+function parseText(text: Json): Json | undefined {
+  if (typeof text !== "string" || text.includes("#")) return undefined;
+  try {
+    return parseDocuments(text, "").map(({ value }) => value);
+  } catch {
+    return undefined;
+  }
+}
+
+function isNothing(value: Json): boolean {
+  return value === null || value === "" || isEmptyObject(value) || equal(value, []);
+}
+
+/** Whether both sides say the same: one duration, quantity or YAML value in two spellings, or nothing in two ways. */
+function isMereSpelling({ before = null, after = null }: Difference): boolean {
+  if (isNothing(before) && isNothing(after)) return true;
+  return [parseDuration, parseQuantity, parseText].some((parse) => {
+    const meaning = parse(before);
+    return meaning !== undefined && equal(meaning, parse(after));
+  });
+}
+
+function ownEntries(object: KubeObject, version: string): ReturnType<typeof readPreserved> {
+  return readPreserved(object).filter(({ link }) => link?.[0] === version);
+}
+
+/** Collects what exists only in the annotations of a version that is to be retired. It names fields and objects, but no value. */
+export class Remains {
+  readonly version: string;
+  /** How many objects have annotations to remove. */
+  objects = 0;
+  /** The fields whose values would be lost. */
+  readonly fields = new Groups();
+  /** The fields whose values the storage version has, and spells otherwise. */
+  readonly spellings = new Groups();
+  /** How many annotations stay, because `neededBy` reads their fields. */
+  kept = 0;
+  /** The served versions whose way to the storage version leads through this one. */
+  readonly neededBy: readonly string[];
+  readonly #storage: string;
+  readonly #conversion: Conversion;
+
+  constructor(crd: Definition, conversion: Conversion, version: string) {
+    this.version = version;
+    this.#storage = storageVersion(crd);
+    this.#conversion = conversion;
+    this.neededBy = servedVersions(crd).filter(
+      (other) => other !== version && conversion.route(this.#storage, other)?.includes(version),
+    );
+  }
+
+  /** The annotations that hold fields of the version and make no difference to any version that stays served. */
+  async removable(object: KubeObject): Promise<string[]> {
+    const names = ownEntries(object, this.version).map(({ annotation }) => annotation);
+    const variants = names.map((name) => withoutAnnotations(object, [name]));
+    const needed = new Set<string | undefined>();
+    for (const other of names.length > 0 ? this.neededBy : []) {
+      const [whole, ...views] = (await this.#conversion.convertAll([object, ...variants], other)).map((view) =>
+        withoutPreserved(view),
+      );
+      for (const [index, view] of views.entries()) if (!equal(view, whole)) needed.add(names[index]);
+    }
+    return names.filter((name) => !needed.has(name));
+  }
+
+  async add(views: Views): Promise<void> {
+    const object = views.get(this.#storage);
+    if (!object || object instanceof Error) return;
+    const entries = ownEntries(object, this.version);
+    const names = await this.removable(object);
+    this.kept += entries.length - names.length;
+    if (names.length === 0) return;
+    this.objects++;
+    const paths = entries.filter(({ annotation }) => names.includes(annotation)).flatMap((entry) => entry.paths);
+    const lost = await this.#lostOf(paths, object, withoutAnnotations(object, names));
+    this.fields.add(displayName(object.metadata), lost);
+    this.spellings.add(
+      displayName(object.metadata),
+      paths.filter((path) => !lost.includes(path)),
+    );
+  }
+
+  /** Those of `paths` at which the object without its annotations differs by more than a spelling. */
+  async #lostOf(paths: string[], object: KubeObject, stripped: KubeObject): Promise<string[]> {
+    const [whole, rest] = await localConverter(this.#conversion)([object, stripped], this.version);
+    if (!whole || !rest || whole instanceof Error || rest instanceof Error) return paths;
+    const losses = visibleChanges(whole, rest).filter((change) => !isMereSpelling(change));
+    return paths.filter((text) => {
+      const place = parsePath(text);
+      return losses.some(({ path }) => matchesPrefix(path, place) || matchesPrefix(place, asPattern(path)));
+    });
+  }
+
+  findings(): Finding[] {
+    const { version, kept, neededBy } = this;
+    const lost = `These fields exist only in the annotations of ${version}, and would be lost from`;
+    const spelt = `These values are stored, and only their spelling in ${version} would go from`;
+    const staying = `${counted(kept, "annotation")} will stay, since ${neededBy.join(", ")} is still served.`;
+    return [
+      ...aboutObjects(
+        this.fields,
+        finding("remains", "warning", lost, `To keep a copy, export the objects in ${version} first.`),
+      ),
+      ...aboutObjects(this.spellings, finding("remains", "note", spelt, NO_REMEDY)),
+      ...(kept > 0 ? [finding("remains", "note", staying, "Retire versions from the end of the chain.")] : []),
+    ];
+  }
+}
