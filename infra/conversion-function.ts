@@ -7,15 +7,24 @@ import * as lambda from "aws-cdk-lib/aws-lambda";
 import { LogGroup, RetentionDays } from "aws-cdk-lib/aws-logs";
 import { DISABLE_ASSET_STAGING_CONTEXT, LAMBDA_RECOGNIZE_LAYER_VERSION } from "aws-cdk-lib/cx-api";
 import { Construct } from "constructs";
-import { bundleFunctionSync } from "../src/function/bundle-sync.ts";
 import { convertPath, LAMBDA_ALIAS } from "../src/function/names.ts";
 import { rootsOf } from "../src/install/certificates.ts";
 import { conversionBlock, encodeCaBundle } from "../src/install/endpoint.ts";
-import { ACKNOWLEDGED_RULES } from "./acknowledged-rules.ts";
 import { type ConversionAlarms, createAlarms, METRICS_NAMESPACE } from "./alarms.ts";
+import { buildAsset } from "./build.ts";
 import { checkProps } from "./check-props.ts";
 import type { ConversionFunctionProps } from "./props.ts";
 import { createRelease } from "./releases.ts";
+
+const PINNED = "The runtime is pinned to the one that crdshift is tested on, so that a CDK upgrade does not change it.";
+
+/** The cdk-nag rules that the function breaks on purpose. They are part of the construct so that users' checks pass too. */
+const ACKNOWLEDGED_RULES = [
+  { id: "AwsSolutions-L1", reason: PINNED },
+  { id: "Serverless-LambdaLatestVersion", reason: PINNED },
+  { id: "Serverless-LambdaDLQ", reason: "Every call is synchronous, so its caller gets the failure." },
+  { id: "Serverless-LambdaTracing", reason: "The function calls no service, and tracing would widen its role." },
+];
 
 /**
  * A conversion webhook on Lambda, behind a public Function URL.
@@ -83,8 +92,7 @@ export class ConversionFunction extends Construct {
   private createFunction(props: ConversionFunctionProps, role: Role): lambda.Function {
     const outDir = mkdtempSync(join(tmpdir(), "crdshift-asset-"));
     try {
-      const { crds } = props;
-      const { name, warnings } = bundleFunctionSync(props.function, { crds, runtime: "lambda", outDir });
+      const { name, warnings } = buildAsset({ path: props.function, crds: props.crds, outDir });
       for (const [index, warning] of warnings.entries()) {
         // What a layer holds cannot be seen from here, and a warning that never goes away would fail "--strict".
         if (props.layers?.length && warning.includes("Add a layer")) Annotations.of(this).addInfo(warning);

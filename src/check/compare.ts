@@ -2,7 +2,7 @@ import { hopsOf, rulesOf } from "../core/convert/routes.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import { GOVERNED, type Shape, shapeAt } from "../core/crd/openapi.ts";
 import { ANY, type Schema, schemaAt, typesOverlap } from "../core/crd/schema.ts";
-import { isSelector, matchesPrefix, type Path, samePath } from "../core/json/path.ts";
+import { ITEM, isSelector, matchesPrefix, type Path, samePath } from "../core/json/path.ts";
 import type { Json } from "../core/json/value.ts";
 import type { Counterpart } from "../core/mapping/translate.ts";
 import { structureOf } from "../core/rules/codecs/definition.ts";

@@ -58,7 +58,7 @@ export async function openTarget(target: Target, { crds, manifest }: TargetOptio
     throw new TypeError("There is nothing to check. Pass a function's folder, a conversion, or a list of conversions.");
   }
   if (crds === undefined) return { conversions, manifestOf: (conversion) => manifestFor(conversion, manifest) };
-  const { CrdFiles } = await import("../function/manifests.ts");
+  const { CrdFiles } = await import("../function/crd-files.ts");
   const files = new CrdFiles(".", crds);
   return { conversions, manifestOf: ({ crd }) => files.manifestOf(crd, []) };
 }

@@ -1,12 +1,25 @@
-import { mapInThreads, usableThreads } from "../function/threads.ts";
+import { parentPort } from "node:worker_threads";
+import type { LoadedFunction } from "../function/load.ts";
+import { usableThreads, withThreads } from "../function/threads.ts";
 import { checkKind, type KindResult } from "./kind.ts";
 import type { LawOptions } from "./laws/try-laws.ts";
 import type { OpenTarget, TargetOptions } from "./subjects.ts";
 
-/** A conversion holds functions, so each thread loads the function itself and is told only the names of CRDs. */
-export interface ThreadSetup extends LawOptions {
+/** A conversion holds functions, so each thread loads the function itself and is told only the name of a CRD. */
+interface KindJob extends LawOptions {
   readonly path: string;
   readonly crds: readonly string[] | undefined;
+  readonly name: string;
+}
+
+let loadedInThread: LoadedFunction | undefined;
+
+/** A thread's job: it checks one kind, and tells the main thread of each step. */
+export async function inThread({ path, crds, name, ...options }: KindJob): Promise<KindResult> {
+  loadedInThread ??= await (await import("../function/load.ts")).loadFunction(path, { crds });
+  const conversion = loadedInThread.conversions.find(({ crd }) => crd.name === name);
+  if (conversion === undefined) throw new Error(`${path} no longer converts ${name}. Run the check again.`);
+  return checkKind(conversion, loadedInThread, options, (step) => parentPort?.postMessage({ name, step }));
 }
 
 /** A new thread takes about as long to load and warm up as a few kinds take to check. */
@@ -28,9 +41,12 @@ export async function checkKinds(
   // Hooks run as processes side by side already.
   if (loaded && threads > 1 && !conversions.some(({ external }) => external)) {
     const { runs, seed, crds } = options;
-    const setup: ThreadSetup = { path: loaded.index ?? loaded.folder, crds, runs, seed };
+    const job = { path: loaded.index ?? loaded.folder, crds, runs, seed };
     const names = conversions.map(({ crd }) => crd.name);
-    return mapInThreads(names, { module: "src/check/worker", threads, setup, onStep, onDone: () => done++ });
+    return withThreads("src/check/threads", threads, (pool) => {
+      pool.on("message", ({ name, step }) => onStep(names.indexOf(name), step));
+      return Promise.all(names.map((name) => pool.run({ ...job, name } satisfies KindJob).finally(() => done++)));
+    });
   }
   const results: KindResult[] = [];
   for (const [index, conversion] of conversions.entries()) {

@@ -1,7 +1,6 @@
 import type { Plugin } from "esbuild";
 import type { BundleFiles } from "./companions.ts";
 import { compileForBundle, FUNCTION_MODULE } from "./compile.ts";
-import { importWarnings } from "./hook-imports.ts";
 import type { LoadedFunction } from "./load.ts";
 import { writeBundle } from "./output.ts";
 import { ownModule } from "./package.ts";
@@ -13,22 +12,15 @@ import { tryStart } from "./trial.ts";
 export interface BundleOptions {
   readonly runtime: "lambda" | "node";
   readonly outDir: string;
-  /** JSON that is built in as the options of `createHandler` or `serve`. */
-  readonly options?: object;
 }
 
-export interface Bundle {
-  /** What was written, relative to `outDir`. */
+export interface WrittenBundle {
+  /** Relative to `outDir`. */
   readonly files: string[];
   /** Those of bundling; the function's own are in `LoadedFunction.warnings`. */
   readonly warnings: string[];
-}
-
-export interface FunctionBundle extends Bundle {
   /** The interpreters and tools that its hooks need where it runs, such as `jq`. */
   readonly programs: string[];
-  /** What its `/info` gives as `release`. */
-  readonly release: string;
 }
 
 const lambdaLibrary: Plugin = {
@@ -49,23 +41,21 @@ const ENTRIES = {
 };
 
 /** Writes a function's deployable `index.mjs` and what it needs beside it. The bytes depend on neither the time nor any folder's place. */
-export async function bundleFunction(loaded: LoadedFunction, options: BundleOptions): Promise<FunctionBundle> {
+export async function bundleFunction(loaded: LoadedFunction, options: BundleOptions): Promise<WrittenBundle> {
   const release = await buildRelease(loaded);
   tryStart(loaded, release);
-  const entry = ENTRIES[options.runtime](JSON.stringify({ ...options.options, release: release.id }));
+  const entry = ENTRIES[options.runtime](JSON.stringify({ release: release.id }));
   const { code, map } = await compileForBundle(loaded, entry, options.runtime === "lambda" ? [lambdaLibrary] : []);
   const files: BundleFiles = new Map([
+    ...release.companions,
     ["index.mjs", { content: `${code}//# sourceMappingURL=index.mjs.map\n` }],
     ["index.mjs.map", { content: portableMap(map, loaded.folder) }],
-    ...release.companions,
   ]);
   writeBundle(loaded, options.outDir, files);
   const { hookCalls } = loaded;
   return {
     files: [...files.keys()],
-    release: release.id,
     programs: programsOf(hookCalls),
-    warnings:
-      options.runtime === "lambda" ? [...lambdaWarnings(hookCalls), ...importWarnings(hookCalls, "lambda")] : [],
+    warnings: options.runtime === "lambda" ? lambdaWarnings(hookCalls) : [],
   };
 }

@@ -1,10 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import { stringifyJson } from "../core/json/text.ts";
 import type { HookCall } from "../hooks/calls.ts";
+import { listFolder } from "../hooks/listing.ts";
 import { type HooksManifest, MANIFEST_FILE } from "../hooks/types.ts";
-import { isWithin, portablePath } from "./locate.ts";
+import { shown } from "./locate.ts";
 import { programsOf, REQUIREMENTS } from "./programs.ts";
+import { isAuthors } from "./source-map.ts";
 
 export interface BundleFile {
   readonly content: string | Uint8Array;
@@ -41,13 +43,37 @@ export function hookFiles(calls: readonly HookCall[]): BundleFiles {
   return files.set(MANIFEST_FILE, { content: `${JSON.stringify(manifest, null, 2)}\n` });
 }
 
-/** The files of its own folder that a function read while it loaded, such as a CRD that it parses. */
-export function dataFiles(folder: string, reads: readonly string[]): BundleFiles {
-  const own = reads.filter((path) => isOwnFile(folder, path)).sort();
-  return new Map(own.map((path) => [portablePath(folder, path), { content: readFileSync(path) }]));
-}
+/** Never data, at any depth: what is hidden, installed or built, tests, and TypeScript, which is compiled in. */
+const NEVER_DATA =
+  /(^|\/)(\.|(node_modules|cdk\.out|__pycache__|tests?|__tests__|__snapshots__)\/)|[._](test|spec)\.\w+$|\.[cm]?ts$/;
 
-/** Whether a bundle can hold this file. A relative path starts at the working directory, which differs where it runs. */
-export function isOwnFile(folder: string, path: string): boolean {
-  return isAbsolute(path) && isWithin(folder, path);
+/** In the function's folder these are for tools and people, or are secret. They are data only if its code names them. */
+const SELDOM_DATA =
+  /^(crds|examples|snapshots|testdata|accepted\.yaml|README\.md|(package(-lock)?|tsconfig|cdk|outputs)\.json|kubeconfig|[^/]*\.(key|pem))(\/|$)/;
+
+/** Lambda takes 250 MB in all. A folder with more than this is seldom meant to be deployed. */
+const MAX_DATA_MIB = 100;
+
+/** The files of a function's folder that its code may read, at any time. `inputs` are the files that were compiled. */
+export function dataFiles(folder: string, inputs: readonly string[]): BundleFiles {
+  const own = inputs.filter(
+    (file) => isAuthors(file, folder) && /(?<!\.gen)\.[cm]?[jt]s$/.test(file) && existsSync(file),
+  );
+  const code = own.map((file) => readFileSync(file, "utf8").replace(/["'`/]/g, "/")).join("\n");
+  const files = listFolder(folder, (path) => {
+    const [, seldom] = SELDOM_DATA.exec(path) ?? [];
+    if (NEVER_DATA.test(path) || (seldom && !code.includes(`/${seldom}/`))) return true;
+    // Such a folder holds an earlier bundle.
+    return own.includes(join(folder, path)) || (path.endsWith("/") && existsSync(join(folder, path, "index.mjs.map")));
+  });
+  if (files.reduce((sum, { size }) => sum + size, 0) > MAX_DATA_MIB * 2 ** 20) {
+    const [largest] = files.toSorted((a, b) => b.size - a.size);
+    throw new Error(
+      `${shown(folder)} holds over ${MAX_DATA_MIB} MiB of files, such as ${largest?.path}, and a bundle carries them all. ` +
+        "Move out what the function does not read, or give the function a folder of its own.",
+    );
+  }
+  return new Map(
+    files.map(({ path, executable }) => [path, { content: readFileSync(join(folder, path)), executable }]),
+  );
 }

@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Plugin } from "esbuild";
@@ -7,12 +6,11 @@ import type { CrdManifest } from "../core/crd/manifest.ts";
 import { isDefinitionError } from "../core/errors.ts";
 import type { HookCall } from "../hooks/calls.ts";
 import { compile, FUNCTION_MODULE, type FunctionSource, requireBanner } from "./compile.ts";
+import { CrdFiles } from "./crd-files.ts";
 import { evaluate } from "./evaluate.ts";
-import { Host } from "./host.ts";
-import { implicitIndex } from "./implicit-index.ts";
 import { locateFunction } from "./locate.ts";
-import { CrdFiles } from "./manifests.ts";
 import { moduleLocations } from "./module-location.ts";
+import { HookHost, implicitIndex } from "./own-hooks.ts";
 
 export interface LoadOptions {
   /** Files or folders that hold the full CRDs, instead of the function's `crds/`. */
@@ -31,8 +29,6 @@ export interface LoadedFunction extends FunctionSource {
   readonly conversions: Conversion[];
   readonly warnings: string[];
   readonly hookCalls: readonly HookCall[];
-  /** The files that it read while it loaded. */
-  readonly reads: readonly string[];
   /** The full CRD of each conversion, in order. Throws if one is missing, or if its module is stale. */
   manifests(): CrdManifest[];
   /** The same for one conversion. It parses no other kind's CRD. */
@@ -46,12 +42,12 @@ const OWN_CONSOLE = 'const __crdshiftConsole = new (require("node:console").Cons
 export async function loadFunction(path: string, options: LoadOptions = {}): Promise<LoadedFunction> {
   const place = locateFunction(path);
   const crds = new CrdFiles(place.folder, options.crds);
-  const host = new Host();
-  const source = { ...place, implicitIndex: place.index ? undefined : implicitIndex(place.folder, crds, host.hooks) };
+  const host = new HookHost();
+  const source = { ...place, implicitIndex: place.index ? undefined : implicitIndex(place.folder, crds, host) };
   const compiled = await compile(source, `export * as index from "${FUNCTION_MODULE}";`, {
     banner: { js: requireBanner(JSON.stringify(pathToFileURL(join(source.folder, "index.js")))) + OWN_CONSOLE },
     define: { console: "__crdshiftConsole", "process.stdout": "process.stderr" },
-    plugins: [...(options.plugins ?? []), moduleLocations(source.folder, "load"), host.plugin(source.folder)],
+    plugins: [...(options.plugins ?? []), moduleLocations(source.folder, "load"), host.plugin],
   });
   const exported = await host
     .serving(() => evaluate(compiled, source))
@@ -74,7 +70,6 @@ export async function loadFunction(path: string, options: LoadOptions = {}): Pro
     );
     manifests();
   }
-  const warnings = [...compiled.warnings, ...host.hooks.warnings];
-  const reads = [...host.reads].filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
-  return { ...source, conversions, warnings, hookCalls: host.hooks.calls, reads, manifests, manifestOf };
+  const warnings = [...compiled.warnings, ...host.warnings];
+  return { ...source, conversions, warnings, hookCalls: host.calls, manifests, manifestOf };
 }

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { HookCall } from "../hooks/calls.ts";
-import type { HookFile } from "../hooks/listing.ts";
+import type { HookFile } from "../hooks/discover.ts";
 
 const IN_LAMBDA = ["bash", "sh", "node"];
 /** Stands for a hook that is compiled, and so needs no interpreter but the right processor. */
@@ -9,7 +9,7 @@ const BINARY = "";
 /** Lists the packages of Python hooks. It lies among them, or beside their folder. */
 export const REQUIREMENTS = "requirements.txt";
 
-export function interpreterOf(script: string): string {
+function interpreterOf(script: string): string {
   const [program = "sh", ...words] = /^#!\s*(.*)/.exec(script)?.[1]?.trim().split(/\s+/) ?? [];
   return basename(basename(program) === "env" ? (words.find((word) => !/^-|=/.test(word)) ?? "sh") : program);
 }

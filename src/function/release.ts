@@ -6,7 +6,7 @@ import { compileForBundle, FUNCTION_MODULE } from "./compile.ts";
 import type { LoadedFunction } from "./load.ts";
 
 /** What every bundle of a function has in common, whatever its runtime and its options. */
-export interface Release {
+export interface BuiltRelease {
   /** A hash of the two other members. */
   readonly id: string;
   /** The function with both runtimes, as a module that starts neither. */
@@ -29,9 +29,9 @@ const installedCrdshift: Plugin = {
     })),
 };
 
-export async function buildRelease(loaded: LoadedFunction): Promise<Release> {
-  const { code } = await compileForBundle(loaded, ENTRY, [installedCrdshift]);
-  const companions: BundleFiles = new Map([...dataFiles(loaded.folder, loaded.reads), ...hookFiles(loaded.hookCalls)]);
+export async function buildRelease(loaded: LoadedFunction): Promise<BuiltRelease> {
+  const { code, inputs } = await compileForBundle(loaded, ENTRY, [installedCrdshift]);
+  const companions: BundleFiles = new Map([...dataFiles(loaded.folder, inputs), ...hookFiles(loaded.hookCalls)]);
   const hash = createHash("sha256").update(code);
   for (const [path, { content }] of companions) hash.update(`\0${path}\0${content.length}\0`).update(content);
   return { id: hash.digest("hex").slice(0, 16), code, companions };

@@ -3,7 +3,7 @@ import { hash } from "../core/json/hash.ts";
 import { getOwn, isObject, type Json, type JsonObject } from "../core/json/value.ts";
 import { parseDocuments } from "../files/read.ts";
 import { askProcess } from "./process.ts";
-import type { Hop, Snapshot } from "./types.ts";
+import type { HookHop, HookSnapshot } from "./types.ts";
 
 const CONVERSIONS = "kubernetesCustomResourceConversion";
 const TIMEOUT_SECONDS = 20;
@@ -40,7 +40,7 @@ function watchName(watch: Json): string {
   return String(getOwn(watch, "name") ?? "kubernetes");
 }
 
-function snapshotsOf(binding: Json, watches: readonly Json[], where: string): Snapshot[] {
+function snapshotsOf(binding: Json, watches: readonly Json[], where: string): HookSnapshot[] {
   const group = getOwn(binding, "group");
   const grouped = watches.filter((watch) => group && getOwn(watch, "group") === group).map(watchName);
   return [...new Set([...list(binding, "includeSnapshotsFrom", where).map(String), ...grouped])].map((name) => {
@@ -52,7 +52,7 @@ function snapshotsOf(binding: Json, watches: readonly Json[], where: string): Sn
   });
 }
 
-function ignoredBindings(config: JsonObject, hops: readonly Hop[]): string[] {
+function ignoredBindings(config: JsonObject, hops: readonly HookHop[]): string[] {
   const snapshots = hops.flatMap((hop) => hop.snapshots.map(({ name }) => name));
   return Object.keys(config).flatMap((key) => {
     if (key === "configVersion" || key === CONVERSIONS) return [];
@@ -63,7 +63,7 @@ function ignoredBindings(config: JsonObject, hops: readonly Hop[]): string[] {
 }
 
 /** The conversions that a configuration declares, and the names of all else in it. */
-export function readConfig(hook: string, config: Json): { hops: Hop[]; ignored: string[] } {
+export function readConfig(hook: string, config: Json): { hops: HookHop[]; ignored: string[] } {
   if (!isObject(config)) throw new DefinitionError(`--config must print a YAML or JSON object with ${CONVERSIONS}.`);
   const bindings = list(config, CONVERSIONS, "");
   if (bindings.length > 0 && config.configVersion !== "v1") throw new DefinitionError("configVersion must be v1.");

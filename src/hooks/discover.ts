@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -6,16 +6,33 @@ import type { Crd } from "../core/crd/crd.ts";
 import { DefinitionError, defining } from "../core/errors.ts";
 import type { JsonObject } from "../core/json/value.ts";
 import { askConfig, readConfig } from "./config.ts";
-import { hookEnvironment } from "./environment.ts";
-import { type HookFile, isHookPath, listHookFiles } from "./listing.ts";
+import { type ListedFile, listFolder } from "./listing.ts";
+import { hookEnvironment } from "./process.ts";
 import { planRoutes } from "./routes.ts";
 import { readSnapshot } from "./snapshots.ts";
-import type { HookFolder, HookOptions, HookRoute, HookSite, Hop } from "./types.ts";
+import type { HookFolder, HookHop, HookOptions, HookRoute, HookSite } from "./types.ts";
+
+const MAX_SCRIPT_BYTES = 1024 * 1024;
+/** A file at such a path is no hook, even if it is executable. */
+const NO_HOOK = /(^|\/)(\.|lib\/|node_modules\/)|\.(ya?ml|json|md|txt)$/;
+
+export interface HookFile extends ListedFile {
+  /** Its text, unless it is binary or very large. */
+  readonly script?: string;
+}
+
+/** Every file below a folder of hooks, hooks and their libraries alike. */
+function listHookFiles(dir: string): HookFile[] {
+  return listFolder(dir, (path) => /(^|\/)(\.git|__pycache__)\/?$/.test(path)).map((file) => {
+    const text = file.size <= MAX_SCRIPT_BYTES ? readFileSync(join(dir, file.path), "utf8") : undefined;
+    return { ...file, script: text?.includes("\0") ? undefined : text };
+  });
+}
 
 /** A folder whose hooks have been asked for their configuration. */
 export interface DiscoveredFolder extends HookFolder {
   readonly files: readonly HookFile[];
-  readonly hops: readonly Hop[];
+  readonly hops: readonly HookHop[];
   readonly warnings: readonly string[];
 }
 
@@ -33,7 +50,11 @@ export function findHooksDir(dir: string | URL, callerDir: string): string {
   throw new DefinitionError(`${candidates[0]} is not a folder. hooks() takes the folder that holds the executables.`);
 }
 
-function inspect(site: HookSite, { path, script }: HookFile, options: HookOptions): { hops: Hop[]; ignored: string[] } {
+function inspect(
+  site: HookSite,
+  { path, script }: HookFile,
+  options: HookOptions,
+): { hops: HookHop[]; ignored: string[] } {
   if (/^(#!.*\r\n|\uFEFF#!)/.test(script ?? "")) {
     throw new DefinitionError(
       "it cannot start with CRLF line ends or a byte-order mark. Save it as plain UTF-8 with LF.",
@@ -53,9 +74,9 @@ export function discoverHooks(dir: string, callerDir: string, options: HookOptio
   };
   const snapshotFolders = [dirname(dir), callerDir].map((folder) => join(folder, "snapshots"));
   const snapshots = new Map<string, JsonObject[]>();
-  const hops: Hop[] = [];
+  const hops: HookHop[] = [];
   const warnings: string[] = [];
-  for (const file of files.filter(({ path }) => isHookPath(path))) {
+  for (const file of files.filter(({ path }) => !NO_HOOK.test(path))) {
     const where = `hook ${file.path}`;
     if (!file.executable) {
       if (file.script?.startsWith("#!"))

@@ -13,8 +13,8 @@ function isRounded(value: number | bigint): boolean {
 }
 
 /**
- * jq 1.6 and JavaScript round each int64 that passes through them. This puts back the source's digits wherever the
- * output holds their rounding, and it is evident which integer that was.
+ * jq 1.6 and JavaScript round each int64 that passes through them. Where the output holds such a rounded number,
+ * and only one integer of the source can be meant, this puts that integer back.
  */
 export function withExactIntegers(source: Json, output: Json): Json {
   const originals = collect(source, new Map());

@@ -1,12 +1,12 @@
 import { availableParallelism } from "node:os";
-import { ConversionError } from "../core/errors.ts";
+import { ConversionError, DefinitionError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json/value.ts";
 import type { ConvertRequest, ExternalCall, ExternalLink } from "../core/rules/links.ts";
-import { hookEnvironment, limitFrom } from "./environment.ts";
+import { hookEnvironment } from "./process.ts";
 import { hookFailure } from "./response.ts";
 import { runHook } from "./run.ts";
 import { Slots } from "./slots.ts";
-import type { HookFolder, HookOptions, HookRoute, Hop } from "./types.ts";
+import type { HookFolder, HookHop, HookOptions, HookRoute } from "./types.ts";
 
 const DEFAULT_TIMEOUT_MS = 25_000;
 /** The part of the caller's time that hooks may use: the failure must still reach it. */
@@ -14,13 +14,22 @@ const SHARE_OF_CALLERS_TIME = 5 / 6;
 const MAX_WAITING = 64;
 const MAX_WAIT_MS = 3000;
 
-// Both belong to the process, since all its hooks share its processors.
+// Both are shared by all hooks of this process: a review has one deadline, and hooks compete for the same processors.
 const reviewStarts = new WeakMap<ConvertRequest, number>();
 let processSlots: Slots | undefined;
 
 /** The apiVersion that a hook means by `v1` or `group/v1`. */
 export function apiVersionOf(version: string, group: string): string {
   return version.includes("/") ? version : `${group}/${version}`;
+}
+
+/** A limit that an option or else an environment variable sets. */
+function limitFrom(variable: string, fallback: number, option?: number): number {
+  const value = option ?? Number(process.env[variable] || fallback);
+  if (Number.isInteger(value) && value > 0 && value < 2 ** 31) return value;
+  throw new DefinitionError(
+    `${option === undefined ? variable : "A limit of hooks()"} must be a whole number above 0.`,
+  );
 }
 
 /** One link for each route. */
@@ -36,7 +45,7 @@ export function hookLinks(
   const slots = processSlots;
   const env = hookEnvironment(folder, options);
 
-  async function runHop(hop: Hop, objects: readonly JsonObject[], call: ExternalCall): Promise<JsonObject[]> {
+  async function runHop(hop: HookHop, objects: readonly JsonObject[], call: ExternalCall): Promise<JsonObject[]> {
     const { request } = call;
     const underWay = reviewStarts.has(request);
     const start = reviewStarts.get(request) ?? performance.now();

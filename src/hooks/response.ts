@@ -3,13 +3,13 @@ import { parseJson, stringifyJson } from "../core/json/text.ts";
 import { getOwn, isObject, type Json, type JsonObject, MAX_DEPTH, nestsDeeper, withField } from "../core/json/value.ts";
 import { placeOf } from "../webhook/kinds.ts";
 import { withExactIntegers } from "./integers.ts";
-import type { Hop } from "./types.ts";
+import type { HookHop } from "./types.ts";
 
 const MAX_MESSAGE_LENGTH = 4000;
 
 /** A failure on these objects, named after the first. `detail` holds the hook's own words, which may quote an object. */
 export function hookFailure(
-  hop: Hop,
+  hop: HookHop,
   objects: readonly JsonObject[],
   reason: string,
   detail?: string,
@@ -48,7 +48,7 @@ function identity({ metadata }: JsonObject, key: string): string {
   return typeof value === "string" ? value : "";
 }
 
-function checkObject(hop: Hop, source: JsonObject, output: Json | undefined, apiVersion: string): JsonObject {
+function checkObject(hop: HookHop, source: JsonObject, output: Json | undefined, apiVersion: string): JsonObject {
   const fail = (reason: string): ConversionError => hookFailure(hop, [source], reason);
   if (!isObject(output)) throw fail("put something other than an object into convertedObjects");
   if (nestsDeeper(output, MAX_DEPTH)) throw fail(`gave an object that nests more than ${MAX_DEPTH} levels deep`);
@@ -68,7 +68,7 @@ function checkObject(hop: Hop, source: JsonObject, output: Json | undefined, api
 
 /** The objects of a response, once it is certain that they are the sources' counterparts. */
 export function convertedObjects(
-  hop: Hop,
+  hop: HookHop,
   sources: readonly JsonObject[],
   response: Json,
   apiVersion: string,

@@ -1,8 +1,8 @@
 import type { Crd } from "../core/crd/crd.ts";
 import { apiVersionOf } from "./links.ts";
-import type { HookRoute, Hop } from "./types.ts";
+import type { HookHop, HookRoute } from "./types.ts";
 
-function describe({ hook, binding, fromVersion, toVersion }: Hop): string {
+function describe({ hook, binding, fromVersion, toVersion }: HookHop): string {
   return `hook ${hook}: binding ${JSON.stringify(binding)}: ${fromVersion} -> ${toVersion}`;
 }
 
@@ -10,11 +10,11 @@ function describe({ hook, binding, fromVersion, toVersion }: Hop): string {
  * The routes that hooks offer between the versions of a CRD. A version that the CRD lacks, such as a retired one, can
  * be no end of a link, but a route may pass through it.
  */
-export function planRoutes(crd: Crd, declared: readonly Hop[]): { routes: HookRoute[]; warnings: string[] } {
+export function planRoutes(crd: Crd, declared: readonly HookHop[]): { routes: HookRoute[]; warnings: string[] } {
   const full = (version: string): string => apiVersionOf(version, crd.group);
   const versions = new Map(Object.keys(crd.versions).map((version) => [full(version), version]));
   const warnings: string[] = [];
-  const hops = new Map<string, Hop>();
+  const hops = new Map<string, HookHop>();
   for (const hop of declared.filter(({ crdName }) => crdName === crd.name)) {
     const key = JSON.stringify([full(hop.fromVersion), full(hop.toVersion)]);
     const first = hops.get(key);
@@ -25,7 +25,7 @@ export function planRoutes(crd: Crd, declared: readonly Hop[]): { routes: HookRo
   const routes: HookRoute[] = [];
   for (const [start, from] of versions) {
     // Breadth first: a Map's iterator also visits what is added meanwhile.
-    const ways = new Map<string, Hop[]>([[start, []]]);
+    const ways = new Map<string, HookHop[]>([[start, []]]);
     for (const [reached, way] of ways) {
       const to = versions.get(reached);
       if (to !== undefined && reached !== start) {

@@ -9,7 +9,7 @@ import type { ExternalCall } from "../core/rules/links.ts";
 import { ifProcessEnds } from "./cleanup.ts";
 import { runProcess } from "./process.ts";
 import { convertedObjects, failedMessageOf, hookFailure, parseResponse } from "./response.ts";
-import type { HookFolder, Hop } from "./types.ts";
+import type { HookFolder, HookHop } from "./types.ts";
 
 const MIB = 1024 * 1024;
 /** Hooks may write to all of these; only the first is read. */
@@ -21,9 +21,9 @@ const ANSWER_FILES = [
   "ADMISSION_RESPONSE_PATH",
 ] as const;
 
-export interface Run {
+export interface HookRun {
   readonly folder: HookFolder;
-  readonly hop: Hop;
+  readonly hop: HookHop;
   readonly env: NodeJS.ProcessEnv;
   readonly objects: readonly JsonObject[];
   readonly call: ExternalCall;
@@ -33,7 +33,7 @@ export interface Run {
   readonly timeoutMs: number;
 }
 
-function bindingContext({ folder, hop, objects, call }: Run): string {
+function bindingContext({ folder, hop, objects, call }: HookRun): string {
   const snapshots = hop.snapshots.map(({ name, id }) => [name, folder.snapshot(id)]);
   return stringifyJson({
     binding: hop.binding,
@@ -59,7 +59,7 @@ function sizeOf(file: string): number {
   }
 }
 
-async function runIn(scratch: string, run: Run): Promise<JsonObject[]> {
+async function runIn(scratch: string, run: HookRun): Promise<JsonObject[]> {
   const { hop, objects } = run;
   const context = bindingContext(run);
   const contextFile = join(scratch, "binding-context.json");
@@ -103,7 +103,7 @@ async function runIn(scratch: string, run: Run): Promise<JsonObject[]> {
 }
 
 /** One run of one hook, by shell-operator's protocol. Objects travel in files of a private folder, which is then removed. */
-export async function runHook(run: Run): Promise<JsonObject[]> {
+export async function runHook(run: HookRun): Promise<JsonObject[]> {
   let scratch: string | undefined;
   const forget = ifProcessEnds(() => scratch && rmSync(scratch, { recursive: true, force: true }));
   try {

@@ -6,7 +6,7 @@ import { parseJson, stringifyJson } from "../core/json/text.ts";
 import { getOwn, isObject, type Json, type JsonObject } from "../core/json/value.ts";
 import { readDocuments } from "../files/read.ts";
 import { withExactIntegers } from "./integers.ts";
-import type { Snapshot } from "./types.ts";
+import type { HookSnapshot } from "./types.ts";
 
 /** The objects in `<name>.json` of the first of these folders that has it. */
 function readObjects(name: string, folders: readonly string[]): Json[] {
@@ -47,7 +47,7 @@ function applyFilter(name: string, jqFilter: string, objects: readonly Json[]): 
 }
 
 /** Reads a snapshot's file, and applies its filter. */
-export function readSnapshot({ name, jqFilter, onlyResults }: Snapshot, folders: readonly string[]): JsonObject[] {
+export function readSnapshot({ name, jqFilter, onlyResults }: HookSnapshot, folders: readonly string[]): JsonObject[] {
   const objects = readObjects(name, folders);
   if (jqFilter === undefined) return objects.map((object) => ({ object }));
   return applyFilter(name, jqFilter, objects).map((filterResult, index) =>

@@ -11,7 +11,7 @@ export interface HookOptions {
 }
 
 /** A `kubernetes` binding whose objects a conversion is given. */
-export interface Snapshot {
+export interface HookSnapshot {
   readonly name: string;
   readonly jqFilter?: string;
   /** Whether only the filter's results are given, as with `keepFullObjectsInMemory: false`. */
@@ -21,7 +21,7 @@ export interface Snapshot {
 }
 
 /** One conversion that a hook declares, which takes one run. */
-export interface Hop {
+export interface HookHop {
   /** The executable, relative to the folder of hooks. */
   readonly hook: string;
   readonly binding: string;
@@ -29,14 +29,14 @@ export interface Hop {
   /** Spelled as in the hook's configuration. */
   readonly fromVersion: string;
   readonly toVersion: string;
-  readonly snapshots: readonly Snapshot[];
+  readonly snapshots: readonly HookSnapshot[];
 }
 
 /** The way between two versions of a CRD. It has several hops only if it passes versions that the CRD lacks. */
 export interface HookRoute {
   readonly from: string;
   readonly to: string;
-  readonly hops: readonly Hop[];
+  readonly hops: readonly HookHop[];
 }
 
 /** Where hooks run. */

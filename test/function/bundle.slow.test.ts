@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { buildAsset } from "../../infra/build.ts";
 import { bundleFunction } from "../../src/function/bundle.ts";
-import { bundleFunctionSync } from "../../src/function/bundle-sync.ts";
 import { loadFunction } from "../../src/function/load.ts";
 import { releaseOf } from "../../src/function/release.ts";
 import { crdOf, widget } from "../hooks/fixtures.ts";
@@ -10,21 +10,6 @@ import { crdshift, ROOT, run, tempFolder } from "../support/cli.ts";
 import { CONVERSION, functionFiles, IMPORTS, invoke, movedBundle } from "./fixtures.ts";
 
 const read = (...path) => readFileSync(join(...path), "utf8");
-
-test("the users example holds only the core, the webhook and its runtime", async () => {
-  const outDir = tempFolder();
-  const bundle = bundleFunctionSync(join(ROOT, "functions/users"), { runtime: "lambda", outDir });
-  expect(bundle).toEqual({
-    name: "users",
-    kinds: ["CustomUser"],
-    files: ["index.mjs", "index.mjs.map"],
-    release: expect.stringMatching(/^[\da-f]{16}$/),
-    programs: [],
-    warnings: [],
-  });
-  const allowed = /^(?!node_modules)|^node_modules\/(crdshift\/src\/(core|zod|webhook)|hono|zod|fflate)\//;
-  expect(JSON.parse(read(outDir, "index.mjs.map")).sources.filter((source) => !allowed.test(source))).toEqual([]);
-});
 
 test("the bytes depend on the place of neither the function, the output nor the command", async () => {
   const files = functionFiles({
@@ -61,15 +46,38 @@ test("a moved bundle works with zod, a CommonJS dependency and the CRD file that
   ]);
 });
 
+test("a bundle carries the data files, also one that is first read during a conversion, and nothing else", async () => {
+  const index = `${IMPORTS}import { custom } from "crdshift"; import { existsSync, readFileSync } from "node:fs";
+    const word = (name) => readFileSync(new URL(\`words/\${name}.txt\`, import.meta.url), "utf8");
+    const up = ({ spec }, draft) => { draft.spec = { renamed: word(spec.old) }; };
+    globalThis.optional = existsSync("/etc/no-such-settings") || new URL("./ca.pem", import.meta.url);
+    export default conversion(widget, [link("v1", "v2", [custom({ up })])]);`;
+  const others = [".env", ".git/config", "words/.token", "node_modules/a/b.txt", "index.test.ts", "words/a.spec.js"];
+  others.push("test/case.yaml", "examples/a.v1.yaml", "README.md", "tls.key", "outputs.json", "cdk.out/a.json");
+  const data = { "words/a.txt": "lazy", "ca.pem": "" };
+  const unwanted = Object.fromEntries(others.map((name) => [name, ""]));
+  const folder = tempFolder(functionFiles({ "index.ts": index, ...data, ...unwanted }));
+  await bundleFunction(await loadFunction(folder), { runtime: "node", outDir: join(folder, "build/earlier") });
+  const { dir, files } = await movedBundle(folder);
+  rmSync(folder, { recursive: true });
+  expect(files.sort()).toEqual(["ca.pem", "index.mjs", "index.mjs.map", "words/a.txt"]);
+  expect((await invoke(dir, [widget("v1", { old: "a" })], "v2")).convertedObjects[0].spec).toEqual({ renamed: "lazy" });
+});
+
+test("a folder with too much in it is refused, with its largest file", async () => {
+  const folder = tempFolder(functionFiles({ "dump.bin": "" }));
+  truncateSync(join(folder, "dump.bin"), 101 * 2 ** 20);
+  await expect(movedBundle(folder)).rejects.toThrow("holds over 100 MiB of files, such as dump.bin");
+});
+
 test.each([
   ["outside its folder", (outside) => `fs.readFileSync(${JSON.stringify(outside)})`, /reads \S+outside.txt, which/],
   ["from the working directory", () => 'fs.readFileSync("package.json")', /reads package.json, which/],
-  ["by opening it", () => 'fs.openSync(new URL("data/a.txt", import.meta.url))', /reads \S+\/data\/a.txt, which/],
-  ["by listing its folder", () => 'fs.readdirSync(import.meta.dirname + "/data")', /reads \S+\/data, which/],
+  ["though it is hidden", () => 'fs.readFileSync(new URL(".env", import.meta.url))', /reads \S+\/\.env, which/],
 ])("a file that the function reads %s fails the build, and nothing is written", async (_, call, message) => {
   const [outside, outDir] = [join(tempFolder({ "outside.txt": "" }), "outside.txt"), tempFolder()];
   const index = `${IMPORTS}import fs from "fs"; ${call(outside)}; export default [${CONVERSION}];`;
-  const loaded = await loadFunction(tempFolder(functionFiles({ "index.ts": index, "data/a.txt": "" })));
+  const loaded = await loadFunction(tempFolder(functionFiles({ "index.ts": index, ".env": "" })));
   await expect(bundleFunction(loaded, { runtime: "lambda", outDir })).rejects.toThrow(message);
   expect(readdirSync(outDir)).toEqual([]);
 });
@@ -91,7 +99,7 @@ test("a rule whose path differs between the build and the run is checked: on Lam
   expect([server.status, server.stderr.includes('Did you mean "spec.old"')]).toEqual([1, true]);
 });
 
-test("the release is the same for every runtime, option and place, and changes with custom code or a data file", async () => {
+test("the release is the same for every runtime and place, and changes with custom code or a data file", async () => {
   const files = (text, data) =>
     functionFiles({
       "data.txt": data,
@@ -102,9 +110,9 @@ test("the release is the same for every runtime, option and place, and changes w
     });
   const idOf = async (...args) => releaseOf(await loadFunction(tempFolder(files(...args))));
   const release = await idOf("a", "x");
-  const options = { secretPath: "s3cret" };
   const [folder, outDir] = [tempFolder(files("a", "x")), tempFolder()];
-  expect(bundleFunctionSync(folder, { runtime: "node", outDir, options }).release).toBe(release);
+  await bundleFunction(await loadFunction(folder), { runtime: "node", outDir });
+  expect(read(outDir, "index.mjs")).toContain(release);
   const { handler } = await import(join((await movedBundle(folder)).dir, "index.mjs"));
   const info = await handler({ rawPath: "/info", requestContext: { http: { method: "GET" } } });
   expect(JSON.parse(info.body).release).toBe(release);
@@ -120,16 +128,10 @@ test("the source map leads a stack to the author's line", async () => {
   expect(stderr).toMatch(/at .*\/index.ts:4:9/);
 });
 
-test("options are built in", async () => {
-  const [outDir, secretPath] = [tempFolder(), "a-secret-that-is-long-enough"];
-  bundleFunctionSync(tempFolder(functionFiles()), { runtime: "lambda", outDir, options: { secretPath } });
-  expect((await invoke(outDir, [widget("v1")], "v2", `/${secretPath}/convert`)).result.status).toBe("Success");
-});
-
-test("the synchronous form refuses a stale module with the same message, and writes nothing", () => {
+test("the build of a synth refuses a stale module with the same message, and writes nothing", () => {
   const folder = tempFolder(functionFiles({ "crds/widgets.json": JSON.stringify(crdOf(["v1", "v2"])) }));
   const outDir = tempFolder();
-  expect(() => bundleFunctionSync(folder, { runtime: "node", outDir })).toThrow(/^\S+widget.gen.ts is stale/);
+  expect(() => buildAsset({ path: folder, outDir })).toThrow(/^\S+widget.gen.ts is stale/);
   expect(readdirSync(outDir)).toEqual([]);
 });
 

@@ -3,8 +3,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../../files/read.ts";
 import { writeAtomically } from "../../files/write.ts";
-import { type Bundle, bundleFunction } from "../bundle.ts";
-import { importWarnings } from "../hook-imports.ts";
+import { bundleFunction, type WrittenBundle } from "../bundle.ts";
 import type { LoadedFunction } from "../load.ts";
 import { deployedName } from "../names.ts";
 import { imageWarnings } from "./dockerfile.ts";
@@ -24,7 +23,7 @@ export async function bundleContainer(
   loaded: LoadedFunction,
   place: Pick<BuiltBundle, "functionPath" | "outDir">,
   wrap: (bundle: BuiltBundle) => Wrapping,
-): Promise<Bundle & Omit<Wrapping, "files">> {
+): Promise<Pick<WrittenBundle, "files" | "warnings"> & Omit<Wrapping, "files">> {
   const { outDir } = place;
   const known = { ...place, name: deployedName(loaded.name) };
   for (const name of wrap({ ...known, files: [], executables: [], programs: [], digest: "" }).files.keys()) {
@@ -40,6 +39,6 @@ export async function bundleContainer(
   return {
     ...wrapping,
     files: [...files, ...wrapping.files.keys()],
-    warnings: [...warnings, ...imageWarnings(programs), ...importWarnings(loaded.hookCalls, "container")],
+    warnings: [...warnings, ...imageWarnings(programs)],
   };
 }

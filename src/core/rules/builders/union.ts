@@ -37,7 +37,7 @@ export function union<
   discriminator: FieldIn<PlaceOf<S, V, P>, D>,
   members: MembersIn<PlaceOf<S, V, P>, TypeAt<NonNullable<PlaceOf<S, V, P>>, D>, Members>,
 ): Rule<S> {
-  const table = members as Readonly<Record<string, string>>;
+  const table = members as unknown as Readonly<Record<string, string>>;
   return defineRule("union", { version, path, discriminator, members }, (site) => {
     const object = site.at(version, path);
     demand(

@@ -1,8 +1,36 @@
+import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import type { Plugin } from "esbuild";
 import type { Crd } from "../core/crd/crd.ts";
-import type { HookCalls } from "../hooks/calls.ts";
+import { HookCalls } from "../hooks/calls.ts";
 import { noRoutes } from "../hooks/discover.ts";
-import type { CrdFiles } from "./manifests.ts";
+import type { CrdFiles } from "./crd-files.ts";
+
+/** Answers the calls of `hooks` that a function makes while it loads, so that a bundle can take those hooks along. */
+export class HookHost extends HookCalls {
+  /** The compiled function shares no module with us, so it finds this host under a global name. */
+  readonly #key: string = `crdshift-host-${randomUUID()}`;
+
+  /** Stands in for `crdshift/hooks`, once for each folder that imports it, since a relative path starts there. */
+  readonly plugin: Plugin = {
+    name: "crdshift-hooks",
+    setup: (esbuild) => {
+      esbuild.onResolve({ filter: /^crdshift\/hooks$/ }, ({ resolveDir }) => ({
+        path: resolveDir,
+        namespace: "hooks",
+      }));
+      esbuild.onLoad({ filter: /^/, namespace: "hooks" }, ({ path }) => ({
+        contents: `const host = globalThis["${this.#key}"];
+          export const hooks = host.links.bind(host, ${JSON.stringify(path)});`,
+      }));
+    },
+  };
+
+  async serving<T>(load: () => Promise<T>): Promise<T> {
+    Reflect.set(globalThis, this.#key, this);
+    return load().finally(() => Reflect.deleteProperty(globalThis, this.#key));
+  }
+}
 
 /** The index module of a function that is only `crds/` and `hooks/`: one conversion for each CRD that a hook names. */
 export function implicitIndex(folder: string, crds: CrdFiles, hooks: HookCalls): string {
