@@ -86,7 +86,9 @@ export async function runCheck(target: Target, options: RunOptions = {}): Promis
  * const { warnings } = await check("functions/users", { runs: 100 });
  * assert.deepEqual(warnings.filter(({ code }) => code === "hidden-secret"), []);
  */
-export const check: (target: Target, options?: CheckOptions) => Promise<Report> = runCheck;
+export function check(target: Target, options?: CheckOptions): Promise<Report> {
+  return runCheck(target, options);
+}
 
 /**
  * `check` for any test runner: it rejects with the printed report if the check fails.

@@ -18,6 +18,7 @@ import {
 } from "crdshift";
 import { describe, expect, test } from "vitest";
 import { liveSchemas } from "../../../src/cluster/api/schemas.ts";
+import { Remains } from "../../../src/cluster/inspect/remains.ts";
 import { moveManagers } from "../../../src/cluster/migrate/ownership.ts";
 
 const text = { type: "string" };
@@ -209,7 +210,7 @@ test("retiring a version in the middle of a chain keeps what an older served ver
   const middle = converter.convert(thing("v1", { first: "1", both: "2" }), "v2");
   const stored = converter.convert({ ...middle, spec: { ...middle.spec, second: "3" } }, "v3");
   const removed = async () => {
-    const names = await removable({ crd, conversion: converter }, stored, "v2");
+    const names = await new Remains(crd, converter, "v2").removable(stored);
     return readPreserved(stored)
       .flatMap(({ annotation, paths }) => (names.includes(annotation) ? paths : []))
       .sort();
