@@ -24,6 +24,7 @@ export { mapToList, singleton } from "./core/rules/codecs/collections.ts";
 export type { Codec } from "./core/rules/codecs/definition.ts";
 export { durationToSeconds } from "./core/rules/codecs/duration.ts";
 export { enumMap } from "./core/rules/codecs/enum-map.ts";
+export { negate } from "./core/rules/codecs/negate.ts";
 export { quantity } from "./core/rules/codecs/quantity.ts";
 export { scale } from "./core/rules/codecs/scale.ts";
 export { split } from "./core/rules/codecs/split.ts";

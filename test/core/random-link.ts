@@ -13,6 +13,7 @@ import {
   listKey,
   mapToList,
   move,
+  negate,
   normalize,
   quantity,
   scale,
@@ -27,7 +28,7 @@ import { anything, boolean, integer, list, listMap, map, object, string, widgetC
 const number = { type: "number" };
 const intOrString = { "x-kubernetes-int-or-string": true };
 
-const negate = (read, written) => (source, draft) => {
+const opposite = (read, written) => (source, draft) => {
   if (typeof source[read] === "boolean") draft[written] = !source[read];
 };
 
@@ -70,6 +71,7 @@ export function randomLink(seed: number) {
         () => Object.assign(b, { [name]: leaf() }),
         () => both(leaf(), leaf()),
         () => both(string, string),
+        () => both(boolean, boolean, negate()),
         () => both(string, integer, durationToSeconds()),
         () => both(list(string), string, invert(split(" "))),
         () =>
@@ -91,7 +93,11 @@ export function randomLink(seed: number) {
         () => {
           both(string, string);
           a[`old${name}`] = string;
-          rules.push(fold(`${left}.old${name}`, to, { prefer: pick(["old", "new"]) }));
+          const options = { prefer: pick(["old", "new"]), when: pick([undefined, (text) => text >= "b"]) };
+          const tagged = pick([[], [b], [a, b]]);
+          for (const side of tagged) side[`tag${name}`] = string;
+          const set = tagged.length > 0 ? { [`${right}.tag${name}`]: "folded" } : undefined;
+          rules.push(fold(`${left}.old${name}`, to, { ...options, set }));
         },
         () => {
           both(string, string);
@@ -203,7 +209,7 @@ export function randomLink(seed: number) {
           const [one, other] = inner("[]", "[]");
           both(list(object({ ...one, on: boolean })), list(object({ ...other, off: boolean })));
           rules.push(
-            under([[`${from}[]`, `${to}[]`]], [custom({ up: negate("on", "off"), down: negate("off", "on") })]),
+            under([[`${from}[]`, `${to}[]`]], [custom({ up: opposite("on", "off"), down: opposite("off", "on") })]),
           );
         },
       ];

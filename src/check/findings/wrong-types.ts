@@ -15,7 +15,8 @@ function hasItsType(schema: Schema | undefined, value: unknown): boolean {
 }
 
 /** What a call of an author's function has made, and where in its target version that goes. */
-function outputOf({ effect, args, to }: AuthorCall, result: unknown): [unknown, Path] | undefined {
+function outputOf({ effect, args, to, isTest }: AuthorCall, result: unknown): [unknown, Path] | undefined {
+  if (isTest) return undefined;
   if (effect.effect === "code") return [args[1], effect.to.path];
   if (effect.effect === "supply") return [result, effect.path];
   // A lookup such as `TABLE[text]` finds an inherited member for "constructor", which is left out like any other miss.

@@ -52,6 +52,8 @@ export interface AuthorFunction {
   readonly name: string;
   readonly from: string;
   readonly to: string;
+  /** Whether it only says yes or no, so that its result goes nowhere. */
+  readonly isTest?: boolean;
 }
 
 export interface AuthorCall extends AuthorFunction {
@@ -92,11 +94,13 @@ function wrapFunctions(effect: Effect, { name, link }: CompiledRule, wrap: Wrap)
       return effect.when ? { ...effect, when: wrap(effect.when, about) } : effect;
     }
     case "pair": {
-      const { codec, from, to } = effect;
-      if (codec?.structure.kind !== "code") return effect;
+      const { codec, from, to, when } = effect;
+      const about = { name: `the test that folds ${formatPath(from.path)}`, ...leaving(from.version), isTest: true };
+      const tested = when ? { ...effect, when: wrap(when, about) } : effect;
+      if (codec?.structure.kind !== "code") return tested;
       const up = wrap(codec.up, { name: `the codec of ${formatPath(from.path)}`, ...leaving(from.version) });
       const down = wrap(codec.down, { name: `the codec of ${formatPath(to.path)}`, ...leaving(to.version) });
-      return { ...effect, codec: { ...codec, up, down } };
+      return { ...tested, codec: { ...codec, up, down } };
     }
     case "hint":
       return effect;

@@ -1,5 +1,5 @@
 import { ConversionError } from "../errors.ts";
-import { getOwn, isObject, type Json, type JsonObject } from "../json/value.ts";
+import { clone, getOwn, isObject, type Json, type JsonObject } from "../json/value.ts";
 
 /** An exception of an author's function, on its way to where the whole object is known. */
 class AuthorException {
@@ -20,6 +20,11 @@ export function runAuthorCode<T>(what: string, path: string | undefined, run: ()
   } catch (thrown) {
     throw new AuthorException(thrown, what, path);
   }
+}
+
+/** Asks an author's test about a value. Server-side apply leaves null where it has emptied one, which no test expects. */
+export function passesTest(what: string, path: string, test: (value: Json) => unknown, value: Json): boolean {
+  return value !== null && runAuthorCode(what, path, () => Boolean(test(clone(value))));
 }
 
 function collectValues(value: Json | undefined, found: Set<string>): void {

@@ -6,7 +6,7 @@ import { clone, getOwn, isObject, isZero, type Json, type JsonObject, withField 
 import { lazy } from "../lazy.ts";
 import type { RemoveEffect, SupplyEffect } from "../rules/effects.ts";
 import { compileExcess, withQuickCodecs } from "./allowance.ts";
-import { reportingAuthorCode, runAuthorCode } from "./author-code.ts";
+import { passesTest, reportingAuthorCode, runAuthorCode } from "./author-code.ts";
 import { copiedFieldsOf, withCopiedFields } from "./copied-fields.ts";
 import type { Mapper } from "./copier.ts";
 import { applyCustoms, workingCopy } from "./custom.ts";
@@ -16,10 +16,8 @@ import type { SuppliedUnion, Table } from "./table.ts";
 
 function applyHide(object: JsonObject, { path, when }: RemoveEffect): JsonObject {
   if (when === undefined) return removeAt(object, [path]);
-  // Server-side apply leaves null where it has emptied a value, which no author's test expects.
-  return runAuthorCode("hide", formatPath(path), () =>
-    removeWhere(object, path, (value) => value !== null && Boolean(when(clone(value)))),
-  );
+  const place = formatPath(path);
+  return removeWhere(object, path, (value) => passesTest("hide", place, when, value));
 }
 
 /** With `unfilled`, an empty member supplies nothing where a Go client may have written it unasked. */

@@ -12,12 +12,12 @@ import {
   startsWith,
 } from "../json/path.ts";
 import { getAt, removeAt } from "../json/tree.ts";
-import { getOwn, isEmptyObject, isObject, type Json, mapFields, mapItems } from "../json/value.ts";
+import { clone, getOwn, isEmptyObject, isObject, type Json, mapFields, mapItems } from "../json/value.ts";
 import { listOfMap, mapOfList } from "../rules/codecs/collections.ts";
 import type { CodecDefinition } from "../rules/codecs/definition.ts";
 import { structureOf } from "../rules/codecs/definition.ts";
-import { isTwoWay } from "../rules/effects.ts";
-import { runAuthorCode } from "./author-code.ts";
+import { type Companion, companionPath, isTwoWay } from "../rules/effects.ts";
+import { passesTest, runAuthorCode } from "./author-code.ts";
 import { copier, keepingEmpty, type Mapper, unlessEmptied } from "./copier.ts";
 import { FIRST, movesAmong, type Pair, wholeCodec, withoutFirst, withoutTakenItems } from "./pairs.ts";
 
@@ -124,6 +124,11 @@ function valueMapper(pair: Pair, scope: Scope, local: readonly Pair[]): Mapper {
 
 function pairMapper(pair: Pair, scope: Scope, local: readonly Pair[]): Mapper {
   const mapper = valueMapper(pair, scope, local);
+  const { when } = pair;
+  if (when) {
+    const path = formatPath(asPattern([...scope.at, ...pair.from]));
+    return (value) => (passesTest("fold", path, when, value) ? mapper(value) : undefined);
+  }
   const structure = structureOf(pair.codec);
   if (pair.sharesObject && structure.kind === "fieldsToText") {
     // The object may be there only for its other fields.
@@ -147,6 +152,7 @@ interface Assignment {
   readonly to: Path;
   readonly ifAbsent: boolean;
   readonly map: Mapper;
+  readonly companions?: readonly Companion[];
 }
 
 /** Server-side apply leaves null where it has emptied a singleton. The API server prunes that as a field, but refuses `[null]`. */
@@ -172,6 +178,7 @@ export function scopeMapper(scope: Scope): Mapper {
       to: pair.to,
       ifAbsent: pair.ifAbsent === true,
       map: pairMapper(pair, scope, local),
+      companions: pair.companions,
     }));
   assignments.push(...emptiedSingletons(scope, local));
   if (scope.apiVersion)
@@ -182,9 +189,12 @@ export function scopeMapper(scope: Scope): Mapper {
     for (let index = 0; index < sources.length; index++) {
       const found = sources[index];
       if (found === undefined) continue;
-      const { to, ifAbsent, map } = assignments[index] as Assignment;
+      const { to, ifAbsent, map, companions } = assignments[index] as Assignment;
       const value = ifAbsent && getAt(target.root, to) !== undefined ? undefined : map(found);
-      if (value !== undefined) target.put(to, value);
+      if (value === undefined) continue;
+      target.put(to, value);
+      if (companions && value !== null)
+        for (const one of companions) target.put(companionPath(to, one), clone(one.value));
     }
     return target.root;
   };

@@ -11,6 +11,13 @@ export interface Place {
   readonly path: Path;
 }
 
+/** A constant that is written with a value. Its path starts some levels above the value's own place. */
+export interface Companion {
+  readonly levelsUp: number;
+  readonly path: Path;
+  readonly value: Json;
+}
+
 /** How a value gets from one place to another. Unless one of the first two flags is set, it also goes the way back. */
 export interface Pairing {
   /** The source also goes where it would without this pair. */
@@ -20,6 +27,9 @@ export interface Pairing {
   /** It writes only where nothing else has. */
   readonly ifAbsent?: boolean;
   readonly codec?: CodecDefinition;
+  /** The test that a value must pass to be written. */
+  readonly when?: (value: Any) => unknown;
+  readonly companions?: readonly Companion[];
 }
 
 /** A place of the link's first version feeds one of its second. */
@@ -83,6 +93,11 @@ export function effectsIn<Sort extends Effect["effect"]>(
 
 export function placesOf(effect: Effect): Place[] {
   return "from" in effect ? [effect.from, effect.to] : [effect];
+}
+
+/** Where a companion goes, given the place of its value. */
+export function companionPath(target: Path, { levelsUp, path }: Companion): Path {
+  return [...target.slice(0, target.length - levelsUp), ...path];
 }
 
 export function isTwoWay({ keepsSource, sharesTarget }: Pairing): boolean {

@@ -1,4 +1,16 @@
-import { apiGroup, coerce, durationToSeconds, enumMap, invert, move, quantity, scale, split, yamlText } from "crdshift";
+import {
+  apiGroup,
+  coerce,
+  durationToSeconds,
+  enumMap,
+  invert,
+  move,
+  negate,
+  quantity,
+  scale,
+  split,
+  yamlText,
+} from "crdshift";
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
 import * as mini from "zod/mini";
@@ -19,6 +31,13 @@ test("durations are read and written as Go does", () => {
   expect([0, 59, 60, 3600, 3661, -90].map(down)).toEqual(["0s", "59s", "1m0s", "1h0m0s", "1h1m1s", "-1m30s"]);
   expect(down(2n ** 62n)).toBeUndefined();
   expect(sides(string, { ...integer, format: "int32" }, durationToSeconds()).up("1000000h")).toBe(2 ** 31 - 1);
+});
+
+test("negate gives the opposite, and nothing for an absent field", () => {
+  const { up, down } = sides(boolean, boolean, negate());
+  expect([up(true), up(false), down(true), down(false)]).toEqual([false, true, false, true]);
+  expect(quietly(pair({ x: boolean }, { y: boolean }, [move("spec.x", "spec.y", negate())]).up({}))).toEqual({});
+  expect(() => sides(string, boolean, negate())).toThrow("negate() maps boolean to boolean");
 });
 
 test("an enum value that the table lacks passes only if the target allows it", () => {

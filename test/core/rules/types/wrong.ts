@@ -60,6 +60,12 @@ conversion(shop, [
     move("spec.enabled", "spec.timeoutSeconds", durationToSeconds()),
     // refused: The right path holds a string, and this codec gives a number
     fold("spec.timeout", "spec.mode", { prefer: "new", codec: normalize(durationToSeconds()) }),
+    // refused: The right version has no spec.mod
+    fold("spec.tags", "spec.tags", { prefer: "new", set: { "spec.mod": "Fast" } }),
+    // refused: "Fast" | "Slow"
+    fold("spec.tags", "spec.tags", { prefer: "new", set: { "spec.mode": "Turbo" } }),
+    // refused: 'uri' does not exist
+    fold("spec.source.git", "spec.source.git", { prefer: "new", when: (git) => git.uri }),
     // refused: wrap it in invert(...)
     move("spec.timeout", "spec.tags", singleton()),
     // refused: wrap it in invert(...)
