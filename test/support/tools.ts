@@ -18,21 +18,26 @@ async function install(prefix: string, specs: string[]) {
 }
 
 /**
- * The bin folder of these conda-forge packages, installed on first use. An install is published by a symbolic link
- * once it is whole, so neither a killed nor a concurrent one leaves anything half done in use.
+ * The folder that `fill` makes, on first use. It is published by a symbolic link once it is whole, so neither a killed
+ * nor a concurrent install leaves anything half done in use. Another `recipe` gets another folder.
  */
-export async function condaBin(name: string, specs: string[]): Promise<string> {
-  const link = join(TOOLS, `${name}-${createHash("sha256").update(specs.join(" ")).digest("hex").slice(0, 8)}`);
+export async function installed(name: string, recipe: string[], fill: (folder: string) => Promise<void>) {
+  const link = join(TOOLS, `${name}-${createHash("sha256").update(recipe.join(" ")).digest("hex").slice(0, 8)}`);
   if (!existsSync(link)) {
     mkdirSync(TOOLS, { recursive: true });
     const attempt = mkdtempSync(`${link}.`);
     try {
-      await install(join(attempt, "env"), specs);
+      await fill(join(attempt, "env"));
       symlinkSync(join(attempt, "env"), link);
     } catch (error) {
       rmSync(attempt, { recursive: true, force: true });
       if (!existsSync(link)) throw error;
     }
   }
-  return join(link, "bin");
+  return link;
+}
+
+/** The bin folder of these conda-forge packages. */
+export async function condaBin(name: string, specs: string[]): Promise<string> {
+  return join(await installed(name, specs, (prefix) => install(prefix, specs)), "bin");
 }
