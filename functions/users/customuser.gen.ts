@@ -55,4 +55,5 @@ export const customUser: Crd<CustomUserVersions> = {
   digest: "62fyhe64dcd7bxp3",
   versions: { v1: 7, v2: 9, v3: 11 },
   schemas: '[{"nullable":true,"type":"any"},{"type":"string"},{"type":"object","values":1},{"format":"label","type":"string"},{"type":"object","values":3},{"properties":[["annotations",2],["labels",4]],"type":"object","values":0},{"properties":[["password",1],["username",1]],"type":"object"},{"properties":[["apiVersion",1],["kind",1],["metadata",5],["spec",6]],"type":"object"},{"properties":[["pass",1],["user",1]],"type":"object"},{"properties":[["apiVersion",1],["kind",1],["metadata",5],["spec",8]],"type":"object"},{"properties":[["user",1]],"type":"object"},{"properties":[["apiVersion",1],["kind",1],["metadata",5],["spec",10]],"type":"object"}]',
+  constraints: '{"rows":[],"versions":{"v1":{"statusSubresource":false},"v2":{"statusSubresource":false},"v3":{"statusSubresource":false}}}',
 };

@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import type { Conversion } from "../core/convert/types.ts";
+import { constraintsDiffer } from "../core/crd/constraints.ts";
 import { compactCrd, withClaims } from "../core/crd/crd.ts";
 import type { CrdManifest } from "../core/crd/manifest.ts";
 import { hasTag } from "../core/errors.ts";
@@ -40,7 +41,7 @@ function manifestFor(conversion: Conversion, given: object | undefined): CrdMani
   const source = compactCrd(manifestOf(given ?? conversion));
   const { name, digest, manifest } = withClaims([source]).find(({ kind }) => kind === conversion.kind) ?? source;
   if (name !== conversion.crd.name) throw new Error(`The manifest is that of ${name}, not of ${conversion.crd.name}.`);
-  if (digest === conversion.crd.digest) return manifest;
+  if (digest === conversion.crd.digest && !constraintsDiffer(conversion.crd, manifest)) return manifest;
   throw new Error(`The generated module of ${name} is stale: the CRD's schemas differ. Run "crdshift generate" again.`);
 }
 

@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { type BuildFailure, type BuildOptions, build, type Message, type Plugin } from "esbuild";
 import { type FunctionPlace, shown } from "./locate.ts";
 import { moduleLocations } from "./module-location.ts";
@@ -56,6 +56,16 @@ function resolvePackages(source: FunctionSource): Plugin {
   };
 }
 
+/** esbuild runs a module that is required, unlike one that is imported, only when that line is reached. */
+const lazyLibraries: Plugin = {
+  name: "crdshift-lazy-libraries",
+  setup: (esbuild) =>
+    esbuild.onLoad({ filter: /[\\/]core[\\/]crd[\\/]validation[\\/]libraries\.[jt]s$/ }, ({ path }) => ({
+      contents: 'export const cel = () => require("@marcbachmann/cel-js"), re2 = () => require("re2js");',
+      resolveDir: dirname(path),
+    })),
+};
+
 function remedy(text: string, folder: string): string {
   if (/^Could not resolve ".*\.gen(\.[jt]s)?"$/.test(text)) {
     return ` Write it with "crdshift generate ${shown(resolve(folder, "crds"))} --out ${shown(folder)}".`;
@@ -83,7 +93,7 @@ export async function compile(source: FunctionSource, entry: string, options: Bu
     sourcesContent: false,
     logLevel: "silent",
     ...options,
-    plugins: [...(options.plugins ?? []), resolvePackages(source)],
+    plugins: [...(options.plugins ?? []), resolvePackages(source), lazyLibraries],
     metafile: true,
     write: false,
   }).catch((failure: BuildFailure) => {

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { constraintsDiffer } from "../core/crd/constraints.ts";
 import { type Crd, compactCrd, readManifest, type WholeCrd, withClaims } from "../core/crd/crd.ts";
 import { type CrdManifest, crdName } from "../core/crd/manifest.ts";
 import { defining } from "../core/errors.ts";
@@ -21,7 +22,8 @@ function pluralOf(name: string): string {
   return name.split(".")[0] as string;
 }
 
-function sameSchemas(a: Crd | undefined, b: Crd | undefined): boolean {
+function sameSchemas(a: WholeCrd | undefined, b: Crd | undefined): boolean {
+  if (a && b && constraintsDiffer(b, a.manifest)) return false;
   return a?.digest === b?.digest && a?.schemas === b?.schemas && a?.crossplane === b?.crossplane;
 }
 
@@ -109,6 +111,17 @@ export class CrdFiles {
     const [from, to] = [resolve(found.file), module ? dirname(module) : this.#folder].map(shown);
     return new Error(`${what} is stale: the schemas in ${from} differ. Run "crdshift generate ${from} --out ${to}".`);
   }
+}
+
+/** A module that an earlier release generated still converts, but admission can check less. */
+export function olderModuleWarnings(crds: readonly Crd[], folder: string): string[] {
+  const older = crds.filter((crd) => !crd.manifest && !crd.constraints && crd.crossplane !== "Claim");
+  if (older.length === 0) return [];
+  const more = older.length > 1 ? ` and ${older.length - 1} more` : "";
+  return [
+    `The generated module of ${older[0]?.name}${more} has no validation in it, so a new object can bring hidden values ` +
+      `that their version would refuse. Run "crdshift generate ${shown(join(folder, "crds"))} --out ${shown(folder)}".`,
+  ];
 }
 
 function generatedModules(inputs: readonly string[]): { file: string; name: string; digest: string }[] {

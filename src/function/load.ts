@@ -6,7 +6,7 @@ import type { CrdManifest } from "../core/crd/manifest.ts";
 import { isDefinitionError } from "../core/errors.ts";
 import type { HookCall } from "../hooks/calls.ts";
 import { compile, FUNCTION_MODULE, type FunctionSource, requireBanner } from "./compile.ts";
-import { CrdFiles } from "./crd-files.ts";
+import { CrdFiles, olderModuleWarnings } from "./crd-files.ts";
 import { evaluate } from "./evaluate.ts";
 import { locateFunction } from "./locate.ts";
 import { moduleLocations } from "./module-location.ts";
@@ -70,6 +70,10 @@ export async function loadFunction(path: string, options: LoadOptions = {}): Pro
     );
     manifests();
   }
-  const warnings = [...compiled.warnings, ...host.warnings];
+  const older = olderModuleWarnings(
+    conversions.map(({ crd }) => crd),
+    place.folder,
+  );
+  const warnings = [...compiled.warnings, ...host.warnings, ...older];
   return { ...source, conversions, warnings, hookCalls: host.calls, manifests, manifestOf };
 }

@@ -89,6 +89,17 @@ describe("the full CRDs", () => {
     await expect(load({ ...NEWER, ...rule })).rejects.toThrow(/spec.added.*\n.*widget.gen.ts is stale/);
   });
 
+  test("make the module stale by their validation too, unless it is older than constraints, which gets a warning", async () => {
+    const stricter = structuredClone(CRD);
+    stricter.spec.versions[1].schema.openAPIV3Schema.required = ["spec"];
+    const files = { "crds/widgets.json": JSON.stringify(stricter) };
+    expect((await load(files)).manifests).toThrow(/widget.gen.ts is stale/);
+    const module = functionFiles()["widget.gen.ts"].replace(/^ +constraints: .*\n/m, "");
+    const older = await load({ ...files, "widget.gen.ts": module });
+    expect(older.manifests()).toEqual([stricter]);
+    expect(older.warnings).toEqual([expect.stringMatching(/has no validation.*"crdshift generate \S+crds --out \S+"/)]);
+  });
+
   test("may change in descriptions and storage flags without making the module stale", async () => {
     const changed = structuredClone(CRD);
     for (const version of changed.spec.versions) {

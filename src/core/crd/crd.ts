@@ -29,6 +29,8 @@ export interface Crd<Versions = Untyped> {
   readonly schemas: string;
   /** Absent if there are none. They are no part of `digest`, so that a module written without them stays valid. */
   readonly coercions?: readonly Coercion[];
+  /** Of a generated module: the validation that admission checks hidden values by, as JSON text. Older modules lack it. */
+  readonly constraints?: string;
   /** Of a kind that an XRD defines: which of Crossplane's own fields it has. Every link copies them. */
   readonly crossplane?: CrossplaneRole;
   /** Of an XRD's composite: its claim, if it has one. */

@@ -1,4 +1,5 @@
-import { type Crd, compactCrd, withClaims } from "../../core/crd/crd.ts";
+import { packConstraints } from "../../core/crd/constraints.ts";
+import { compactCrd, type WholeCrd, withClaims } from "../../core/crd/crd.ts";
 import { DefinitionError } from "../../core/errors.ts";
 import { isReserved, lowerCamel, propertyKey, stringLiteral, upperCamel } from "./names.ts";
 import { TypeWriter } from "./types.ts";
@@ -11,7 +12,7 @@ export interface GeneratedModule {
   readonly source: string;
 }
 
-function crdLiteral(crd: Crd, margin: string = ""): string {
+function crdLiteral(crd: WholeCrd, margin: string = ""): string {
   const versions = Object.entries(crd.versions).map(([name, row]) => `${propertyKey(name)}: ${row}`);
   const members = [
     'crdshift: "crd"',
@@ -19,6 +20,7 @@ function crdLiteral(crd: Crd, margin: string = ""): string {
     ...(["name", "group", "kind", "digest"] as const).map((key) => `${key}: ${stringLiteral(crd[key])}`),
     `versions: { ${versions.join(", ")} }`,
     `schemas: ${stringLiteral(crd.schemas)}`,
+    `constraints: ${stringLiteral(packConstraints(crd.manifest))}`,
     ...(crd.coercions ? [`coercions: JSON.parse(${stringLiteral(JSON.stringify(crd.coercions))})`] : []),
     ...(crd.crossplane ? [`crossplane: ${stringLiteral(crd.crossplane)}`] : []),
     ...(crd.claim ? [`claim: ${crdLiteral(crd.claim, "  ")}`] : []),

@@ -50,6 +50,6 @@ test.for(["self == oldSelf", "isQuantity(self)"])("the rule %s is reported as no
   expect(heard).toEqual([[rule, false]]);
 });
 
-test("branches that differ only in their format refuse nothing", () => {
+test("branches that differ only in their format are told apart", () => {
   expect(found({ ...string, oneOf: [{ format: "ipv4" }, { format: "ipv6" }] }, "::1")).toEqual([]);
 });

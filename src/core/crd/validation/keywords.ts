@@ -1,7 +1,7 @@
 import { canonicalJson } from "../../json/text.ts";
 import { equal, getOwn, isObject, type Json, type JsonObject } from "../../json/value.ts";
 import type { Shape } from "../openapi.ts";
-import { matchesPattern } from "./strings.ts";
+import { hasFormat, isRoughFormat, matchesPattern } from "./strings.ts";
 
 type Numeric = number | bigint;
 
@@ -32,7 +32,8 @@ function brokenLimit(node: JsonObject, value: Json): string | undefined {
   if (typeof value === "string") {
     const length = brokenSize(node, "Length", [...value].length);
     if (length) return length;
-    return typeof node.pattern === "string" && !matchesPattern(node.pattern, value) ? "pattern" : undefined;
+    if (typeof node.pattern === "string" && !matchesPattern(node.pattern, value)) return "pattern";
+    return hasFormat(node.format, value) ? undefined : "format";
   }
   if (typeof value === "number" || typeof value === "bigint") return brokenBound(node, value);
   if (Array.isArray(value)) return brokenSize(node, "Items", value.length);
@@ -51,10 +52,10 @@ function satisfies(branch: Json | undefined, value: Json): boolean {
   return Object.entries(value).every(([key, field]) => satisfies(getOwn(branch.properties, key), field));
 }
 
-/** A branch with a format, which is not checked, may seem to hold, and so must not cause a refusal by holding. */
+/** A branch with a format that is only roughly checked may seem to hold, and so must not cause a refusal by holding. */
 function isJudgedExactly(branch: Json): boolean {
   if (typeof branch !== "object" || branch === null) return true;
-  return getOwn(branch, "format") === undefined && Object.values(branch).every(isJudgedExactly);
+  return !isRoughFormat(getOwn(branch, "format")) && Object.values(branch).every(isJudgedExactly);
 }
 
 function brokenLogic({ allOf, anyOf, oneOf, not }: JsonObject, value: Json): string | undefined {

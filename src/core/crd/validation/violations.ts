@@ -4,7 +4,7 @@ import { isObject, type Json, mapFields } from "../../json/value.ts";
 import { withDefaults } from "../defaults.ts";
 import { ANY_SHAPE, childShape, EMBEDDED, type Shape } from "../openapi.ts";
 import { acceptsType } from "../schema.ts";
-import { ruleHolds } from "./cel.ts";
+import { judgeRules } from "./cel.ts";
 import { brokenKeyword, hasDuplicates, LOGIC, missingFields } from "./keywords.ts";
 
 /** A place at which the API server would refuse an object. */
@@ -60,11 +60,11 @@ function* walk(shape: Shape, given: Json, path: Path, onRule?: RuleListener): Ge
     if (inner !== ANY_SHAPE && !(yield* walk(inner, child, [...path, step], onRule))) bounded = false;
   }
   if (!onRule || !bounded || value === null) return bounded;
-  for (const entry of (shape.node["x-kubernetes-validations"] ?? []) as { rule: string }[]) {
-    const holds = ruleHolds(entry.rule, shape, value);
-    onRule(entry.rule, holds !== undefined);
-    const reason = `breaks the rule ${JSON.stringify(entry.rule.replace(/\s+/g, " ").trim())}`;
-    if (holds === false) yield { path, keyword: "x-kubernetes-validations", reason };
+  for (const { rule, verdict } of judgeRules(shape, value)) {
+    onRule(rule, verdict !== "unknown");
+    const named = `the rule ${JSON.stringify(rule.replace(/\s+/g, " ").trim())}`;
+    const reason = verdict === "broken" ? `breaks ${named}` : `causes an error in ${named}`;
+    if (verdict === "broken" || verdict === "error") yield { path, keyword: "x-kubernetes-validations", reason };
   }
   return true;
 }
