@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { exposeInternal, routedPairs } from "../core/convert/routes.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import { storageVersion } from "../core/crd/manifest.ts";
-import { readVersions } from "../scaffold/field.ts";
+import { readVersions } from "../scaffold/schemas/field.ts";
 import { type CheckedDirection, directionsBetween } from "./directions.ts";
 import {
   defaultNotes,

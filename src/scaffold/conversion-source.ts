@@ -1,9 +1,9 @@
 import { formatPath } from "../core/json/path.ts";
 import * as crdshift from "../index.ts";
-import type { DraftLink } from "./draft-link.ts";
-import type { Draft } from "./links.ts";
-import { literal, oneLine } from "./literal.ts";
+import { literal, oneLine } from "./code.ts";
+import type { Draft } from "./draft.ts";
 import { groupRecurring, type Prefix, type RuleGroup } from "./recurring.ts";
+import type { DraftLink } from "./schemas/draft-link.ts";
 
 /** A CRD's draft, and how the file with its rules gets at its generated module. */
 export interface Part {
@@ -55,9 +55,9 @@ function groupLines({ prefixes, rules }: RuleGroup): string[] {
   return [...list, ...indented(lines), "]),"];
 }
 
-function linkLines({ from, to, existing, onlyInFrom, onlyInTo }: DraftLink, groups: readonly RuleGroup[]): string[] {
+function linkLines({ from, to, rules, onlyInFrom, onlyInTo }: DraftLink, groups: readonly RuleGroup[]): string[] {
   const body = [
-    ...(existing?.length ? ["// Keep your existing rules here."] : []),
+    ...(rules.length > 0 ? ["// Keep your existing rules here."] : []),
     ...groups.flatMap(groupLines),
     ...onlyIn(from, onlyInFrom),
     ...onlyIn(to, onlyInTo),

@@ -8,9 +8,9 @@ import { type CrdFile, readCrds } from "../files/crds.ts";
 import { readText } from "../files/read.ts";
 import { stringifyYaml } from "../files/write.ts";
 import { conversionSource, indexSource } from "./conversion-source.ts";
+import { type Draft, draftLinks } from "./draft.ts";
 import type { ExistingConversion } from "./existing-function.ts";
 import { generateModule } from "./generate/module.ts";
-import { type Draft, draftLinks } from "./links.ts";
 import { kindTestSource, testSource } from "./test-source.ts";
 
 /** A whole function, not yet written. */

@@ -1,10 +1,11 @@
+import type { Conversion } from "../core/convert/types.ts";
+import type { Crd } from "../core/crd/crd.ts";
+import { isDefinitionError } from "../core/errors.ts";
 import { formatPath, type Path } from "../core/json/path.ts";
-import type { Json } from "../core/json/value.ts";
+import type { Link } from "../core/rules/links.ts";
 import type { Rule } from "../core/rules/rule.ts";
-import { fill, fold, listKey, move } from "../index.ts";
-import type { CodecCall } from "./codec-calls.ts";
-import type { Field } from "./field.ts";
-import { literal } from "./literal.ts";
+import { conversion, link } from "../index.ts";
+import { type Argument, type Builder, call, literal } from "./code.ts";
 
 /** The older version of a link is on its left. */
 export type Side = "left" | "right";
@@ -14,81 +15,55 @@ export type RulePaths = Readonly<Partial<Record<Side, Path>>>;
 
 /** One rule, as a value and as a line of source. */
 export interface Proposal {
+  readonly name: Builder;
   readonly rule: Rule;
   readonly source: string;
+  readonly imports: readonly string[];
   readonly paths: RulePaths;
   /** The source with other paths, as it reads inside `under`. */
   sourceWith(paths: RulePaths): string;
-  readonly imports: readonly string[];
-  /** Whether the schemas imply it. Any other is written as a comment. */
+  /** Whether the rule is in force. Any other is written as a comment, for the author to judge. */
   readonly active: boolean;
   readonly evidence: string;
-  /** The field that it is about. */
-  readonly field: Field;
 }
 
-type Verdict = Pick<Proposal, "active" | "evidence">;
-
-/** A field, with the version that has it. */
-export interface VersionedField {
-  readonly version: string;
-  readonly side: Side;
-  readonly field: Field;
+/** A call of a rule, whose arguments are the version if it names one, then its paths, then the rest. */
+export function propose(
+  name: Builder,
+  { version, ...paths }: RulePaths & { readonly version?: string },
+  rest: readonly (Argument | undefined)[],
+  verdict: Pick<Proposal, "active" | "evidence">,
+): Proposal {
+  const argumentsWith = ({ left, right }: RulePaths): Argument[] =>
+    [version, left && formatPath(left), right && formatPath(right), ...rest].filter((one) => one !== undefined);
+  const { value: rule, source, imports } = call<Rule>(name, ...argumentsWith(paths));
+  const sourceWith = (others: RulePaths): string => `${name}(${argumentsWith(others).map(literal).join(", ")})`;
+  return { name, rule, source, imports, paths, sourceWith, active: verdict.active, evidence: verdict.evidence };
 }
 
-/** The source of a call whose paths stand between two runs of other arguments. */
-function written(
-  name: string,
-  before: readonly string[],
-  paths: RulePaths,
-  after: readonly string[],
-): Pick<Proposal, "source" | "paths" | "sourceWith"> {
-  const sourceWith = ({ left, right }: RulePaths): string => {
-    const quoted = [left, right].flatMap((path) => (path ? literal(formatPath(path)) : []));
-    return `${name}(${[...before, ...quoted, ...after].join(", ")})`;
+/** The path of the field that a proposal is about. */
+export function subjectOf({ paths }: Proposal): Path {
+  return paths.left ?? paths.right ?? [];
+}
+
+/** One link alone with these rules added; undefined if the core refuses them. */
+export function tryRules(crd: Crd, { from, to, rules }: Link, proposals: readonly Proposal[]): Conversion | undefined {
+  const versions = Object.fromEntries(Object.entries(crd.versions).filter(([name]) => name === from || name === to));
+  try {
+    return conversion({ ...crd, versions }, [link(from, to, [...rules, ...proposals.map(({ rule }) => rule)])]);
+  } catch (error) {
+    if (isDefinitionError(error)) return undefined;
+    throw error;
+  }
+}
+
+/** The core has the last word: what it would refuse, alone or beside the earlier rules, is not proposed. */
+export function acceptable(crd: Crd, start: Link, proposals: readonly Proposal[]): Proposal[] {
+  const grow = (kept: Proposal[], more: readonly Proposal[]): Proposal[] => {
+    if (more.length === 0 || tryRules(crd, start, [...kept, ...more])) return [...kept, ...more];
+    const half = more.length >> 1;
+    return half === 0 ? kept : grow(grow(kept, more.slice(0, half)), more.slice(half));
   };
-  return { source: sourceWith(paths), paths, sourceWith };
-}
-
-export function proposeMove(from: Field, to: Field, call: CodecCall | undefined, verdict: Verdict): Proposal {
-  return {
-    rule: move(from.text, to.text, call?.codec),
-    ...written("move", [], { left: from.path, right: to.path }, call ? [call.source] : []),
-    imports: ["move", ...(call?.imports ?? [])],
-    field: from,
-    ...verdict,
-  };
-}
-
-export function proposeFold(from: Field, to: Field, call: CodecCall | undefined, evidence: string): Proposal {
-  const options = `{ prefer: "new"${call ? `, codec: ${call.source}` : ""} }`;
-  return {
-    rule: fold(from.text, to.text, { prefer: "new", codec: call?.codec }),
-    ...written("fold", [], { left: from.path, right: to.path }, [options]),
-    imports: ["fold", ...(call?.imports ?? [])],
-    field: from,
-    active: false,
-    evidence,
-  };
-}
-
-export function proposeListKey({ version, side, field }: VersionedField, keys: string[], verdict: Verdict): Proposal {
-  return {
-    rule: listKey(version, field.text, keys),
-    ...written("listKey", [literal(version)], { [side]: field.path }, [literal(keys)]),
-    imports: ["listKey"],
-    field,
-    ...verdict,
-  };
-}
-
-export function proposeFill({ version, side, field }: VersionedField, value: Json, evidence: string): Proposal {
-  return {
-    rule: fill(version, field.text, value),
-    ...written("fill", [literal(version)], { [side]: field.path }, [literal(value)]),
-    imports: ["fill"],
-    field,
-    active: true,
-    evidence,
-  };
+  const [active, suggested] = [proposals.filter((one) => one.active), proposals.filter((one) => !one.active)];
+  return grow(grow([], active), suggested);
 }

@@ -1,6 +1,6 @@
 import { formatPath, type Path, startsWith } from "../core/json/path.ts";
-import type { Pair } from "./alignment.ts";
 import type { Proposal, Side } from "./proposal.ts";
+import type { Pair } from "./schemas/alignment.ts";
 
 /** Two objects that correspond, such as one use of a type that recurs. */
 export type Prefix = Readonly<Record<Side, Path>>;

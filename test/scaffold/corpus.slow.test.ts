@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { type Draft, define, draftLinks } from "../../src/scaffold/links.ts";
+import { type Draft, draftLinks } from "../../src/scaffold/draft.ts";
+import { tryRules } from "../../src/scaffold/proposal.ts";
 import { CORPUS_DIR, corpusEntries, corpusManifest, hasCorpus } from "../support/corpus.ts";
 
 /** What the tables' last column calls each of our codecs. */
@@ -81,12 +82,11 @@ describe.skipIf(!hasCorpus)("on the corpus (skipped without CORPUS_DIR)", () => 
 
   test("each suggestion is a valid rule when it alone is uncommented", () => {
     for (const { crd, links } of drafts.values()) {
-      for (const chosen of links.flatMap(({ proposals }) => proposals).filter(({ active }) => !active)) {
-        const uncommented = links.map((link) => ({
-          ...link,
-          proposals: link.proposals.filter((one) => one.active || one === chosen),
-        }));
-        expect(() => define(crd, uncommented), chosen.source).not.toThrow();
+      for (const link of links) {
+        for (const chosen of link.proposals.filter(({ active }) => !active)) {
+          const uncommented = link.proposals.filter((one) => one.active || one === chosen);
+          expect(tryRules(crd, link, uncommented), chosen.source).toBeDefined();
+        }
       }
     }
   });

@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { define, draftLinks } from "../../src/scaffold/links.ts";
+import { formatPath } from "../../src/core/json/path.ts";
+import { draftLinks } from "../../src/scaffold/draft.ts";
+import { subjectOf, tryRules } from "../../src/scaffold/proposal.ts";
 import { testSource } from "../../src/scaffold/test-source.ts";
 import { crd, flag, integer, list, map, object, text } from "./schemas.ts";
 
@@ -43,10 +45,9 @@ test("whatever two schemas hold, the active rules, and each suggestion with thos
     expect(testSource([draft])).toContain("a v1 Gadget reaches v2");
     const [link] = draft.links;
     for (const chosen of link.proposals.filter(({ active }) => !active)) {
-      const needed = (one) => `${chosen.evidence};`.includes(`only with the rule for ${one.field.text};`);
-      define(draft.crd, [
-        { ...link, proposals: link.proposals.filter((one) => one.active || one === chosen || needed(one)) },
-      ]);
+      const needed = (one) => `${chosen.evidence};`.includes(`only with the rule for ${formatPath(subjectOf(one))};`);
+      const uncommented = link.proposals.filter((one) => one.active || one === chosen || needed(one));
+      expect(tryRules(draft.crd, link, uncommented)).toBeDefined();
       suggestions++;
     }
   });

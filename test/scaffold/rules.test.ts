@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { draftLinks } from "../../src/scaffold/links.ts";
-import { orderVersions } from "../../src/scaffold/version-order.ts";
+import { draftLinks, orderVersions } from "../../src/scaffold/draft.ts";
 import { crd, flag, integer, list, map, object, text } from "./schemas.ts";
 
 /** The proposals for two specs, the suggested ones marked with a question mark. */

@@ -8,7 +8,7 @@ import { structureOf } from "../../core/rules/codecs/definition.ts";
 import { effectsIn } from "../../core/rules/effects.ts";
 import { Random } from "../../objects/random.ts";
 import { drawValue } from "../../objects/values.ts";
-import { stringLiteral } from "../../scaffold/generate/names.ts";
+import { literal } from "../../scaffold/code.ts";
 import type { FieldMatch, SchemaComparison } from "../compare.ts";
 import { throughCodecs } from "../compare.ts";
 import type { CheckedDirection } from "../directions.ts";
@@ -130,7 +130,7 @@ function hiddenValues({ from, to }: SchemaComparison, { path, shape, target }: F
   const [up, down] = [valuesLeftOut(shape, target.shape), valuesLeftOut(target.shape, shape)];
   const hidden = [up && `${up} are hidden in ${to}`, down && `${down} are hidden in ${from}`].filter(Boolean);
   if (hidden.length === 0 || target.codecs.length > 0) return "";
-  const paths = [path, target.path].map((one) => stringLiteral(formatPath(one)));
+  const paths = [path, target.path].map((one) => literal(formatPath(one)));
   return `, so ${hidden.join(" and ")}\ntry: move(${paths.join(", ")}, coerce())`;
 }
 

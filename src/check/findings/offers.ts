@@ -1,10 +1,10 @@
-import { linkBetween, rulesOf } from "../../core/convert/routes.ts";
+import { linkBetween } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { formatPath, type Path, startsWith } from "../../core/json/path.ts";
-import { draftLink } from "../../scaffold/draft-link.ts";
-import type { Field } from "../../scaffold/field.ts";
-import { proposeFills } from "../../scaffold/fills.ts";
-import type { Proposal } from "../../scaffold/proposal.ts";
+import { type Proposal, subjectOf } from "../../scaffold/proposal.ts";
+import { draftLink } from "../../scaffold/schemas/draft-link.ts";
+import type { Field } from "../../scaffold/schemas/field.ts";
+import { proposeFills } from "../../scaffold/schemas/fills.ts";
 import type { SchemaField } from "../compare.ts";
 import type { CheckedDirection } from "../directions.ts";
 import { type Finding, type FindingCode, finding } from "../report.ts";
@@ -30,11 +30,7 @@ export function withOfferedMoves(
   if (link?.crdshift !== "link") return [...findings];
   const curable = findings.some(({ code }) => CURED_BY_CODEC.includes(code));
   if (!curable && forward.hidden.length + back.hidden.length === 0) return [...findings];
-  const offers = draftLink(conversion.crd, roots, {
-    from,
-    to,
-    existing: rulesOf(conversion, from, to),
-  }).proposals.flatMap((offer) =>
+  const offers = draftLink(conversion, roots, link).proposals.flatMap((offer) =>
     offer.paths.left && offer.paths.right
       ? { ...offer, left: formatPath(offer.paths.left), right: formatPath(offer.paths.right) }
       : [],
@@ -63,12 +59,13 @@ export function withOfferedMoves(
 
 /** The defaults of `version` that would make the API server refuse every write through it. */
 export function unfilledDefaults(conversion: Conversion, root: Field, version: string, storage: string): Finding[] {
-  const toFinding = ({ field, source }: Proposal): Finding => {
+  const toFinding = (fill: Proposal): Finding => {
+    const path = formatPath(subjectOf(fill));
     const message =
-      `${field.text} has a default in ${version} that ${storage} does not store. A write through ${version} adds it, ` +
-      `which a CEL rule forbids, so not even a finalizer can be removed there\ntry: ${source}`;
+      `${path} has a default in ${version} that ${storage} does not store. A write through ${version} adds it, ` +
+      `which a CEL rule forbids, so not even a finalizer can be removed there\ntry: ${fill.source}`;
     const to = conversion.route(version, storage)?.[1];
-    return finding("unfilled-default", { from: version, to, path: field.text, message });
+    return finding("unfilled-default", { from: version, to, path, message });
   };
   return proposeFills(conversion, root, version, storage).map(toFinding);
 }

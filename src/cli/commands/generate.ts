@@ -8,7 +8,7 @@ export default command({
   flags: { out: { value: "DIR", required: true, help: "the folder for the modules, usually the function's own" } },
   example: "crdshift generate functions/users/crds --out functions/users",
   async run(paths, { out }): Promise<number> {
-    const { generateModules } = await import("../../scaffold/generate/modules.ts");
+    const { generateModules } = await import("../../scaffold/generate/module.ts");
     const { writeAtomically } = await import("../../files/write.ts");
     const crds = await openCrds(paths);
     const files = new Map(generateModules(crds).map(({ fileName, source }) => [join(out, fileName), source]));

@@ -1,5 +1,5 @@
 import type { CrdFile } from "../../files/crds.ts";
-import type { Draft } from "../../scaffold/links.ts";
+import type { Draft } from "../../scaffold/draft.ts";
 import type { OnKind, Plan } from "../../scaffold/plan.ts";
 import { command } from "../command.ts";
 import { print, say, write } from "../output.ts";
@@ -11,10 +11,6 @@ function tally(drafts: readonly Draft[]): string {
   const implied = proposals.filter(({ active }) => active).length;
   const kinds = drafts.length === 1 ? drafts[0]?.crd.kind : `${drafts.length} kinds`;
   return `${kinds}: ${implied} implied, ${proposals.length - implied} suggested`;
-}
-
-function isComplete({ links }: Draft): boolean {
-  return links.length > 0 && links.every(({ existing, proposals }) => existing !== undefined && proposals.length === 0);
 }
 
 /** The plan for what a function lacks, or for a new one if the folder holds none that can be read. */
@@ -55,7 +51,8 @@ export default command({
         rules.size > 1 ? `// ${JSON.stringify(path)}\n${source}` : source,
       );
       write(shown.join("\n"));
-      if (drafts.every(isComplete)) say(`Nothing to add: ${out} has every link and rule that scaffold finds.`);
+      if (drafts.every(({ complete }) => complete))
+        say(`Nothing to add: ${out} has every link and rule that scaffold finds.`);
       return 0;
     }
     if (obstacles.length > 0) {

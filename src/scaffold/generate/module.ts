@@ -1,8 +1,9 @@
 import { packConstraints } from "../../core/crd/constraints.ts";
 import { compactCrd, type WholeCrd, withClaims } from "../../core/crd/crd.ts";
-import { DefinitionError } from "../../core/errors.ts";
-import { isReserved, lowerCamel, propertyKey, stringLiteral, upperCamel } from "./names.ts";
-import { TypeWriter } from "./types.ts";
+import { DefinitionError, defining } from "../../core/errors.ts";
+import type { CrdFile } from "../../files/crds.ts";
+import { literal, propertyKey } from "../code.ts";
+import { TypeWriter, upperCamel } from "./types.ts";
 
 export interface GeneratedModule {
   /** `<kind in lower case>.gen.ts` */
@@ -12,17 +13,30 @@ export interface GeneratedModule {
   readonly source: string;
 }
 
+/** A module may not declare a constant of these names. */
+const RESERVED = new Set(
+  `arguments await break case catch class const continue debugger default delete do else enum eval export extends false
+  finally for function if implements import in instanceof interface let new null package private protected public return
+  static super switch this throw true try typeof undefined var void while with yield`.split(/\s+/),
+);
+
+/** A leading acronym is lowered as a whole: BGPPeer gives bgpPeer, IPv6Pool ipv6Pool and ACLs acls. */
+function lowerCamel(text: string): string {
+  const firstWord = /^[A-Z]+(?=v\d|s(?![a-z]))|^[A-Z]+(?=[A-Z][a-z])|^[A-Z]+/;
+  return upperCamel(text).replace(firstWord, (word) => word.toLowerCase());
+}
+
 function crdLiteral(crd: WholeCrd, margin: string = ""): string {
   const versions = Object.entries(crd.versions).map(([name, row]) => `${propertyKey(name)}: ${row}`);
   const members = [
     'crdshift: "crd"',
     `format: ${crd.format}`,
-    ...(["name", "group", "kind", "digest"] as const).map((key) => `${key}: ${stringLiteral(crd[key])}`),
+    ...(["name", "group", "kind", "digest"] as const).map((key) => `${key}: ${literal(crd[key])}`),
     `versions: { ${versions.join(", ")} }`,
-    `schemas: ${stringLiteral(crd.schemas)}`,
-    `constraints: ${stringLiteral(packConstraints(crd.manifest))}`,
-    ...(crd.coercions ? [`coercions: JSON.parse(${stringLiteral(JSON.stringify(crd.coercions))})`] : []),
-    ...(crd.crossplane ? [`crossplane: ${stringLiteral(crd.crossplane)}`] : []),
+    `schemas: ${literal(crd.schemas)}`,
+    `constraints: ${literal(packConstraints(crd.manifest))}`,
+    ...(crd.coercions ? [`coercions: JSON.parse(${literal(JSON.stringify(crd.coercions))})`] : []),
+    ...(crd.crossplane ? [`crossplane: ${literal(crd.crossplane)}`] : []),
     ...(crd.claim ? [`claim: ${crdLiteral(crd.claim, "  ")}`] : []),
   ];
   return `{\n${members.map((member) => `${margin}  ${member},\n`).join("")}${margin}}`;
@@ -45,7 +59,7 @@ export function generateModule(manifest: unknown): GeneratedModule {
     return types.export(`${upperCamel(kind)}Versions`, versions);
   });
   const camel = lowerCamel(crd.kind);
-  const exportName = isReserved(camel) ? `${camel}Crd` : camel;
+  const exportName = RESERVED.has(camel) ? `${camel}Crd` : camel;
   const parts = [
     '// Written by "crdshift generate". Do not edit: change the CRD and run that again.\nimport type { Crd } from "crdshift";',
     ...types.exported,
@@ -54,4 +68,21 @@ export function generateModule(manifest: unknown): GeneratedModule {
     ...(exportName === camel ? [] : [`export { ${exportName} as ${camel} };`]),
   ];
   return { fileName: `${crd.kind.toLowerCase()}.gen.ts`, exportName, source: `${parts.join("\n\n")}\n` };
+}
+
+/** The modules of several CRDs, for one folder. A CRD that is given twice counts once. */
+export function generateModules(crds: readonly Pick<CrdFile, "manifest" | "file">[]): GeneratedModule[] {
+  const modules = new Map<string, { module: GeneratedModule; file: string }>();
+  for (const { manifest, file } of crds) {
+    const module = defining(file, () => generateModule(manifest));
+    const earlier = modules.get(module.fileName);
+    if (earlier && earlier.module.source !== module.source) {
+      throw new Error(
+        `Two different CRDs, in ${earlier.file} and in ${file}, would both be written to ${module.fileName}. ` +
+          "Generate each into a folder of its own; one function may import from both.",
+      );
+    }
+    modules.set(module.fileName, { module, file });
+  }
+  return [...modules.values()].map(({ module }) => module);
 }

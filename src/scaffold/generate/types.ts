@@ -1,6 +1,6 @@
 import { ANY_SHAPE, PRESERVE_UNKNOWN, readRoot, type Shape, withProperties } from "../../core/crd/openapi.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json/value.ts";
-import { propertyKey, stringLiteral, upperCamel } from "./names.ts";
+import { literal, propertyKey } from "../code.ts";
 
 const STRING = { type: "string" };
 const STRING_MAP = { type: "object", additionalProperties: STRING };
@@ -10,8 +10,13 @@ const METADATA: JsonObject = {
   properties: { name: STRING, namespace: STRING, labels: STRING_MAP, annotations: STRING_MAP },
 };
 
-function literal(value: Json): string | undefined {
-  if (typeof value === "string") return stringLiteral(value);
+/** The letters and digits of any text, each word with a capital. */
+export function upperCamel(text: string): string {
+  return (text.match(/[A-Za-z0-9]+/g) ?? []).map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("");
+}
+
+function literalType(value: Json): string | undefined {
+  if (typeof value === "string") return literal(value);
   return value === null || typeof value === "boolean" || Number.isSafeInteger(value) ? String(value) : undefined;
 }
 
@@ -83,7 +88,7 @@ export class TypeWriter {
   /** The alternatives of a shape's type. */
   #union(shape: Shape, prefix: string, field: string): string[] {
     const nothing = shape.nullable ? ["null"] : [];
-    const literals = shape.enum?.map(literal) ?? [];
+    const literals = shape.enum?.map(literalType) ?? [];
     if (literals.length > 0 && literals.every((text) => text !== undefined))
       return [...new Set([...literals, ...nothing])];
     switch (shape.type) {

@@ -4,9 +4,16 @@ import { isObject } from "../../core/json/value.ts";
 import { readCrds } from "../../files/crds.ts";
 import { readDocuments } from "../../files/read.ts";
 import { PACKAGE_ROOT } from "../../function/package.ts";
-import { generateModules } from "../generate/modules.ts";
-import { ownFiles, ownManifest, packOwnCopy } from "./own-package.ts";
-import { dependencySpec, isStub, type PackageJson, packageJson } from "./package-json.ts";
+import { generateModules } from "../generate/module.ts";
+import {
+  dependencySpec,
+  isStub,
+  ownFiles,
+  ownManifest,
+  type PackageJson,
+  packageJson,
+  packOwnCopy,
+} from "./package.ts";
 
 export interface ProjectOptions {
   /** Where the project gets crdshift from, instead of a packed copy of the running one. */

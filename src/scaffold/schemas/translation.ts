@@ -1,12 +1,12 @@
-import { parseDuration } from "../core/rules/codecs/duration.ts";
-import { type CodecCall, calls, inverted } from "./codec-calls.ts";
-import { copies, describeType, type Field, isScalar, listed, listMapKeys } from "./field.ts";
-import { literal } from "./literal.ts";
+import type { Codec } from "../../core/rules/codecs/definition.ts";
+import { parseDuration } from "../../core/rules/codecs/duration.ts";
+import { Code, call, inverted, literal } from "../code.ts";
+import { copies, describeType, type Field, isScalar } from "./field.ts";
 import { overlap, sameOrAbbreviated, synonymous, words } from "./words.ts";
 
 /** How the value of one field becomes that of another. */
 export interface Translation {
-  readonly call: CodecCall;
+  readonly codec: Code<Codec>;
   readonly evidence: string;
   /** Whether the types leave no other reading, given that the two fields correspond. */
   readonly certain: boolean;
@@ -21,7 +21,7 @@ function eitherWay(read: Reading): Reading {
     const forward = read(left, right);
     const back = forward ? undefined : read(right, left);
     if (!back) return forward;
-    return { ...back, call: inverted(back.call), inner: back.inner && [back.inner[1], back.inner[0]] };
+    return { ...back, codec: inverted(back.codec), inner: back.inner && [back.inner[1], back.inner[0]] };
   };
 }
 
@@ -46,10 +46,10 @@ const singletonList: Reading = (list, single) => {
   const one = list.schema.maxItems === 1;
   if (!alike && !one) return undefined;
   // A list of strings may as well be the parts of one string.
-  const mayBeParts = item.type === "string" && !one && listed(single, "enum").length === 0;
+  const mayBeParts = item.type === "string" && !one && single.choices.length === 0;
   if (mayBeParts && list.name === single.name) return undefined;
   const evidence = one ? "a list of at most one item against that item" : "a list against one of its items";
-  return { call: calls.singleton(), evidence, certain: alike && !mayBeParts, inner: [item, single] };
+  return { codec: call("singleton"), evidence, certain: alike && !mayBeParts, inner: [item, single] };
 };
 
 const mapAgainstList: Reading = (map, list) => {
@@ -57,9 +57,9 @@ const mapAgainstList: Reading = (map, list) => {
   if (!values || !list.items) return undefined;
   const fields = [...list.items.children.values()];
   const texts = fields.filter(({ name, type }) => type === "string" && !values.children.has(name));
-  const declared = listMapKeys(list);
+  const declared = list.keys;
   const named = (...names: string[]): Field[] => texts.filter(({ name }) => names.includes(name));
-  const required = named(...listed(list.items, "required"));
+  const required = named(...list.items.required);
   const sole = [named(...declared), named("name", "key"), texts, required].find((found) => found.length === 1)?.[0];
   const key = sole ?? texts[0];
   if (!key) return undefined;
@@ -70,13 +70,13 @@ const mapAgainstList: Reading = (map, list) => {
   const shared = values.children.size > 0 ? sharedFields(values, item) : 0;
   if (shared > 0) {
     const certain = evident && shared >= 0.5;
-    return { call: calls.mapToList({ key: key.name }), evidence, certain, inner: [values, item] };
+    return { codec: call("mapToList", { key: key.name }), evidence, certain, inner: [values, item] };
   }
   const fitting = rest.filter((field) => copies(values, field));
   const value = fitting.find(({ name }) => name === "value") ?? fitting[0];
   if (!value) return undefined;
   const certain = evident && (rest.length === 1 || value.name === "value");
-  return { call: calls.mapToList({ key: key.name, value: value.name }), evidence, certain, inner: [values, value] };
+  return { codec: call("mapToList", { key: key.name, value: value.name }), evidence, certain, inner: [values, value] };
 };
 
 const DURATION_WORDS = words(
@@ -105,19 +105,19 @@ const durationAgainstSeconds: Reading = (text, count) => {
   if (/^date/.test(String(text.schema.format)) || beforeSeconds(text.name)) return undefined;
   const unit = beforeSeconds(count.name);
   const saysSeconds = /\bseconds\b/i.test(count.description) && !OTHER_UNITS.test(count.description);
-  const call = calls.duration();
+  const codec = call("durationToSeconds");
   if (unit?.join() === words(text.name).join() || ((unit || saysSeconds) && holdsDuration(text))) {
     // Where the text too is "in seconds", it may hold bare digits.
     const digits = /^\^?(?:\\d|\[0-9\])[+*]\$?$/.test(String(text.schema.pattern));
     const certain = !digits && !/\b(?:in|number of) seconds\b/i.test(text.description);
-    return { call, evidence: "a duration against a number of seconds", certain };
+    return { codec, evidence: "a duration against a number of seconds", certain };
   }
   if (text.name !== count.name || !holdsDuration(text) || OTHER_UNITS.test(count.description)) return undefined;
-  return { call, evidence: "a duration against a number, whose unit the schema does not give", certain: false };
+  return { codec, evidence: "a duration against a number, whose unit the schema does not give", certain: false };
 };
 
 const differingEnums: Reading = (left, right) => {
-  const [from, to] = [listed(left, "enum"), listed(right, "enum")];
+  const [from, to] = [left.choices, right.choices];
   const gone = from.filter((value) => !to.includes(value));
   const fresh = to.filter((value) => !from.includes(value));
   const folded = (value: string): string => value.toLowerCase().replace(/(?<=\p{L})[-_ ](?=\p{L})/gu, "");
@@ -130,10 +130,14 @@ const differingEnums: Reading = (left, right) => {
       : [];
   });
   if (respelled.length > 0) {
-    return { call: calls.enumMap(Object.fromEntries(respelled)), evidence: "the values differ in case", certain: true };
+    return {
+      codec: call("enumMap", Object.fromEntries(respelled)),
+      evidence: "the values differ in case",
+      certain: true,
+    };
   }
   // `ModeFast` may have become `Fast`, but `ReadWriteDelete` is not `Delete`: each word must be accounted for.
-  const telling = (value: string, { name }: Field, all: string[]): string[] => {
+  const telling = (value: string, { name }: Field, all: readonly string[]): string[] => {
     const everywhere = (word: string): boolean => all.length > 1 && all.every((one) => words(one).includes(word));
     return words(value).filter((word) => !words(name).includes(word) && !everywhere(word));
   };
@@ -149,18 +153,18 @@ const differingEnums: Reading = (left, right) => {
   }
   if (renamed.size === 0) return undefined;
   const evidence = "values of like meaning";
-  return { call: calls.enumMap(Object.fromEntries(renamed)), evidence, certain: false };
+  return { codec: call("enumMap", Object.fromEntries(renamed)), evidence, certain: false };
 };
 
 const groupOfApiVersion: Reading = (version, group) => {
   const fits = version.name === "apiVersion" && /^(?:group|apiGroup)$/.test(group.name) && copies(version, group);
-  return fits ? { call: calls.apiGroup(), evidence: "an API version against its group", certain: false } : undefined;
+  return fits ? { codec: call("apiGroup"), evidence: "an API version against its group", certain: false } : undefined;
 };
 
 /** A switch against an enum that has a value for "on", which may be the switch's own name: `pause` and `paused`. */
 const switchAgainstEnum: Reading = (flag, choice) => {
   if (flag.type !== "boolean") return undefined;
-  const values = listed(choice, "enum");
+  const values = choice.choices;
   const own = words(flag.name);
   const namesake = values.find(
     (value) => value !== "" && words(value).some((word) => own.some((ownWord) => sameOrAbbreviated(ownWord, word))),
@@ -168,15 +172,15 @@ const switchAgainstEnum: Reading = (flag, choice) => {
   const on = namesake ?? values.find((value) => /^(?:enabled?|true|on|yes|always)$/i.test(value));
   if (on === undefined) return undefined;
   const rest = values.filter((value) => value !== on);
-  const call = calls.enumMap({ true: on, ...(rest.length === 1 && { false: rest[0] as string }) });
-  return { call, evidence: `a switch against the value ${literal(on)}`, certain: false };
+  const codec = call("enumMap", { true: on, ...(rest.length === 1 && { false: rest[0] as string }) });
+  return { codec, evidence: `a switch against the value ${literal(on)}`, certain: false };
 };
 
 const widerType: Reading = (wide, narrow) => {
   const wider = wide.type === "int-or-string" || (wide.type === "number" && narrow.type === "integer");
   if (!wider || wide.type === narrow.type || !isScalar(narrow) || !copies(wide, narrow)) return undefined;
   const evidence = `${wide.type} against ${narrow.type}, which hides some values unless they are converted`;
-  return { call: calls.coerce(), evidence, certain: false };
+  return { codec: call("coerce"), evidence, certain: false };
 };
 
 /** The codec that the schemas of two fields point to, if any. */
@@ -191,31 +195,35 @@ const CRON_FIELDS = ["second", "minute", "hour", "dayOfMonth", "month", "dayOfWe
 
 const guessFromText: Reading = (text, other) => {
   if (text.type !== "string" || (text.schema.enum && isScalar(other))) return undefined;
-  const guess = (call: CodecCall, evidence: string): Translation => ({ call, evidence, certain: false });
-  if (other.type === "integer" || other.type === "number") return guess(calls.coerce(), "a number as text");
-  if (other.type === "boolean") return guess(calls.coerce(), "a boolean as text");
+  const guess = (codec: Code<Codec>, evidence: string): Translation => ({ codec, evidence, certain: false });
+  if (other.type === "integer" || other.type === "number") return guess(call("coerce"), "a number as text");
+  if (other.type === "boolean") return guess(call("coerce"), "a boolean as text");
   const commas =
     /\bcomma\b/i.test(`${text.description} ${other.description}`) ||
     String(text.schema.example ?? text.schema.default).includes(",");
   const separator = commas ? "," : " ";
   if (other.items?.type === "string") {
     const evidence = "a string against a list of its parts; check the separator, or use singleton() if it is one item";
-    return guess(calls.splitToList(separator), evidence);
+    return guess(call("split", separator), evidence);
   }
   const names = [...other.children.keys()];
   if (names.length > 1 && [...other.children.values()].every(({ type }) => type === "string")) {
     const cron = CRON_FIELDS.filter((name) => names.includes(name));
-    if (cron.length === names.length) return guess(calls.cron(cron), "the fields of a cron line");
-    return guess(
-      calls.splitToFields(separator, names),
-      "a string against its parts; check the separator and their order",
-    );
+    if (cron.length === names.length)
+      return guess(call("split", " ", cron, { absent: "*" }), "the fields of a cron line");
+    return guess(call("split", separator, names), "a string against its parts; check the separator and their order");
   }
-  return isScalar(other) ? undefined : guess(calls.yamlText(), "a string against a structure that it may hold as YAML");
+  return isScalar(other) ? undefined : guess(call("yamlText"), "a string against a structure that it may hold as YAML");
 };
+
+/** Defining a conversion never runs an author's functions, so any pair stands for those that are yet to be written. */
+export function unfinishedCodec(): Code<Codec> {
+  const nothing = (parameter: string): Code => new Code(() => undefined, `(${parameter}) => undefined`);
+  return call("codec", { up: nothing("_old"), down: nothing("_new") });
+}
 
 /** A starting point for two fields that correspond, but whose types `translate` cannot bridge. */
 export function guessTranslation(left: Field, right: Field): Translation {
   const evidence = `${describeType(left)} against ${describeType(right)}; write the codec's two functions`;
-  return eitherWay(guessFromText)(left, right) ?? { call: calls.unfinished(), evidence, certain: false };
+  return eitherWay(guessFromText)(left, right) ?? { codec: unfinishedCodec(), evidence, certain: false };
 }

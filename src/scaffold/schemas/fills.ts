@@ -1,11 +1,11 @@
-import { effectsOf, linkBetween } from "../core/convert/routes.ts";
-import type { Conversion } from "../core/convert/types.ts";
-import { withDefaults } from "../core/crd/defaults.ts";
-import { ANY, schemaAt } from "../core/crd/schema.ts";
-import { type Path, samePath, startsWith } from "../core/json/path.ts";
-import { getOwn, type Json } from "../core/json/value.ts";
+import { effectsOf, linkBetween } from "../../core/convert/routes.ts";
+import type { Conversion } from "../../core/convert/types.ts";
+import { withDefaults } from "../../core/crd/defaults.ts";
+import { ANY, schemaAt } from "../../core/crd/schema.ts";
+import { type Path, samePath, startsWith } from "../../core/json/path.ts";
+import { getOwn, type Json } from "../../core/json/value.ts";
+import { type Proposal, propose } from "../proposal.ts";
 import type { Field } from "./field.ts";
-import { type Proposal, proposeFill } from "./proposal.ts";
 
 /** `oldSelf`, or a field of it, on either side of `==`. */
 const COMPARED = /==\s*oldSelf((?:\.\w+)*)(?![\w(.])|\boldSelf((?:\.\w+)*)\s*==/g;
@@ -55,6 +55,9 @@ export function proposeFills(conversion: Conversion, root: Field, version: strin
       field.schema.default as Json,
     ) as Json;
     const evidence = `${storage} lacks this default, and a CEL rule would refuse the write that adds it`;
-    return proposeFill({ version, side: link.from === version ? "left" : "right", field }, value, evidence);
+    return propose("fill", { version, [link.from === version ? "left" : "right"]: field.path }, [value], {
+      active: true,
+      evidence,
+    });
   });
 }

@@ -1,8 +1,7 @@
-import { startsWith } from "../core/json/path.ts";
+import { startsWith } from "../../core/json/path.ts";
 import { type Alignment, align, type Match, type Pair, type Scope, type Unmatched } from "./alignment.ts";
 import { copies, type Field, isScalar, members, withDescendants } from "./field.ts";
-import { likeness, type Signal, sharedDepth, traitsOf } from "./likeness.ts";
-import { shortlister } from "./shortlist.ts";
+import { likeness, type Signal, sharedDepth, shortlister, traitsOf } from "./likeness.ts";
 import { beforeSeconds, translate } from "./translation.ts";
 import { overlap, words } from "./words.ts";
 

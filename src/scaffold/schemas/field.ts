@@ -1,8 +1,8 @@
-import type { CrdManifest } from "../core/crd/manifest.ts";
-import { ANY_SHAPE, GOVERNED, propertiesOf, readRoot, type Shape } from "../core/crd/openapi.ts";
-import type { SchemaType } from "../core/crd/schema.ts";
-import { formatPath, ITEM, type Path, VALUE } from "../core/json/path.ts";
-import { type JsonObject, mapFields } from "../core/json/value.ts";
+import type { CrdManifest } from "../../core/crd/manifest.ts";
+import { ANY_SHAPE, GOVERNED, propertiesOf, readRoot, type Shape } from "../../core/crd/openapi.ts";
+import type { SchemaType } from "../../core/crd/schema.ts";
+import { formatPath, ITEM, type Path, VALUE } from "../../core/json/path.ts";
+import { type JsonObject, mapFields } from "../../core/json/value.ts";
 
 /** One place in a version's schema, with the descriptions and validation that the core's compact schemas leave out. */
 export interface Field {
@@ -14,6 +14,11 @@ export interface Field {
   readonly type: SchemaType;
   readonly description: string;
   readonly schema: JsonObject;
+  /** The strings of its enum. */
+  readonly choices: readonly string[];
+  readonly required: readonly string[];
+  /** The keys of a list map. */
+  readonly keys: readonly string[];
   readonly children: ReadonlyMap<string, Field>;
   readonly items?: Field;
   /** The values of a map. */
@@ -27,7 +32,8 @@ function withoutGoverned(resource: JsonObject): JsonObject {
   return { ...resource, properties };
 }
 
-function toField({ node, type, properties, items, values }: Shape, path: Path, name: string): Field {
+function toField(shape: Shape, path: Path, name: string): Field {
+  const { node, type, properties, items, values, required, keys = [] } = shape;
   return {
     path,
     text: formatPath(path),
@@ -35,6 +41,9 @@ function toField({ node, type, properties, items, values }: Shape, path: Path, n
     type,
     description: typeof node.description === "string" ? node.description : "",
     schema: node,
+    choices: shape.enum?.filter((value) => typeof value === "string") ?? [],
+    required,
+    keys,
     children: new Map([...properties].map(([key, child]) => [key, toField(child, [...path, key], key)])),
     items: items && toField(items, [...path, ITEM], name),
     values: values && values !== ANY_SHAPE ? toField(values, [...path, VALUE], name) : undefined,
@@ -48,14 +57,12 @@ export function readVersions(manifest: CrdManifest): Map<string, Field> {
   return new Map(manifest.spec.versions.map(({ name, schema }) => [name, read(schema.openAPIV3Schema)]));
 }
 
-/** The strings in a keyword that holds a list, such as `required`. */
-export function listed(field: Field, keyword: string): string[] {
-  const list = field.schema[keyword];
-  return Array.isArray(list) ? list.filter((entry) => typeof entry === "string") : [];
-}
-
-export function listMapKeys(list: Field): string[] {
-  return list.schema["x-kubernetes-list-type"] === "map" ? listed(list, "x-kubernetes-list-map-keys") : [];
+export function fieldAt(root: Field, path: Path): Field | undefined {
+  let field: Field | undefined = root;
+  for (const step of path) {
+    field = step === ITEM ? field?.items : step === VALUE ? field?.values : field?.children.get(String(step));
+  }
+  return field;
 }
 
 export function isScalar(field: Field): boolean {

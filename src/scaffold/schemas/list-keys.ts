@@ -1,11 +1,11 @@
-import { startsWith } from "../core/json/path.ts";
+import { startsWith } from "../../core/json/path.ts";
+import { literal } from "../code.ts";
+import { type Proposal, propose, type Side } from "../proposal.ts";
 import type { Alignment, Pair } from "./alignment.ts";
-import { type Field, isScalar, listed, listMapKeys } from "./field.ts";
-import { literal } from "./literal.ts";
-import { type Proposal, proposeListKey, type Side } from "./proposal.ts";
+import { type Field, isScalar } from "./field.ts";
 
 interface Key {
-  readonly fields: string[];
+  readonly fields: readonly string[];
   readonly active: boolean;
   readonly evidence: string;
 }
@@ -15,11 +15,9 @@ function findKey(list: Field, other: Field): Key | undefined {
   const shared = [...item.children.values()]
     .filter((child) => isScalar(child) && otherItem.children.get(child.name)?.type === child.type)
     .map(({ name }) => name);
-  const key = (fields: string[], active: boolean, evidence: string): Key | undefined =>
+  const key = (fields: readonly string[], active: boolean, evidence: string): Key | undefined =>
     fields.length > 0 && fields.every((name) => shared.includes(name)) ? { fields, active, evidence } : undefined;
-  const required = shared.filter((name) =>
-    [item, otherItem].some((either) => listed(either, "required").includes(name)),
-  );
+  const required = shared.filter((name) => [item, otherItem].some((either) => either.required.includes(name)));
   const id = ["name", "id"].find((name) => shared.includes(name)) ?? "name";
   const texts = [list, other, item.children.get(id), otherItem.children.get(id)].map(
     (field) => field?.description ?? "",
@@ -30,7 +28,7 @@ function findKey(list: Field, other: Field): Key | undefined {
   const conditions = list.name === "conditions" && list.path[0] === "status" && shared.includes("status");
   const qualified = shared.filter((name) => name === id || /^(?:kind|namespace|mountPath|devicePath)$/.test(name));
   return (
-    key(listMapKeys(other), true, "the other version declares these keys") ??
+    key(other.keys, true, "the other version declares these keys") ??
     (conditions ? key(["type"], true, "an object has one condition of each type") : undefined) ??
     (unique && !repeats ? key([id], true, `the description calls ${literal(id)} unique`) : undefined) ??
     (required.includes(id) && !repeats ? key([id], true, `every item must have its ${literal(id)}`) : undefined) ??
@@ -47,7 +45,7 @@ function findKey(list: Field, other: Field): Key | undefined {
 export function proposeListKeys(
   alignment: Alignment,
   versions: Readonly<Record<Side, string>>,
-  hasKeys: (list: Field) => boolean,
+  hasKeys: (side: Side, list: Field) => boolean,
 ): Proposal[] {
   const rewritten = alignment.pairs.filter(({ translation, clash, match }) => translation || clash || match);
   const hidden = (side: Side): Field[] => [
@@ -56,24 +54,16 @@ export function proposeListKeys(
   ];
   const inside = { left: hidden("left"), right: hidden("right") };
   const needsKey = (pair: Pair, side: Side): boolean => {
-    const { items } = pair[side];
-    return (
-      items !== undefined &&
-      listMapKeys(pair[side]).length === 0 &&
-      inside[side].some(({ path }) => startsWith(path, items.path))
-    );
+    const { items, keys } = pair[side];
+    return items !== undefined && keys.length === 0 && inside[side].some(({ path }) => startsWith(path, items.path));
   };
   return alignment.pairs.flatMap((pair) => {
     // The core carries a key over to the other version, so one rule serves both.
     const side = (["left", "right"] as const).find((either) => needsKey(pair, either));
-    if (!side || !pair.left.items || !pair.right.items || hasKeys(pair.left) || hasKeys(pair.right)) return [];
+    if (!side || !pair.left.items || !pair.right.items || hasKeys(side, pair[side])) return [];
     const key = findKey(pair[side], pair[side === "left" ? "right" : "left"]);
     if (!key) return [];
-    return [
-      proposeListKey({ version: versions[side], side, field: pair[side] }, key.fields, {
-        active: key.active && pair.certain,
-        evidence: key.evidence,
-      }),
-    ];
+    const verdict = { active: key.active && pair.certain, evidence: key.evidence };
+    return propose("listKey", { version: versions[side], [side]: pair[side].path }, [key.fields], verdict);
   });
 }

@@ -1,8 +1,8 @@
-import { startsWith } from "../core/json/path.ts";
+import { startsWith } from "../../core/json/path.ts";
+import { type Proposal, propose } from "../proposal.ts";
 import type { Alignment, Pair, Unmatched } from "./alignment.ts";
-import { copies, type Field, listed } from "./field.ts";
+import { copies, type Field } from "./field.ts";
 import { isSuccessor, likeness, sharedDepth, traitsOf } from "./likeness.ts";
-import { type Proposal, proposeFold } from "./proposal.ts";
 import { guessTranslation, translate } from "./translation.ts";
 import { words } from "./words.ts";
 
@@ -15,11 +15,7 @@ function reason(
   if (!startsWith(next.path, parents.left.path)) return undefined;
   const levels = next.path.length - old.path.length;
   const { name } = traitsOf(old);
-  if (
-    old.type === "boolean" &&
-    levels === 0 &&
-    listed(next, "enum").some((value) => words(value).join() === name.join())
-  ) {
+  if (old.type === "boolean" && levels === 0 && next.choices.some((value) => words(value).join() === name.join())) {
     return [2, "both versions have an enum beside it with a value of its name"];
   }
   const inParentAndName = next.path.slice(-2).flatMap((step) => words(String(step)));
@@ -61,6 +57,8 @@ export function proposeFolds({ pairs, left }: Alignment): Proposal[] {
     fed.add(best.pair);
     const { right } = best.pair;
     const translation = translate(old, right) ?? (copies(old, right) ? undefined : guessTranslation(old, right));
-    return [proposeFold(old, right, translation?.call, [best.evidence, translation?.evidence ?? []].flat().join("; "))];
+    const evidence = [best.evidence, translation?.evidence ?? []].flat().join("; ");
+    const options = { prefer: "new", codec: translation?.codec };
+    return propose("fold", { left: old.path, right: right.path }, [options], { active: false, evidence });
   });
 }

@@ -1,0 +1,88 @@
+import { exposeInternal } from "../core/convert/routes.ts";
+import type { Conversion } from "../core/convert/types.ts";
+import { type Crd, compactCrd } from "../core/crd/crd.ts";
+import { type CrdManifest, storageVersion, versionNames } from "../core/crd/manifest.ts";
+import type { JsonObject } from "../core/json/value.ts";
+import type { ExternalLink, Link } from "../core/rules/links.ts";
+import { conversion, link } from "../index.ts";
+import type { ExistingConversion } from "./existing-function.ts";
+import { type DraftLink, draftLink } from "./schemas/draft-link.ts";
+import { type Field, readVersions } from "./schemas/field.ts";
+import { proposeFills } from "./schemas/fills.ts";
+
+/** The links of one kind, with what is proposed for each. */
+export interface Draft {
+  readonly crd: Crd;
+  readonly links: readonly DraftLink[];
+  /** Whether an existing function has every link already, and nothing is proposed. */
+  readonly complete: boolean;
+}
+
+const KUBERNETES_STYLE = /^v(\d+)(?:(alpha|beta)(\d+))?$/;
+const STAGES = { alpha: 0, beta: 1, stable: 2 } as const;
+
+function rank(version: string): readonly [major: number, stage: number, minor: number] {
+  const [, major, stage = "stable", minor = 0] = KUBERNETES_STYLE.exec(version) ?? [];
+  return major === undefined ? [-1, 0, 0] : [Number(major), STAGES[stage as keyof typeof STAGES], Number(minor)];
+}
+
+/**
+ * Oldest first, as Kubernetes releases them: v1alpha1, v1beta1, v1, v2alpha1, v2. Names of another style come first.
+ * The priority of discovery would put v2alpha1 before v1, and so hide whatever it shares only with v2.
+ */
+export function orderVersions(versions: readonly string[]): string[] {
+  return [...versions].sort((a, b) => {
+    const [x, y] = [rank(a), rank(b)];
+    return x[0] - y[0] || x[1] - y[1] || x[2] - y[2] || a.localeCompare(b, "en", { numeric: true });
+  });
+}
+
+/** A link for each version that has none yet: to the version before it, or for older ones to the version after. */
+export function missingLinks(manifest: CrdManifest, links: readonly (Link | ExternalLink)[]): Link[] {
+  const versions = orderVersions(versionNames(manifest));
+  const linked = links.flatMap(({ from, to }) => [from, to].map((end) => end.replace(/.*\//, "")));
+  const first = versions.indexOf(versions.find((version) => linked.includes(version)) ?? (versions[0] as string));
+  return versions.flatMap((version, index) => {
+    if (index < first) return link(version, versions[index + 1] as string);
+    return index === first || linked.includes(version) ? [] : link(versions[index - 1] as string, version);
+  });
+}
+
+/** The link with the proposals that are in force among its rules. */
+export function inForce({ from, to, rules, proposals }: DraftLink): Link {
+  return link(from, to, [...rules, ...proposals.flatMap(({ active, rule }) => (active ? rule : []))]);
+}
+
+/**
+ * What the schemas imply or suggest for each link of a conversion, beyond its rules. `scaffold` and `check` both give
+ * this advice. The conversion's internal versions must be exposed.
+ */
+export function missingRules(start: Conversion, manifest: CrdManifest): DraftLink[] {
+  const roots = readVersions(manifest);
+  const drafts: DraftLink[] = [];
+  let implied = start;
+  for (const [index, one] of start.links.entries()) {
+    if (one.crdshift !== "link") continue;
+    const draft = draftLink(implied, roots, one);
+    drafts.push(draft);
+    // A list's keys hold for every link, so the next one must know of them.
+    if (draft.proposals.some(({ active }) => active))
+      implied = conversion(start.crd, implied.links.with(index, inForce(draft)));
+  }
+  const storage = storageVersion(manifest);
+  if (storage === "" || start.external) return drafts;
+  return drafts.map((one) => {
+    const far = implied.route(one.from, storage)?.[1] === one.to ? one.from : one.to;
+    return { ...one, proposals: [...one.proposals, ...proposeFills(implied, roots.get(far) as Field, far, storage)] };
+  });
+}
+
+/** Proposes rules for the links of an existing conversion, and links each other version of the CRD to its neighbour. */
+export function draftLinks(source: JsonObject, { links = [], options = {} }: Partial<ExistingConversion> = {}): Draft {
+  const crd = compactCrd(source);
+  const added = missingLinks(crd.manifest, links);
+  const exposed = exposeInternal(conversion(crd, [...links, ...added], options), crd.manifest);
+  const drafts = missingRules(exposed.conversion, exposed.manifest);
+  const complete = drafts.length > 0 && added.length === 0 && drafts.every(({ proposals }) => proposals.length === 0);
+  return { crd: exposed.conversion.crd, links: drafts, complete };
+}
