@@ -1,7 +1,8 @@
+import type { AmbiguousEdits } from "../core/convert/admit/admit.ts";
 import { conversion as fromOpenApi, type Links } from "../core/convert/conversion.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import type { Crd, Untyped } from "../core/crd/crd.ts";
-import { defining } from "../core/errors.ts";
+import { DefinitionError, defining } from "../core/errors.ts";
 import { isObject, type Json, mapFields } from "../core/json/value.ts";
 import { refuseUnknown } from "./options.ts";
 import { structural } from "./structural.ts";
@@ -13,6 +14,12 @@ export interface ConversionOptions {
    * nobody can ask for them.
    */
   readonly internal?: Readonly<Record<string, object>>;
+  /**
+   * With `drop`, admission lets an edit pass with a warning that may or may not have been meant to drop hidden values.
+   *
+   * @default "refuse"
+   */
+  readonly ambiguousEdits?: AmbiguousEdits;
 }
 
 /**
@@ -45,9 +52,13 @@ export function uncheckedConversion(
   links: Links<Untyped> = [],
   options: ConversionOptions = {},
 ): Conversion {
-  defining("the options of conversion", () => refuseUnknown(options, ["internal"]));
+  const { internal, ambiguousEdits = "refuse" } = options;
+  defining("the options of conversion", () => {
+    refuseUnknown(options, ["internal", "ambiguousEdits"]);
+    if (!["refuse", "drop"].includes(ambiguousEdits))
+      throw new DefinitionError('ambiguousEdits is "refuse" or "drop".');
+  });
   const toOpenApi = (schema: Json, name: string): Json =>
     isZodSchema(schema) ? defining(`internal version ${name}`, () => structural(schema, [])) : schema;
-  const { internal } = options;
-  return fromOpenApi(source, links, isObject(internal) ? mapFields(internal, toOpenApi) : internal);
+  return fromOpenApi(source, links, isObject(internal) ? mapFields(internal, toOpenApi) : internal, ambiguousEdits);
 }

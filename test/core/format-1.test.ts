@@ -21,7 +21,10 @@ const added = parseJson(readFileSync(new URL("format-1/added-members.json", impo
 test.for(added)("the members added to format 1 keep their meaning in $name", (fixture) => {
   const { stored, restored, changed = stored, changedRestored = restored } = fixture;
   expect(addedConverter.convert(stored, "a")).toEqual(restored);
-  expect(addedConverter.convert(changed, "a")).toEqual(changedRestored);
+  // `n` named a field's managers, and the field was withheld once they had lost it. Admission forgets such a field instead.
+  const namesManagers = Object.values(ours(stored)).some((text) => "n" in parseJson(text));
+  const expected = namesManagers ? { ...changedRestored, spec: restored.spec } : changedRestored;
+  expect(addedConverter.convert(changed, "a")).toEqual(expected);
 });
 
 test("the fixtures use every key of the format", () => {

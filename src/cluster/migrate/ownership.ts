@@ -1,11 +1,19 @@
 import { type KubeObject, type ManagedFields, versionOf } from "../../compare/kube-object.ts";
+import {
+  type Field,
+  fieldAt,
+  fieldTree,
+  isLeaf,
+  readFieldSet,
+  without,
+  writeFieldSet,
+} from "../../core/convert/admit/field-sets.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import type { Schema } from "../../core/crd/schema.ts";
 import { isConversionError } from "../../core/errors.ts";
 import type { Path } from "../../core/json/path.ts";
 import { equal, isObject, type JsonObject, mapFields, withField } from "../../core/json/value.ts";
 import { PRESERVED_PREFIX } from "../../core/rules/metadata.ts";
-import { type Field, fieldAt, fieldTree, readFieldSet, without, writeFieldSet } from "./field-sets.ts";
 
 /** What translating needs to know of a kind. */
 export interface Translation {
@@ -24,10 +32,6 @@ interface Sides {
 
 function isPreserved([top, map, key]: Path): boolean {
   return top === "metadata" && map === "annotations" && String(key).startsWith(PRESERVED_PREFIX);
-}
-
-function isLeaf(field: Field): boolean {
-  return field.children.size === 0;
 }
 
 /** Where the declarative rules lead an owned field. Items that change their order or their kind are left to `byEffect`. */

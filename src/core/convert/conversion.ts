@@ -6,14 +6,15 @@ import { canonicalJson } from "../json/text.ts";
 import { getOwn, type JsonObject } from "../json/value.ts";
 import { lazy } from "../lazy.ts";
 import { readInternalVersions } from "../rules/internal-versions.ts";
-import type { ExternalLink, Link } from "../rules/links.ts";
+import type { ExternalCall, ExternalLink, Link } from "../rules/links.ts";
 import { readLinks } from "../rules/links.ts";
+import { type AmbiguousEdits, admit } from "./admit/admit.ts";
 import { convertObject, versionOf } from "./convert-object.ts";
 import { translateAlong } from "./cross-version.ts";
 import { driveAll, driveSync } from "./drivers.ts";
 import { buildModel } from "./model.ts";
 import { respellAlong } from "./normal-spellings.ts";
-import type { Conversion } from "./types.ts";
+import type { Admission, Conversion } from "./types.ts";
 
 export type Links<Versions> = readonly (Link<Versions> | ExternalLink | readonly (Link<Versions> | ExternalLink)[])[];
 
@@ -37,13 +38,14 @@ export function conversion<Versions = Untyped>(
   source: Crd<Versions> | object,
   given: Links<NoInfer<Versions>> = [],
   internalVersions?: unknown,
+  ambiguousEdits: AmbiguousEdits = "refuse",
 ): Conversion<Versions> {
   const crd = toCrd(source);
   const internal = defining(crd.kind, () => readInternalVersions(crd, internalVersions));
   const linkable = { group: crd.group, versions: { ...crd.versions, ...internal } };
   const links = defining(crd.kind, () => readLinks(linkable, given));
   const model = lazy(() => defining(crd.kind, () => buildModel(crd, links, internal)));
-  const claim = crd.claim && conversion(crd.claim, links, internalVersions);
+  const claim = crd.claim && conversion(crd.claim, links, internalVersions, ambiguousEdits);
   const isClaim = (object: object): boolean => claim !== undefined && getOwn(object, "kind") === claim.kind;
   const digest = lazy((): string => digestOf(result));
   const named = (version: string): string =>
@@ -88,6 +90,16 @@ export function conversion<Versions = Untyped>(
         : driveSync(convertObject(model(), object, version, options)),
     convertAsync: async (object, version, options) => (await convertAll([object], version, options))[0],
     convertAll,
+    admit: (write) =>
+      claim && isClaim(write.object) ? claim.admit(write) : driveSync(admit(model(), write, ambiguousEdits)),
+    async admitAsync(write, options = {}) {
+      if (claim && isClaim(write.object)) return claim.admitAsync(write, options);
+      const callOf = ({ to }: ExternalLink): ExternalCall => ({
+        desiredAPIVersion: `${crd.group}/${to}`,
+        request: options.request ?? {},
+      });
+      return (await driveAll([admit(model(), write, ambiguousEdits)], callOf))[0] as Admission;
+    },
     schema: (version) => model().schema(named(version)),
     route(from, to) {
       const route = model().route(named(from), named(to));

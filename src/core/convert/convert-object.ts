@@ -8,9 +8,10 @@ import { PatchStore } from "../preserve/stored/store.ts";
 import { readVersion } from "../rules/links.ts";
 import { detoursToDiscard } from "./discard/discarder.ts";
 import { scrubLastApplied } from "./discard/last-applied.ts";
+import { leaveOutDefaults, supplyDefaults } from "./hidden-defaults.ts";
 import { hop, type Stop, type Trip } from "./hop.ts";
 import type { Model } from "./model.ts";
-import { Reporter } from "./reporter.ts";
+import { Reporter, type TripOptions } from "./reporter.ts";
 import type { ConvertOptions } from "./types.ts";
 
 export function versionOf(model: Model, given: unknown, what: string): string {
@@ -27,21 +28,14 @@ function routeOf(model: Model, from: string, to: string): readonly Direction[] {
   throw new ConversionError(`no link leads from ${from} to ${to}. Add a conversion for that direction.`);
 }
 
-function* convertAlongRoute(
+/** Converts between two versions by their short names, which may be those of internal versions. */
+export function* convertBetween(
   model: Model,
   original: JsonObject,
-  version: string,
-  options: ConvertOptions,
+  from: string,
+  to: string,
+  options: TripOptions,
 ): Steps<JsonObject> {
-  const from = versionOf(model, original.apiVersion, "its apiVersion");
-  const to = versionOf(model, version, "the desired version");
-  if (original.kind !== undefined && original.kind !== model.crd.kind) {
-    throw new ConversionError(
-      `the object is of another kind than ${model.crd.kind}. Use the conversion of its own kind.`,
-    );
-  }
-  if (options.onUnknownField)
-    findUnknownFields(model.schema(from), original, (path) => options.onUnknownField?.(path, original));
   let object: JsonObject = isObject(original.metadata) ? original : withField(original, "metadata", {});
   if (from === to) return object;
 
@@ -53,16 +47,17 @@ function* convertAlongRoute(
   if (model.discardsAnything) object = yield* scrubLastApplied(model, object, to);
 
   const trip: Trip = { model, destination: to, store, report, preserve: options.preserve !== false };
-  let stop: Stop = { object };
+  const defaults = options.supplyDefaults ? model.route(from, to) : undefined;
+  let stop: Stop = { object: defaults ? yield* leaveOutDefaults(model, defaults, object) : object };
   let at = from;
   for (const next of [...detoursToDiscard(model, from, to, store), to]) {
     for (const direction of routeOf(model, at, next)) stop = yield* hop(direction, stop, trip);
     at = next;
   }
-  return store.attachTo(stop.object, model.directions);
+  return store.attachTo(defaults ? yield* supplyDefaults(model, defaults, stop.object) : stop.object, model.directions);
 }
 
-function nameOf(kind: string, object: unknown): FailurePlace {
+export function nameOf(kind: string, object: unknown): FailurePlace {
   const text = (key: string): string | undefined => {
     const value = getOwn(getOwn(object, "metadata"), key);
     return typeof value === "string" ? value.slice(0, 253) : undefined;
@@ -79,7 +74,16 @@ export function* convertObject(
 ): Steps<JsonObject> {
   try {
     if (!isObject(object)) throw new ConversionError("the input is not an object. Pass a parsed resource.");
-    return yield* convertAlongRoute(model, object, version, options);
+    const from = versionOf(model, object.apiVersion, "its apiVersion");
+    const to = versionOf(model, version, "the desired version");
+    if (object.kind !== undefined && object.kind !== model.crd.kind) {
+      throw new ConversionError(
+        `the object is of another kind than ${model.crd.kind}. Use the conversion of its own kind.`,
+      );
+    }
+    if (options.onUnknownField)
+      findUnknownFields(model.schema(from), object, (path) => options.onUnknownField?.(path, object));
+    return yield* convertBetween(model, object, from, to, options);
   } catch (error) {
     throw locate(error, nameOf(model.crd.kind, object));
   }

@@ -82,7 +82,11 @@ function carryUnion(route: readonly Direction[], { path, discriminator, members 
 }
 
 /** An author's codec that refuses a value fails the objects that hold it, and no others. */
-function throughCodecs(codecs: readonly CodecDefinition[], start: Json | undefined, target: Schema): Json | undefined {
+export function throughCodecs(
+  codecs: readonly CodecDefinition[],
+  start: Json | undefined,
+  target: Schema,
+): Json | undefined {
   try {
     return conform(
       target,

@@ -1,4 +1,3 @@
-import { hash } from "../json/hash.ts";
 import { ITEM, isWildcard, type Path } from "../json/path.ts";
 import { canonicalJson, parseJson } from "../json/text.ts";
 import { getAt } from "../json/tree.ts";
@@ -6,22 +5,20 @@ import { getOwn, isObject, type Json, type JsonObject } from "../json/value.ts";
 import { lazy } from "../lazy.ts";
 import type { Witnesses } from "../preserve/deleted-parents.ts";
 import type { Direction } from "../preserve/direction.ts";
-import type { OwnersOf } from "../preserve/find-patches.ts";
 import type { SourceNode, SourcePlace } from "../preserve/source-node.ts";
-import { readVersion } from "../rules/links.ts";
-import { PRESERVED_PREFIX } from "../rules/metadata.ts";
 import { sameField } from "./cross-version.ts";
 import type { Model } from "./model.ts";
 
-// Reads `managedFields` for preservation. While server-side apply prunes, the managers still claim what it removes. A write
-// that deletes something takes all claims on it away, also in the storage version, where the webhook does not see the result.
+// Reads `managedFields`. While server-side apply prunes, the managers still claim what it removes. Any other write that
+// deletes something takes all claims on it away.
 
 /** One entry of `managedFields`. Its field set is spelled as in its own version. */
-interface Manager {
-  /** A short hash of its name and version. */
-  readonly name: string;
+export interface Manager {
+  readonly entry: JsonObject;
   readonly version: string;
   readonly fields: JsonObject;
+  /** Whether it is that of a server-side apply. */
+  readonly applies: boolean;
 }
 
 type FieldSetTest = (set: JsonObject) => boolean;
@@ -89,19 +86,17 @@ function someFieldSet(
   return (members ?? [...itemsOf(set).values()]).some((member) => someFieldSet(member, path, keysAt, test, depth + 1));
 }
 
-function managersOf(model: Model, entries: readonly Json[]): Manager[] {
-  const managers: Manager[] = [];
-  for (const entry of entries) {
-    const [version, fields] = [readVersion(model.crd, getOwn(entry, "apiVersion")), getOwn(entry, "fieldsV1")];
-    if (!("name" in version) || !isObject(fields)) continue;
-    managers.push({ name: hash([getOwn(entry, "manager") ?? "", version.name], 4), version: version.name, fields });
-  }
-  return managers;
+export function managedFieldsOf(object: JsonObject): JsonObject[] {
+  const entries = getOwn(object.metadata, "managedFields");
+  return Array.isArray(entries) ? entries.filter(isObject) : [];
 }
 
-function claimsOurAnnotations({ fields }: Manager): boolean {
-  const annotations = getAt(fields, ["f:metadata", "f:annotations"]);
-  return isObject(annotations) && Object.keys(annotations).some((name) => name.startsWith(`f:${PRESERVED_PREFIX}`));
+/** The managers of an object in the versions that the function has. */
+export function managersOf(model: Model, object: JsonObject): Manager[] {
+  return managedFieldsOf(object).flatMap((entry) => {
+    const [version, fields] = [model.byApiVersion.get(entry.apiVersion), entry.fieldsV1];
+    return version && isObject(fields) ? { entry, version, fields, applies: entry.operation === "Apply" } : [];
+  });
 }
 
 const spellings = new WeakMap<SourceNode, Map<string, Path | undefined>>();
@@ -118,39 +113,38 @@ function spellingOf(model: Model, from: string, node: SourceNode, version: strin
   return known.get(version);
 }
 
-/** What the `managedFields` of an object say of the source version of a direction; undefined if it has none. */
-export function ownershipOf(
-  model: Model,
-  direction: Direction,
-  object: JsonObject,
-): (Witnesses & { ownersOf: OwnersOf }) | undefined {
-  const entries = getOwn(object.metadata, "managedFields");
-  if (!Array.isArray(entries) || entries.length === 0) return undefined;
-  const managers = lazy(() => managersOf(model, entries));
-  // A manager that applies our annotations owns the hidden fields through them, and must read back the text that it wrote.
-  const ownedAsAnnotations = lazy(() => managers().some(claimsOurAnnotations));
+/** What the managers of an object claim of the source version of a direction. */
+export class Claims {
+  readonly #model: Model;
+  readonly #direction: Direction;
+  readonly #managers: readonly Manager[];
 
-  function managersClaiming(place: SourcePlace, roundTrip: JsonObject, test: FieldSetTest): Manager[] {
-    const members = lazy(() => memberKeys(direction.root, roundTrip, place));
-    return managers().filter(({ version, fields }) => {
-      const spell = (node: SourceNode): Path | undefined => spellingOf(model, direction.from, node, version);
-      const path = spell(place.node);
-      const keysAt: KeysAt = (length) => members().findLast(({ node }) => spell(node)?.length === length)?.keys;
-      return path !== undefined && someFieldSet(fields, path, keysAt, test);
+  constructor(model: Model, direction: Direction, managers: readonly Manager[]) {
+    this.#model = model;
+    this.#direction = direction;
+    this.#managers = managers;
+  }
+
+  /** The managers that have a field set at this place of the object, and whose set there passes the test. */
+  at(place: SourcePlace, object: JsonObject, test: FieldSetTest = () => true): Manager[] {
+    const members = lazy(() => memberKeys(this.#direction.root, object, place));
+    return this.#managers.filter((manager) => {
+      const path = this.spelling(place.node, manager);
+      const keysAt: KeysAt = (length) =>
+        members().findLast(({ node }) => this.spelling(node, manager)?.length === length)?.keys;
+      return path !== undefined && someFieldSet(manager.fields, path, keysAt, test);
     });
   }
 
-  const ownersOf: OwnersOf = (place, roundTrip) =>
-    ownedAsAnnotations()
-      ? []
-      : [...new Set(managersClaiming(place, roundTrip, () => true).map(({ name }) => name))].sort();
-  return {
-    claimsBelow: (parent, roundTrip) =>
-      managersClaiming(parent, roundTrip, (set) => Object.keys(set).some((name) => name !== ".")).length > 0,
-    ownersOf,
-    isAbandoned: (place, roundTrip, owners) =>
-      !ownedAsAnnotations() &&
-      managers().some(({ name }) => owners.includes(name)) &&
-      managersClaiming(place, roundTrip, () => true).length === 0,
-  };
+  /** Undefined if the manager's version lacks the field. */
+  spelling(node: SourceNode, { version }: Manager): Path | undefined {
+    return spellingOf(this.#model, this.#direction.from, node, version);
+  }
+}
+
+/** The witness `claimsBelow` for an object. */
+export function claimsBelowIn(model: Model, direction: Direction, object: JsonObject): Witnesses["claimsBelow"] {
+  const claims = lazy(() => new Claims(model, direction, managersOf(model, object)));
+  return (parent, roundTrip) =>
+    claims().at(parent, roundTrip, (set) => Object.keys(set).some((name) => name !== ".")).length > 0;
 }

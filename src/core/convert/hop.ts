@@ -6,7 +6,7 @@ import { runDirection } from "../preserve/direction.ts";
 import { type Restored, restore } from "../preserve/restore.ts";
 import type { PatchStore } from "../preserve/stored/store.ts";
 import { Discarder } from "./discard/discarder.ts";
-import { ownershipOf } from "./field-managers.ts";
+import { claimsBelowIn } from "./field-managers.ts";
 import type { Model } from "./model.ts";
 import type { Reporter } from "./reporter.ts";
 
@@ -38,9 +38,10 @@ function* restoreHidden(
   trip.report.dropped(dropped);
   trip.report.restored(reverse, ofOtherObjects, () => "otherObject");
   if (patches.length === 0) return undefined;
-  const ownership = ownershipOf(trip.model, reverse, sent.object);
+  const claimsBelow = claimsBelowIn(trip.model, reverse, sent.object);
   const input = { target: sent.object, roundTrip: converted, patches, nowVisible, existedEarlier: sent.existedEarlier };
-  const restored = yield* restore(reverse, { ...ownership, ...input });
+  const restored = yield* restore(reverse, { ...input, claimsBelow });
+  trip.report.merged({ ...restored, direction: reverse, patches, nowVisible });
   trip.report.restored(reverse, patches, (patch) => restored.decisions.get(patch)?.outcome ?? "itemGone");
   return restored;
 }
@@ -66,7 +67,6 @@ export function* hop(direction: Direction, stop: Stop, trip: Trip): Steps<Stop> 
       source: direction.withNormalSpellings(source),
       target,
       dropped,
-      ownership: ownershipOf(trip.model, direction, source)?.ownersOf,
       converted: source === sent.object ? converted : undefined,
       roundTrip: target === object ? restored?.reconverted : undefined,
     };

@@ -1,16 +1,27 @@
 import type { JsonObject } from "../json/value.ts";
 import type { Direction } from "../preserve/direction.ts";
 import { labelOf } from "../preserve/direction.ts";
+import type { Merged } from "../preserve/merge.ts";
 import { changesObject, describePath, type Patch, type PatchGroup, restoredPaths } from "../preserve/patch.ts";
-import type { DroppedAnnotation } from "../preserve/stored/store.ts";
+import type { DroppedAnnotation, TakenPatches } from "../preserve/stored/store.ts";
 import type { ConvertOptions, RestoredField } from "./types.ts";
+
+/** One restoring of a link's patches, which were captured in `direction`. */
+export interface MergeRecord extends Merged, Pick<TakenPatches, "patches" | "nowVisible"> {
+  readonly direction: Direction;
+}
+
+/** The options that only the core itself gives. */
+export interface TripOptions extends ConvertOptions {
+  readonly onMerge?: (merge: MergeRecord) => void;
+}
 
 /** Tells the callbacks of a conversion's options what happens to the hidden fields of one object. */
 export class Reporter {
-  readonly #options: ConvertOptions;
+  readonly #options: TripOptions;
   readonly #object: JsonObject;
 
-  constructor(options: ConvertOptions, object: JsonObject) {
+  constructor(options: TripOptions, object: JsonObject) {
     this.#options = options;
     this.#object = object;
   }
@@ -42,6 +53,10 @@ export class Reporter {
         this.#object,
       );
     }
+  }
+
+  merged(merge: MergeRecord): void {
+    this.#options.onMerge?.(merge);
   }
 
   dropped(annotations: readonly DroppedAnnotation[]): void {

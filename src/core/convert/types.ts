@@ -29,6 +29,11 @@ export interface RestoredField extends HiddenField {
 export interface ConvertOptions {
   /** With `false`, hidden fields are dropped instead of being written to annotations. Existing ones still restore. */
   readonly preserve?: boolean;
+  /**
+   * Converts as for a cluster: a hidden value that only equals its default gets no annotation, and the result has the
+   * defaults of the fields that the source version cannot hold.
+   */
+  readonly supplyDefaults?: boolean;
   readonly request?: ConvertRequest;
   readonly onHidden?: (field: HiddenField, object: JsonObject) => void;
   /** Unlike the other callbacks, this one is given values of the object. */
@@ -38,6 +43,22 @@ export interface ConvertOptions {
   /** The object has a field that our copy of its schema lacks. Setting this costs one walk over the object. */
   readonly onUnknownField?: (path: Path, object: JsonObject) => void;
 }
+
+/** A create or an update, as admission sees it. Both objects are in the version that the client uses. */
+export interface Write {
+  readonly object: object;
+  /** Absent in a create. */
+  readonly oldObject?: object;
+  /** `status` for a write to that subresource. */
+  readonly subresource?: string;
+  readonly fieldManager?: string;
+}
+
+/** The object to go on with, or why the write is refused. The API server shows the warnings to the client. */
+export type Admission = { readonly warnings: readonly string[] } & (
+  | { readonly allowed: true; readonly object: JsonObject }
+  | { readonly allowed: false; readonly message: string }
+);
 
 /** A converter between all versions of one kind. A version is given as `v1` or as `group/v1`. */
 export interface Conversion<Versions = Untyped> {
@@ -77,6 +98,10 @@ export interface Conversion<Versions = Untyped> {
     version: To | `${string}/${To}`,
     options?: ConvertOptions,
   ): Promise<Versions[To][]>;
+
+  /** Makes sure that a write loses, forges and revives no hidden field. This is all that `POST /admit` decides. */
+  admit(write: Write): Admission;
+  admitAsync(write: Write, options?: Pick<ConvertOptions, "request">): Promise<Admission>;
 
   schema(version: string): Schema;
   /** The versions passed on the way, both ends included; undefined if one-way links leave no way. */

@@ -63,17 +63,17 @@ export function putAt(
   return list.toSpliced(index < 0 ? list.length : index, 1, ...item);
 }
 
-function mapStep(value: Json, step: Step, change: (child: Json) => Json | undefined): Json {
+function mapStep(value: Json, step: Step, change: (child: Json, at: Step) => Json | undefined): Json {
   if (Array.isArray(value)) {
     const selector = selectorOf(step);
     return mapItems(value, (item, index) =>
-      step === ITEM || step === index || (selector && selects(selector, item)) ? change(item) : item,
+      step === ITEM || step === index || (selector && selects(selector, item)) ? change(item, index) : item,
     );
   }
   if (!isObject(value)) return value;
   if (step === VALUE) return mapFields(value, change);
   const old = typeof step === "string" ? getOwn(value, step) : undefined;
-  const changed = old === undefined ? old : change(old);
+  const changed = old === undefined ? old : change(old, step);
   return changed === old ? value : withField(value, step as string, changed);
 }
 
@@ -88,6 +88,19 @@ export function updateAt<Changed extends Json | undefined>(
   return step === undefined
     ? change(root)
     : mapStep(root, step, (child) => updateAt(child, pattern, change, depth + 1));
+}
+
+/** Like `updateAt`, and tells `change` the path of each value, with its indexes and keys. */
+export function updatePlaces(
+  root: Json,
+  pattern: Path,
+  change: (value: Json, path: Path) => Json,
+  path: Path = [],
+): Json {
+  const step = pattern[path.length];
+  return step === undefined
+    ? change(root, path)
+    : mapStep(root, step, (child, at) => updatePlaces(child, pattern, change, [...path, at]));
 }
 
 type Test = (value: Json) => boolean;

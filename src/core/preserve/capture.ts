@@ -5,7 +5,7 @@ import { findConflicts } from "./conflicts.ts";
 import type { Direction, Steps } from "./direction.ts";
 import { runDirection, tryDirection } from "./direction.ts";
 import { baselineOf, checksumOf } from "./edited-values.ts";
-import { findPatches, type OwnersOf } from "./find-patches.ts";
+import { findPatches } from "./find-patches.ts";
 import type { Patch, PatchGroup } from "./patch.ts";
 
 export interface CaptureInput {
@@ -17,7 +17,6 @@ export interface CaptureInput {
   readonly roundTrip?: JsonObject;
   /** The places that were removed from the source and must not be stored. */
   readonly dropped?: readonly Path[];
-  readonly ownership?: OwnersOf;
 }
 
 /** Removing our annotations also removes the map that they leave empty. If the source had an empty map, this stores that. */
@@ -33,7 +32,6 @@ export function withEmptyAnnotations(groups: PatchGroup[], { source, target }: C
     precondition: { roundTrip: undefined, target: undefined },
     missingParents: 0,
     toleratedSiblings: [],
-    owners: [],
   };
   return [...others, { owner: patch.path, patches: [patch] }];
 }
@@ -45,7 +43,7 @@ export function* capture(direction: Direction, input: CaptureInput): Steps<Patch
   // A rule may have filled a dropped place.
   const roundTrip = removeAt(returned, dropped);
   if (equal(source, roundTrip)) return [];
-  const groups = findPatches(direction.root, source, yield* baselineOf(direction, target, roundTrip), input.ownership);
+  const groups = findPatches(direction.root, source, yield* baselineOf(direction, target, roundTrip));
   if (groups.length === 0) return groups;
 
   // Where the target holds restored fields of its own, verification could later take them for a client's edits.

@@ -26,8 +26,6 @@ export interface Witnesses {
   readonly claimsBelow?: (parent: SourcePlace, roundTrip: JsonObject) => boolean;
   /** Whether this place of the target was there in a version that the object has passed on its way. */
   readonly existedEarlier?: (path: Path) => boolean;
-  /** Whether one of these former owners is still a manager of the object, while nobody claims the place any more. */
-  readonly isAbandoned?: (place: SourcePlace, roundTrip: JsonObject, owners: readonly string[]) => boolean;
 }
 
 /**
@@ -104,10 +102,7 @@ export class DeletedParents {
       if (parent.node.deletable || this.#deleted.has(parent.node)) return parent;
       this.#unmapped.set(parent.node, parent.indexed);
     }
-    const owners = patch.kind === "set" ? patch.owners : [];
-    return owners.length > 0 && this.#witnesses.isAbandoned?.(place, this.#baseline.roundTrip, owners)
-      ? place
-      : undefined;
+    return undefined;
   }
 
   /**

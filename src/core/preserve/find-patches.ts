@@ -19,9 +19,6 @@ const MAX_ITEM_PATCHES = 20_000;
 
 type Value = Json | undefined;
 
-/** Short names for the field managers that claim a place. */
-export type OwnersOf = (place: SourcePlace, roundTrip: JsonObject) => string[];
-
 /** Where the comparison of the source with its round trip stands. */
 interface CaptureCursor extends SourcePlace {
   readonly path: PatchPath;
@@ -77,10 +74,8 @@ function isMostlyReplaced(source: Json[], roundTrip: Json[], partners: readonly 
 class PatchFinder {
   readonly found: FoundPatch[] = [];
   readonly #baseline: Baseline;
-  readonly #ownership: OwnersOf | undefined;
 
-  constructor(baseline: Baseline, ownership: OwnersOf | undefined) {
-    this.#ownership = ownership;
+  constructor(baseline: Baseline) {
     this.#baseline = baseline;
   }
 
@@ -113,14 +108,6 @@ class PatchFinder {
     if (!equal(source, roundTrip)) this.#storeWhole(cursor, source, explicit);
   }
 
-  /** Status is left out, since a write to it may lack the uid, and then costs its hidden fields their owners. */
-  #ownersOf(cursor: CaptureCursor): string[] {
-    const { node, indexed, ownerDepth } = cursor;
-    const watched =
-      node.inDeletableParent && ownerDepth === undefined && indexed[0] !== "status" && !indexed.includes(ITEM);
-    return (watched && this.#ownership?.(cursor, this.#baseline.roundTrip)) || [];
-  }
-
   #storeWhole(cursor: CaptureCursor, value: Value, explicit: Value): void {
     const { node, path, ownerDepth, missingParents, madeUpParents, exclusiveSiblings } = cursor;
     const hadCounterpart = node.hasCounterpart;
@@ -136,7 +123,6 @@ class PatchFinder {
             precondition,
             missingParents,
             toleratedSiblings: exclusiveSiblings,
-            owners: this.#ownersOf(cursor),
           };
     this.found.push({ patch, ownerDepth });
   }
@@ -262,13 +248,8 @@ function groupByOwner(found: readonly FoundPatch[]): PatchGroup[] {
 }
 
 /** The patches that turn the baseline's round trip into the source. */
-export function findPatches(
-  root: SourceNode,
-  source: JsonObject,
-  baseline: Baseline,
-  ownership?: OwnersOf,
-): PatchGroup[] {
-  const finder = new PatchFinder(baseline, ownership);
+export function findPatches(root: SourceNode, source: JsonObject, baseline: Baseline): PatchGroup[] {
+  const finder = new PatchFinder(baseline);
   const start = {
     node: root,
     path: [],

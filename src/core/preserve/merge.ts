@@ -57,6 +57,7 @@ export interface Decision {
 }
 
 export interface Merged {
+  readonly baseline: Baseline;
   readonly object: JsonObject;
   readonly restored: readonly Patch[];
   /** One for each patch that changes the object, except for the order of a list with fewer than two items. */
@@ -262,5 +263,5 @@ export function merge(
   const walk = new Merge(baseline, parents, withheld);
   const start = { node: root, indexed: [], missing: [], chosen: [] };
   const object = walk.visit(patches, start, baseline.roundTrip, baseline.explicitRoundTrip) as JsonObject;
-  return { object, restored: walk.restored, decisions: walk.decisions };
+  return { baseline, object, restored: walk.restored, decisions: walk.decisions };
 }

@@ -42,8 +42,6 @@ interface AddsValue extends Located {
 export interface SetPatch extends AddsValue {
   readonly kind: "set";
   readonly precondition: Precondition;
-  /** The field managers that claimed it, if it lies in a parent that a client of the target can delete. */
-  readonly owners: readonly string[];
 }
 
 /** Deletes a value that the round trip made up. */

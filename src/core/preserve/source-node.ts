@@ -35,8 +35,6 @@ export class SourceNode {
   readonly hasCounterpart: boolean;
   /** Whether a client of the target can delete it: it has a counterpart, or is a member of a map that has. */
   readonly deletable: boolean;
-  /** Whether a client of the target can delete one of its parents. */
-  readonly inDeletableParent: boolean;
   /** Whether it is `spec`, `status` or in `metadata`, and so is never taken for deleted. */
   readonly permanent: boolean;
   /** The depth of the nearest place, this one included, that `keep` names; 0 if there is none. */
@@ -79,8 +77,6 @@ export class SourceNode {
     const member = path.at(-1) === VALUE && schema !== ANY;
     this.deletable = this.hasCounterpart || (member && parent !== undefined && (parent.deletable || table.opaque));
     this.permanent = path[0] === "metadata" || (path.length === 1 && LASTING_FIELDS.includes(path[0] as Step));
-    this.inDeletableParent =
-      path.length > 2 && parent !== undefined && (parent.inDeletableParent || (parent.deletable && !parent.permanent));
     this.keptDepth = hints.keep.some(here) ? path.length : (parent?.keptDepth ?? 0);
     this.exclusive = hints.exclusive.filter((hint) => here(hint.path)).map((hint) => hint.fields);
     this.unions = hints.unions.filter((hint) => here(hint.path));
@@ -146,6 +142,15 @@ export class SourceNode {
       this.#children.set(key, schema && new SourceNode(this.#context, schema, [...this.path, key], this));
     }
     return this.#children.get(key);
+  }
+
+  /** The places on the way from this root to a path, the outermost first; none beyond what the schema has. */
+  placesTo(indexed: Path): SourcePlace[] {
+    let node: SourceNode | undefined = this;
+    return indexed.flatMap((step, depth) => {
+      node = node?.child(typeof step === "string" ? step : ITEM);
+      return node ? { node, indexed: indexed.slice(0, depth + 1) } : [];
+    });
   }
 
   /** Whether the link may read or write this label or annotation, or without a key any at all. */

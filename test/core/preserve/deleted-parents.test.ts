@@ -1,6 +1,6 @@
 import { conversion, custom, link, mapToList, move, singleton } from "crdshift";
 import { describe, expect, test } from "vitest";
-import { listMap, map, object, ours, pair, string, widget, widgetCrd } from "../widget.ts";
+import { listMap, map, object, pair, string, widget, widgetCrd } from "../widget.ts";
 
 describe("a parent that code ignores when it is empty", () => {
   const options = object({ x: string });
@@ -89,46 +89,5 @@ describe("a missing parent keeps its hidden fields while a field manager claims 
     expect(restored(converter, { l: [l[1]] }, { l: { n: "y" } }, "b", { "f:l": { "f:p": below } }).l).toEqual([
       onlyInY[1],
     ]);
-  });
-});
-
-describe("a parent that a client of the storage version deletes and adds again", () => {
-  const { converter } = pair(
-    { o: string, p: object({ v: string, h: string }) },
-    { o: string, p: object({ v: string }) },
-  );
-  const manager = (name, version, spec, more = {}) => ({
-    manager: name,
-    apiVersion: `example.com/${version}`,
-    fieldsV1: { "f:spec": spec, ...more },
-  });
-  const [owner, formerOwner] = [
-    manager("m", "a", { "f:o": {}, "f:p": { "f:h": {} } }),
-    manager("m", "a", { "f:o": {} }),
-  ];
-  const client = manager("c", "b", { "f:p": { "f:v": {} } });
-  const store = (managedFields) => converter.convert(widget("a", { p: { v: "v", h: "h" } }, { managedFields }), "b");
-  const hiddenWith = (stored, managedFields) =>
-    converter.convert({ ...stored, metadata: { ...stored.metadata, managedFields } }, "a").spec.p.h;
-
-  test("does not get its hidden field back, since that field's manager has lost it", () => {
-    expect(hiddenWith(store([owner]), [formerOwner, client])).toBeUndefined();
-  });
-
-  test.for([
-    ["its manager still claims it", [owner], [owner, client]],
-    ["another has taken it over", [owner], [formerOwner, { ...owner, manager: "other" }]],
-    ["it never had a manager, as after admission", [formerOwner], [formerOwner, client]],
-    ["its manager's entry was removed", [owner], [client]],
-    ["the call carries no managers", [owner], undefined],
-  ])("is not assumed if %s", ([, before, after]) => {
-    expect(hiddenWith(store(before), after)).toBe("h");
-  });
-
-  test("is not watched for while a manager applies our annotations, which then read as it wrote them", () => {
-    const [name] = Object.keys(ours(store([owner])));
-    const applier = manager("git", "b", {}, { "f:metadata": { "f:annotations": { [`f:${name}`]: {} } } });
-    expect(ours(store([owner, applier]))).toEqual(ours(store([])));
-    expect(hiddenWith(store([owner]), [formerOwner, applier])).toBe("h");
   });
 });

@@ -14,7 +14,7 @@ const MAX_SHARERS = 32;
 /** The present index of each earlier item that has been found. */
 export type Matches = Map<number, number>;
 
-function contentOf({ leaves, rest = "" }: Sketch): string {
+export function contentOf({ leaves, rest = "" }: Sketch): string {
   return leaves.join("") + rest;
 }
 

@@ -1,5 +1,6 @@
 import {
   copyFields,
+  equal,
   getOwn,
   isEmptyObject,
   isObject,
@@ -33,6 +34,30 @@ export function withoutPreserved<T extends object>(object: T): T {
   return others === annotations
     ? object
     : (withAnnotations(object as JsonObject, isEmptyObject(others) ? undefined : others) as T);
+}
+
+/** Whether one of our annotations, by its name, is to be taken. */
+type Choice = (name: string) => boolean;
+
+/** The object with our annotations of another one in place of its own: all, or those that are chosen in each. */
+export function withPreservedOf(
+  object: JsonObject,
+  other: JsonObject,
+  [replaced, taken]: [Choice, Choice] = [() => true, () => true],
+): JsonObject {
+  const own = annotationsOf(object);
+  const annotations = {
+    ...mapFields(own, (text, name) => (name.startsWith(PRESERVED_PREFIX) && replaced(name) ? undefined : text)),
+    ...mapFields(annotationsOf(other), (text, name) =>
+      name.startsWith(PRESERVED_PREFIX) && taken(name) ? text : undefined,
+    ),
+  };
+  if (equal(annotations, own)) return object;
+  return withAnnotations(object, isEmptyObject(annotations) ? undefined : annotations);
+}
+
+export function hasPreserved(object: JsonObject): boolean {
+  return Object.keys(annotationsOf(object)).some((name) => name.startsWith(PRESERVED_PREFIX));
 }
 
 /** Our annotations in the order of their names; undefined for one that is malformed. */

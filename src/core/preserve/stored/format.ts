@@ -33,7 +33,6 @@ interface StoredPatch {
   readonly t?: string;
   readonly m?: number;
   readonly x?: readonly string[];
-  readonly n?: readonly string[];
   readonly i?: number;
   readonly b?: StoredRef;
   readonly o?: readonly StoredRef[];
@@ -106,8 +105,7 @@ function writePatch(patch: Patch, depth: number): StoredPatch {
   switch (patch.kind) {
     case "set": {
       const { roundTrip: w, target: t } = patch.precondition;
-      const n = patch.owners.length > 0 ? patch.owners : undefined;
-      return { c, m: patch.missingParents || undefined, n, p, t, v: patch.value, w, x };
+      return { c, m: patch.missingParents || undefined, p, t, v: patch.value, w, x };
     }
     case "delete":
       return {
@@ -149,8 +147,8 @@ export function writeEntry(
   { owner, patches }: PatchGroup,
 ): Entry & { readonly unpackedLength: number } {
   const p = writePath(owner);
-  const textOf = ({ b, c, e, i, k, m, n, o, s, t, u, v, w, x, z }: Content): string =>
-    canonicalJson({ b, c, d: object, e, f: FORMAT, g: kind, i, k, l: link, m, n, o, p, s, t, u, v, w, x, z });
+  const textOf = ({ b, c, e, i, k, m, o, s, t, u, v, w, x, z }: Content): string =>
+    canonicalJson({ b, c, d: object, e, f: FORMAT, g: kind, i, k, l: link, m, o, p, s, t, u, v, w, x, z });
   const stored = patches.map((patch) => writePatch(patch, owner.length));
   const single = stored.length === 1 && stored[0]?.p.length === 0 ? stored[0] : undefined;
   // Many patches repeat their keys, and so are sure to be smaller when compressed.
@@ -248,10 +246,9 @@ function readPatch(stored: StoredPatch, owner: PatchPath): Patch {
     return { kind: "describeList", path, hadCounterpart, hashes: s === "" ? [] : readText(s).split(","), sketches };
   }
   if (u !== undefined) return { kind: "checksum", path, hadCounterpart, fingerprint: readText(u) };
-  const owners = stored.n === undefined ? [] : readList(stored.n, readText);
   return value === undefined
     ? { kind: "delete", path, hadCounterpart, precondition, madeUpParents: parents }
-    : { kind: "set", path, hadCounterpart, value, precondition, missingParents: parents, toleratedSiblings, owners };
+    : { kind: "set", path, hadCounterpart, value, precondition, missingParents: parents, toleratedSiblings };
 }
 
 /** The patches of an annotation, with whole paths, or the reason why it is unusable. */

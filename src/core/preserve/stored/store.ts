@@ -86,8 +86,12 @@ export class PatchStore {
     return this.#entriesOf(direction).length > 0;
   }
 
+  namesOf(direction: Direction): string[] {
+    return this.#entriesOf(direction).map(([annotation]) => annotation);
+  }
+
   forget(direction: Direction): void {
-    for (const [annotation] of this.#entriesOf(direction)) this.#entries.delete(annotation);
+    for (const annotation of this.namesOf(direction)) this.#entries.delete(annotation);
   }
 
   /** Removes and gives the patches that were captured in this direction, less those that its schema and rules refuse. */

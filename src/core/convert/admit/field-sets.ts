@@ -1,12 +1,13 @@
-import { ANY, childSchema, type Schema } from "../../core/crd/schema.ts";
-import { ITEM, type Path, type Step } from "../../core/json/path.ts";
-import { canonicalJson, parseJson } from "../../core/json/text.ts";
-import { getOwn, isObject, type Json, type JsonObject, setOwn } from "../../core/json/value.ts";
+import { ANY, childSchema, type Schema } from "../../crd/schema.ts";
+import { ITEM, type Path, type Step } from "../../json/path.ts";
+import { canonicalJson, parseJson } from "../../json/text.ts";
+import { getOwn, isObject, type Json, type JsonObject, setOwn } from "../../json/value.ts";
 
 /** A place in an object that server-side apply can own. */
 export interface Field {
   /** Its key in FieldsV1: `f:name`, `k:{"key":"value"}` or `v:"value"`. */
   readonly element: string;
+  readonly parent?: Field;
   readonly path: Path;
   readonly value: Json;
   /** By element. A scalar, an atomic value and an empty collection have none, and are owned as a whole. */
@@ -38,7 +39,7 @@ function itemElement(schema: Schema, item: Json): string {
 function grow(field: Field, schema: Schema): Field {
   const add = (element: string, step: Step, value: Json, inner: Schema | undefined, keys?: readonly string[]): void => {
     const declared = schema.properties?.has(step as string) ?? false;
-    const child = { element, path: [...field.path, step], value, children: new Map(), keys, declared };
+    const child = { element, parent: field, path: [...field.path, step], value, children: new Map(), keys, declared };
     field.children.set(element, inner ? grow(child, inner) : child);
   };
   const { value } = field;
@@ -101,15 +102,27 @@ export function fieldAt(tree: Field, path: Path): Field | undefined {
   return field;
 }
 
-/** The value less these fields and what that empties. An item keeps its keys for as long as it stays. */
-export function without(field: Field, owned: ReadonlySet<Field>): Json | undefined {
-  if (field.children.size === 0) return owned.has(field) ? undefined : field.value;
+export function isLeaf(field: Field): boolean {
+  return field.children.size === 0;
+}
+
+/** The same field in the tree of another state of the object, in which its items may have moved. */
+export function sameIn(tree: Field, { parent, element }: Field): Field | undefined {
+  return parent ? sameIn(tree, parent)?.children.get(element) : tree;
+}
+
+/**
+ * The value less these fields and what that empties. An item keeps its keys for as long as it stays. A leaf that the tree
+ * `instead` has too gets its value from there.
+ */
+export function without(field: Field, owned: ReadonlySet<Field>, instead?: Field): Json | undefined {
+  if (isLeaf(field)) return owned.has(field) ? instead?.value : field.value;
   const rest: [Step, Json][] = [];
   let others = false;
   for (const child of field.children.values()) {
     const step = child.path.at(-1) as Step;
     const isKey = field.keys?.includes(step as string) ?? false;
-    const value = isKey ? child.value : without(child, owned);
+    const value = isKey ? child.value : without(child, owned, instead?.children.get(child.element));
     if (value !== undefined) rest.push([step, value]);
     others ||= !isKey && value !== undefined;
   }

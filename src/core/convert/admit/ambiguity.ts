@@ -1,0 +1,204 @@
+import { withDefaults, withoutDefaults } from "../../crd/defaults.ts";
+import { ANY, childSchema, type Schema } from "../../crd/schema.ts";
+import { formatPath, ITEM, isWildcard, type Path, VALUE } from "../../json/path.ts";
+import { getAt, keysOf } from "../../json/tree.ts";
+import { equal, isEmptyObject, isObject, isZero, type Json, type JsonObject } from "../../json/value.ts";
+import type { Direction } from "../../preserve/direction.ts";
+import { keyOf } from "../../preserve/lists/keys.ts";
+import { contentOf, matchEditedItems } from "../../preserve/lists/matching.ts";
+import { type Sketch, sketchOf } from "../../preserve/lists/sketch.ts";
+import type { Decision } from "../../preserve/merge.ts";
+import type { InsertItemPatch, ItemRef, SetPatch } from "../../preserve/patch.ts";
+import type { SourceNode, SourcePlace } from "../../preserve/source-node.ts";
+import { sameField, throughCodecs, translateAlong } from "../cross-version.ts";
+import type { Model } from "../model.ts";
+import type { MergeRecord } from "../reporter.ts";
+import { versionIn } from "./views.ts";
+
+// A conversion has to guess what an edit meant, since it sees only the result. Admission restores the old object too, and so
+// knows which hidden values this very write costs. It then asks whether the client can have meant that.
+
+type Value = Json | undefined;
+type ValuePatch = SetPatch | InsertItemPatch;
+
+/** Each cause goes on from the hidden value's path. */
+export const CAUSES = {
+  itemReplaced: "is in an item that was either edited or replaced",
+  equalItems: "is in one of several items that differ in nothing that both versions have",
+  parentOmitted: "is in an object that held only zero values, and was either omitted or deleted",
+  parentUnseen: "is in an object that this version lacks, and whose other fields were deleted",
+  rewritten: "would give way to a zero value or another spelling, which clients write unasked",
+  partlyEdited: "holds more than this version shows, and would be replaced as a whole",
+  keyChanged: "is in an item whose key was changed, or that was replaced",
+  overtaken: "contradicts what was written",
+} as const;
+
+/** A hidden value that a write costs or misplaces, although the client may not have meant that. */
+export interface Doubt {
+  readonly version: string;
+  readonly path: string;
+  readonly cause: keyof typeof CAUSES;
+}
+
+/** An object in the client's version, and how one link's hidden values were restored into it. */
+export interface State {
+  readonly object: JsonObject;
+  readonly merge: MergeRecord;
+}
+
+/** Whether the old object must be restored too, to judge this restoring. */
+export function raisesDoubts({ patches, decisions }: MergeRecord): boolean {
+  return patches.some((patch) =>
+    patch.kind === "describeList"
+      ? patch.hashes.length > 0
+      : "value" in patch && decisions.get(patch)?.outcome !== "restored",
+  );
+}
+
+/** Whether two values differ only as a Go client rewrites them: in zero values, spellings and order. */
+function areAlike(schema: Schema, a: Value, b: Value): boolean {
+  const [first, second] = [a, b].map((value) => contentOf(sketchOf(schema, value ?? null, undefined)));
+  return first === second;
+}
+
+/** Whether a patch holds more than a default, or another spelling of the value that the client was shown. */
+function isInformation(direction: Direction, patch: ValuePatch, node: SourceNode, shown: Value): boolean {
+  const [{ value }, { schema }] = [patch, node];
+  if (patch.kind === "insertItem") return true;
+  if (schema.default !== undefined && equal(withDefaults(schema, value), withDefaults(schema, schema.default)))
+    return false;
+  // An empty object may be a choice, as in `emptyDir: {}`.
+  if (isEmptyObject(value)) return !node.hasCounterpart;
+  if (shown === undefined) return value === 0 || value === false || isObject(value) || !isZero(value);
+  const codecs = sameField([direction], node.path)?.codecs ?? [];
+  const [data, shownData] = [value, shown].map((text) => throughCodecs(codecs, text, ANY));
+  const isParsed = typeof value === "string" && typeof data === "object";
+  return !(isParsed ? areAlike(ANY, data, shownData) : areAlike(schema, value, shown));
+}
+
+/** Judges what one write does to the hidden values of one link. Paths are those of the version that has these values. */
+class Edit {
+  readonly #before: State;
+  readonly #after: State;
+  /** From the version that has the values to the client's. */
+  readonly #route: readonly Direction[];
+  readonly #listsWithNewItems = new Map<SourcePlace, boolean>();
+
+  constructor(model: Model, before: State, after: State) {
+    [this.#before, this.#after] = [before, after].map(({ object, merge }) => ({
+      object: withoutDefaults(model.schema(versionIn(object)), object),
+      merge,
+    })) as [State, State];
+    this.#route = model.route(after.merge.direction.from, versionIn(after.object)) ?? [];
+  }
+
+  #pathForClient(indexed: Path): Path | undefined {
+    const found = translateAlong(this.#route, indexed).find(({ oneWay }) => !oneWay);
+    return found?.exact && !found.path.some(isWildcard) ? found.path : undefined;
+  }
+
+  /** What the rules alone make of the client's object at a place. */
+  #mapped({ merge }: State, indexed: Path): Value {
+    return getAt(merge.baseline.explicitRoundTrip, indexed);
+  }
+
+  /** What the client has in a place: in its own version, if the rules tell where that is. */
+  #seen(state: State, indexed: Path): Value {
+    const path = this.#pathForClient(indexed);
+    return path ? getAt(state.object, path) : this.#mapped(state, indexed);
+  }
+
+  #items(state: State, list: Path): Json[] {
+    const items = this.#mapped(state, list);
+    return Array.isArray(items) ? items : [];
+  }
+
+  /** Whether the list has an item that is none of its old ones, edited or not. */
+  #hasNewItem(list: SourcePlace, was: Path): boolean {
+    if (!this.#listsWithNewItems.has(list)) {
+      const { schema, keySets } = list.node;
+      const sketch = (item: Json): Sketch =>
+        sketchOf(childSchema(schema, ITEM) ?? ANY, item, keyOf(item, keySets[0] ?? []));
+      const [old, now] = [this.#items(this.#before, was), this.#items(this.#after, list.indexed)];
+      const unedited = (item: Json): boolean => old.some((other) => equal(other, item));
+      const matched = new Set(matchEditedItems(old.map(sketch), now.map(sketch), new Map()).values());
+      this.#listsWithNewItems.set(
+        list,
+        now.some((item, index) => !matched.has(index) && !unedited(item)),
+      );
+    }
+    return this.#listsWithNewItems.get(list) as boolean;
+  }
+
+  #ofGoneItem(list: SourcePlace, ref: ItemRef, was: Path): Doubt["cause"] | undefined {
+    const item = this.#mapped(this.#before, was);
+    // A scalar that is edited is another value.
+    if (typeof item !== "object") return undefined;
+    if (this.#items(this.#after, list.indexed).some((other) => equal(other, item))) return "equalItems";
+    if (!this.#hasNewItem(list, was.slice(0, -1))) return undefined;
+    return ref.kind === "content" && list.node.nestedKey.length === 0 ? "itemReplaced" : "keyChanged";
+  }
+
+  #ofDeletedParent({ node, indexed }: SourcePlace, was: Path): Doubt["cause"] | undefined {
+    if (node.path.at(-1) === VALUE) {
+      const old = keysOf(this.#mapped(this.#before, was.slice(0, -1)));
+      const now = keysOf(this.#mapped(this.#after, indexed.slice(0, -1)));
+      return now.some((key) => !old.includes(key)) ? "keyChanged" : undefined;
+    }
+    const isUnseen = translateAlong(this.#route, node.path).length === 0;
+    if (isUnseen && !this.#route.some(({ table }) => table.opaque)) return "parentUnseen";
+    // A default is a value that the client has read.
+    return isZero(getAt(this.#before.merge.baseline.roundTrip, was)) ? "parentOmitted" : undefined;
+  }
+
+  #ofEditedValue({ indexed }: SourcePlace, was: Path): Doubt["cause"] | undefined {
+    const [old, now] = [this.#seen(this.#before, was), this.#seen(this.#after, indexed)];
+    if (areAlike(ANY, old, now)) return "rewritten";
+    return [old, now].every((value) => typeof value === "object" && !isZero(value)) ? "partlyEdited" : undefined;
+  }
+
+  /** Items that are equal in the shared fields keep their hidden values by order, even if the client has swapped them. */
+  #isMisplaced(patch: ValuePatch, was: Path, now: Path): boolean {
+    return patch.path.some((step, depth) => {
+      if (typeof step === "string" || step.kind !== "content") return false;
+      const item = this.#seen(this.#before, was.slice(0, depth + 1));
+      if (equal(item, this.#seen(this.#after, now.slice(0, depth + 1)))) return false;
+      const list = this.#seen(this.#after, now.slice(0, depth));
+      return Array.isArray(list) && list.some((other) => equal(other, item));
+    });
+  }
+
+  /** `was` is where the patch was restored into the old object. */
+  causeOf(patch: ValuePatch, was: Path, { outcome, place }: Decision): Doubt["cause"] | undefined {
+    const depth = place.indexed.length;
+    switch (outcome) {
+      case "restored":
+        return this.#isMisplaced(patch, was, place.indexed) ? "equalItems" : undefined;
+      case "itemGone":
+        return this.#ofGoneItem(place, patch.path[depth] as ItemRef, was.slice(0, depth + 1));
+      case "parentDeleted":
+        return this.#ofDeletedParent(place, was.slice(0, depth));
+      case "edited":
+        return patch.kind === "set" ? this.#ofEditedValue(place, was.slice(0, depth)) : undefined;
+      case "conflict":
+        return "overtaken";
+      case "excluded":
+        return undefined;
+    }
+  }
+}
+
+/** The doubts about an update whose two states have the same annotations, and so the same patches in the same order. */
+export function findDoubts(model: Model, before: State, after: State): Doubt[] {
+  const edit = new Edit(model, before, after);
+  const { direction, patches, decisions } = after.merge;
+  return patches.flatMap((patch, index) => {
+    const earlier = before.merge.patches[index];
+    const [was, now] = [earlier && before.merge.decisions.get(earlier), decisions.get(patch)];
+    if (!("value" in patch) || was?.outcome !== "restored" || now === undefined) return [];
+    const { node, indexed } = was.place;
+    const cause = edit.causeOf(patch, indexed, now);
+    const counts = cause && isInformation(direction, patch, node, getAt(before.merge.baseline.roundTrip, indexed));
+    return counts ? { version: direction.from, path: formatPath(indexed), cause } : [];
+  });
+}

@@ -1,0 +1,168 @@
+import { formatPath } from "../../json/path.ts";
+import { getAt } from "../../json/tree.ts";
+import {
+  equal,
+  getOwn,
+  isEmptyObject,
+  isObject,
+  type Json,
+  type JsonObject,
+  mapFields,
+  withField,
+} from "../../json/value.ts";
+import type { Direction, Steps } from "../../preserve/direction.ts";
+import { hasPreserved, withoutPreserved, withPreservedOf } from "../../preserve/stored/annotations.ts";
+import { readLastApplied } from "../discard/last-applied.ts";
+import { Claims, type Manager, managersOf } from "../field-managers.ts";
+import type { Model } from "../model.ts";
+import { claimsOurAnnotations, isSameManager } from "./claims.ts";
+import { type Field, isLeaf, readFieldSet, sameIn, without } from "./field-sets.ts";
+import { areLinked, plainViewIn, treeOf, versionIn, viewIn, withMetadata } from "./views.ts";
+
+// Tools that apply manifests remove what a manifest no longer has. They can only do that within one version, so these
+// functions finish their work where a second version takes part.
+
+type Value = Json | undefined;
+
+/** An update. `old` has the annotations that the object is to keep. */
+export interface Update {
+  readonly old: JsonObject;
+  readonly object: JsonObject;
+}
+
+/** Tells whether one of these managers claims a field of a view, in whichever version. */
+function claimedBy(model: Model, managers: readonly Manager[], view: JsonObject): (field: Field) => boolean {
+  const direction = model.directions.find(({ from }) => from === versionIn(view)) as Direction;
+  const claims = new Claims(model, direction, managers);
+  return ({ path }) => {
+    const place = direction.root.placesTo(path).at(-1);
+    return place === undefined || claims.at(place, view).length > 0;
+  };
+}
+
+/**
+ * The entries that the writer has in other versions and that stand for its earlier manifest. Helm patches on the client,
+ * and leaves its entry behind. A manifest that holds our annotations means to keep the hidden fields.
+ */
+function formerEntries(model: Model, { old, object }: Update, name: string | undefined): Manager[] {
+  const isWriter = ({ entry }: Manager): boolean => entry.manager === name && entry.subresource === undefined;
+  const present = managersOf(model, object).filter((one) => isWriter(one) && one.version === versionIn(object));
+  if (present.some(claimsOurAnnotations)) return [];
+  return managersOf(model, old).filter(
+    (one) =>
+      isWriter(one) &&
+      areLinked(model, versionIn(object), one.version) &&
+      (name === "helm" || present.some(({ entry }) => isSameManager(entry, one.entry))),
+  );
+}
+
+/** For a writer whose manifest has changed its version: removes the hidden values that only its earlier manifest had. */
+export function* dropFormerValues(
+  model: Model,
+  update: Update,
+  fieldManager: string | undefined,
+  warn: (message: string) => void,
+): Steps<Update> {
+  let { old } = update;
+  const own = versionIn(old);
+  const former = hasPreserved(old) ? formerEntries(model, update, fieldManager) : [];
+  const others = managersOf(model, old).filter(({ entry }) => !former.some((one) => one.entry === entry));
+  for (const version of new Set(former.map((one) => one.version))) {
+    const view = yield* viewIn(model, old, version);
+    const [tree, plain] = [treeOf(model, view), treeOf(model, yield* plainViewIn(model, old, version))];
+    const sharers = others.filter((one) => one.version !== own);
+    const isShared = claimedBy(model, sharers, view);
+    const hidden = former
+      .flatMap((one) => (one.version === version ? [...readFieldSet(tree, one.fields)] : []))
+      .filter((field) => (isLeaf(field) ? !equal(field.value, sameIn(plain, field)?.value) : !sameIn(plain, field)))
+      .filter((field) => !isShared(field));
+    if (hidden.length === 0) continue;
+    const rest = without(tree, new Set(hidden), plain) as JsonObject;
+    const entries = others.map(({ entry }) => entry);
+    old = withPreservedOf(old, yield* viewIn(model, withMetadata(rest, "managedFields", entries), own));
+    if (fieldManager !== "helm") continue;
+    for (const { path } of hidden.filter(isLeaf))
+      warn(`${formatPath(path)} was removed, since Helm set it in ${version} and now writes ${own}, which lacks it.`);
+  }
+  return { ...update, old };
+}
+
+/** The parts of a last-applied manifest that a client may remove. */
+function removableOf(manifest: JsonObject): JsonObject {
+  const maps = mapFields(isObject(manifest.metadata) ? manifest.metadata : {}, (value, key) =>
+    key === "labels" || key === "annotations" ? value : undefined,
+  );
+  return withoutPreserved({ ...withField(manifest, "status", undefined), metadata: maps });
+}
+
+/** A value less what only the earlier manifest had. What both have, the later one replaces, so nothing stays hidden in it. */
+function reapplied(value: Value, plain: Value, earlier: Value, later: Value): Value {
+  if (earlier === undefined) return value;
+  if (!isObject(value) || !isObject(earlier)) return later === undefined ? undefined : plain;
+  const rest = mapFields(value, (field, key) =>
+    reapplied(field, getOwn(plain, key), getOwn(earlier, key), getOwn(later, key)),
+  );
+  return later === undefined && isEmptyObject(rest) ? undefined : rest;
+}
+
+/** Makes the change from `before` to `after` in what was sent, wherever the manifest has no value of its own. */
+function changedAlike(sent: Value, before: Value, after: Value, manifest: Value): Value {
+  if (equal(before, after)) return sent;
+  if (!isObject(sent) || !isObject(before)) return manifest === undefined && equal(sent, before) ? after : sent;
+  const rest = mapFields(sent, (field, key) =>
+    changedAlike(field, getOwn(before, key), getOwn(after, key), getOwn(manifest, key)),
+  );
+  return after === undefined && manifest === undefined && isEmptyObject(rest) ? undefined : rest;
+}
+
+/** For `kubectl apply` on the client, which compares two manifests path by path even if their versions differ. */
+export function* finishClientApply(model: Model, update: Update): Steps<Update> {
+  const { old, object } = update;
+  const [earlier, later] = [readLastApplied(old), readLastApplied(object)];
+  const [own, version] = [versionIn(object), model.byApiVersion.get(earlier?.apiVersion)];
+  if (!earlier || !later || !version || later.apiVersion !== object.apiVersion) return update;
+  if (!areLinked(model, own, version) || hasPreserved(later)) return update;
+  const [view, plain] = [yield* viewIn(model, old, version), yield* plainViewIn(model, old, version)];
+  const wanted = yield* viewIn(model, later, version, { preserve: false });
+  const rest = reapplied(view, plain, removableOf(earlier), wanted) as JsonObject;
+  if (equal(rest, view)) return update;
+  const [before, after] = [yield* viewIn(model, view, own), yield* viewIn(model, rest, own)];
+  const change = (state: JsonObject, manifest?: JsonObject): JsonObject =>
+    changedAlike(state, withoutPreserved(before), withoutPreserved(after), manifest) as JsonObject;
+  return { old: withPreservedOf(change(old), after), object: change(object, later) };
+}
+
+/**
+ * Server-side apply prunes a field, converts for the other managers, and keeps the old value of whatever comes back. So it
+ * cannot prune a field that a rule fills. This gives such a field the value that the rule supplies.
+ */
+export function* finishPruning(model: Model, update: Update): Steps<Update> {
+  const { old, object } = update;
+  const [own, managers] = [versionIn(object), managersOf(model, object)];
+  const versions = new Set(managers.map(({ version }) => version).filter((other) => areLinked(model, own, other)));
+  const appliers = managersOf(model, old).filter(
+    ({ entry, applies, version }) =>
+      applies &&
+      version === own &&
+      !managers.some((now) => isSameManager(now.entry, entry) && equal(now.fields, entry.fieldsV1)),
+  );
+  if (appliers.length === 0 || versions.size === 0 || managers.some(claimsOurAnnotations)) return update;
+  const [tree, isClaimed] = [treeOf(model, object), claimedBy(model, managers, object)];
+  const stuck = appliers
+    .flatMap(({ fields }) => [...readFieldSet(tree, fields)])
+    .filter(
+      (field) =>
+        typeof field.value !== "object" &&
+        field.path[0] !== "status" &&
+        !field.parent?.keys?.includes(field.path.at(-1) as string) &&
+        equal(field.value, getAt(old, field.path)) &&
+        !isClaimed(field),
+    );
+  if (stuck.length === 0) return update;
+  // Where code runs, another manager may own the field under a name that the rules do not know. What it gives must stay.
+  const runsCode = model.directions.some(({ table }) => table.opaque);
+  const start = runsCode ? object : (without(tree, new Set(stuck)) as JsonObject);
+  const [other] = versions;
+  const supplied = treeOf(model, yield* plainViewIn(model, yield* viewIn(model, start, other as string), own));
+  return { old, object: without(tree, new Set(stuck), supplied) as JsonObject };
+}
