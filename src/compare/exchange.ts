@@ -63,8 +63,8 @@ export function networkCause(error: unknown): string {
   return code === "ECONNREFUSED" ? "connection refused" : message.trim() || String(code);
 }
 
-/** What precedes `/convert` in a webhook's URL may be a secret, and our output ends up in logs. */
+/** What precedes `/convert` or `/admit` in a webhook's URL may be a secret, and our output ends up in logs. */
 export function hideSecretPaths(text: string): string {
   // The second form is the path of a service reference, alone or in JSON.
-  return text.replace(/(https?:\/\/[^/\s"]+|^|"path":")\/[^\s"?]+(\/convert)/g, "$1/***$2");
+  return text.replace(/(https?:\/\/[^/\s"]+|^|"path":")\/[^\s"?]+(\/(?:convert|admit))/g, "$1/***$2");
 }

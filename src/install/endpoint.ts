@@ -16,10 +16,15 @@ export function encodeCaBundle(pem: string): string {
   return Buffer.from(pem).toString("base64");
 }
 
+/** An endpoint as a CRD or a webhook configuration spells it. */
+export function clientConfigOf({ url, service, ca }: Endpoint): JsonObject {
+  const address: JsonObject = service ? { service: { ...service } } : { url };
+  return ca === undefined ? address : { ...address, caBundle: encodeCaBundle(ca) };
+}
+
 /** The whole `spec.conversion` of a CRD. */
 export function conversionBlock(endpoint: Endpoint): JsonObject {
-  const clientConfig: JsonObject = endpoint.service ? { service: { ...endpoint.service } } : { url: endpoint.url };
-  if (endpoint.ca !== undefined) clientConfig.caBundle = encodeCaBundle(endpoint.ca);
+  const clientConfig = clientConfigOf(endpoint);
   return { strategy: "Webhook", webhook: { conversionReviewVersions: [...REVIEW_VERSIONS], clientConfig } };
 }
 
@@ -47,6 +52,17 @@ function withRoute(endpoint: Endpoint, route: string): Endpoint {
 /** Whether an endpoint ends in the route that a function serves. */
 export function hasConvertRoute(endpoint: Endpoint): boolean {
   return ROUTE.test(addressOf(endpoint));
+}
+
+/** The route `/admit` of the same function, under the same cluster name. */
+export function admissionEndpoint(endpoint: Endpoint): Endpoint {
+  if (!hasConvertRoute(endpoint)) {
+    throw new EndpointOptionError(
+      "The endpoint does not end with /convert, so its /admit cannot be found. Correct it, or pass --no-admission.",
+    );
+  }
+  const { clusterName } = splitClusterName(endpoint);
+  return withRoute(endpoint, clusterName ? `/admit/${clusterName}` : "/admit");
 }
 
 /** The endpoint under which the function logs this cluster's name. It replaces a name that the endpoint has already. */

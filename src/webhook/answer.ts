@@ -1,22 +1,32 @@
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import type { Conversion } from "../core/convert/types.ts";
+import type { Conversion, ConvertOptions } from "../core/convert/types.ts";
 import { ConversionError, isConversionError, isDefinitionError } from "../core/errors.ts";
+import { stringifyJson } from "../core/json/text.ts";
 import type { JsonObject } from "../core/json/value.ts";
 import { parseDuration } from "../core/rules/codecs/duration.ts";
 import { clip, type KindIndex, placeOf } from "./kinds.ts";
 import { errorClass, type LogEntry } from "./log.ts";
-import { failureReview, type Review } from "./review.ts";
 
-/** What the middleware of `/convert` hand to each other. Each variable is set by the step that makes it. */
+/** What the middleware of a review hand to each other. Each variable is set by the step that makes it. */
 export interface WebhookEnv {
   Variables: {
     /** The request's body, once it has been read. */
     body: ArrayBuffer;
-    review: Review;
+    call: Call;
     /** The JSON text of a successful answer. */
     answer?: string;
   };
+}
+
+/** A review that has been read. From then on an error is answered with a review too, which the user gets to see. */
+export interface Call {
+  readonly uid: string;
+  readonly objects: readonly JsonObject[];
+  /** What the log says about the call, beside its object. */
+  readonly fields: Readonly<Record<string, string | undefined>>;
+  /** Counts the failure of these objects, and gives the review that reports it. */
+  failed(message: string, culprits: readonly JsonObject[]): JsonObject;
 }
 
 /** Answers in plain text, which the API server shows to its user. It drops most JSON bodies. */
@@ -38,6 +48,7 @@ export function retryAfter(seconds: number): Record<string, string> {
 /** Counts what happens to objects. A missing conversion means that the function does not know the kind. */
 export interface Observer {
   converted(conversion: Conversion | undefined, object: JsonObject, desired: string, succeeded: boolean): void;
+  admitted(conversion: Conversion | undefined, allowed: boolean): void;
   droppedAnnotation(conversion: Conversion | undefined): void;
   unknownField(conversion: Conversion | undefined): void;
 }
@@ -72,20 +83,48 @@ function toConversionError(error: unknown, culprit: JsonObject | undefined): Con
 
 /** Logs, counts and answers the failure of the call's review. In a review of one object, that object is the culprit. */
 export function answerFailure(
-  { kinds, observer, log }: Webhook,
+  { log }: Webhook,
   context: Context<WebhookEnv>,
   error: unknown,
   known?: JsonObject,
 ): Response {
-  const review = context.get("review");
-  const { uid, objects, desiredAPIVersion } = review.request;
+  const { uid, objects, fields, failed } = context.get("call");
   const culprit = objects.length === 1 ? objects[0] : known;
   const { message, reason, place, retryAfter: seconds } = toConversionError(error, culprit);
-  const call = { apiVersion: clip(culprit?.apiVersion), desiredAPIVersion: clip(desiredAPIVersion), uid: clip(uid) };
+  const call = { apiVersion: clip(culprit?.apiVersion), ...fields, uid: clip(uid) };
   log(context, { level: "error", event: "failure", message: reason, ...place, ...call, retryAfter: seconds });
-  for (const object of culprit ? [culprit] : objects) {
-    observer?.converted(kinds.find(object), object, desiredAPIVersion, false);
-  }
-  if (seconds !== undefined) return plainText(context, 429, message, retryAfter(seconds));
-  return context.json<unknown>(failureReview(review, message));
+  const review = failed(message, culprit ? [culprit] : objects);
+  return seconds === undefined ? context.json<unknown>(review) : plainText(context, 429, message, retryAfter(seconds));
+}
+
+export function answerWith(context: Context<WebhookEnv>, review: JsonObject): Response {
+  const answer = stringifyJson(review);
+  context.set("answer", answer);
+  return context.body(answer, 200, { "Content-Type": "application/json" });
+}
+
+/** Anyone can send forged annotations, and must not be able to fill the log with one request. */
+const MAX_DROPPED_LINES = 500;
+
+/** Runs a call's work with the options under which a cluster is served, and logs the annotations that it drops. */
+export async function serving<T>(
+  { kinds, observer, log }: Webhook,
+  context: Context<WebhookEnv>,
+  work: (options: ConvertOptions) => T | Promise<T>,
+): Promise<T> {
+  const uid = clip(context.get("call").uid);
+  const logDropped = (message: string, fields: object): void =>
+    log(context, { level: "warn", event: "dropped-annotation", message, ...fields, uid });
+  let dropped = 0;
+  const result = await work({
+    supplyDefaults: true,
+    onDropped({ annotation, reason }, object) {
+      observer?.droppedAnnotation(kinds.find(object));
+      if (++dropped <= MAX_DROPPED_LINES) logDropped(reason, { ...placeOf(object), annotation: clip(annotation) });
+    },
+    onUnknownField: observer && ((_, object) => observer.unknownField(kinds.find(object))),
+  });
+  const count = dropped - MAX_DROPPED_LINES;
+  if (count > 0) logDropped(`${count} more annotations were dropped`, { count });
+  return result;
 }

@@ -3,14 +3,15 @@ import { HTTPException } from "hono/http-exception";
 import { Hono } from "hono/tiny";
 import { DefinitionError } from "../core/errors.ts";
 import { allowList, callerAddress, requireSecret, secretPrefix } from "./access.ts";
+import { answerAdmission } from "./admit.ts";
 import { answerFailure, type Observer, plainText, retryAfter, type Webhook, type WebhookEnv } from "./answer.ts";
-import { answerReview } from "./convert.ts";
+import { answerConversion } from "./convert.ts";
 import { type Conversions, clip, indexKinds } from "./kinds.ts";
 import { readBody } from "./limits.ts";
 import { errorClass, type Log, safeLog } from "./log.ts";
 
 export interface WebhookOptions {
-  /** A path segment that callers must know: the routes become `/<secret>/convert` and `/<secret>/info`. */
+  /** A path segment that callers must know: the routes become `/<secret>/convert`, `/<secret>/admit` and so on. */
   readonly secretPath?: string;
   /** The IPv4 and IPv6 ranges that may call. Without any, everyone may. */
   readonly allowedCidrs?: readonly string[];
@@ -39,7 +40,7 @@ export interface Runtime {
 }
 
 /** The end of a path at which a cluster calls, with the name that `wire --cluster-name` gave it. */
-const CONVERT_PATH = /\/convert(?:\/([^/]+))?\/?$/;
+const REVIEW_PATH = /\/(?:convert|admit)(?:\/([^/]+))?\/?$/;
 
 function wrongMethod(route: string, method: "GET" | "POST"): Handler {
   const headers = { Allow: method === "GET" ? "GET, HEAD" : method };
@@ -49,7 +50,7 @@ function wrongMethod(route: string, method: "GET" | "POST"): Handler {
 /** Answers what a middleware or a handler threw. An `HTTPException` is a refusal of the whole request. */
 function answerError(webhook: Webhook, context: Context<WebhookEnv>, error: Error): Response {
   const refused = error instanceof HTTPException;
-  if (!refused && context.get("review")) return answerFailure(webhook, context, error);
+  if (!refused && context.get("call")) return answerFailure(webhook, context, error);
   const status = refused ? error.status : 503;
   const message = refused ? error.message : `The request broke off: ${errorClass(error)}.`;
   webhook.log(context, { level: "warn", event: "refused", message, status });
@@ -69,7 +70,7 @@ export function buildApp(conversions: Conversions, options: WebhookOptions, runt
     kinds: indexKinds(conversions),
     observer,
     log(context, entry) {
-      const cluster = clip(CONVERT_PATH.exec(context.req.path)?.[1]);
+      const cluster = clip(REVIEW_PATH.exec(context.req.path)?.[1]);
       log({ ...entry, cluster, caller: clip(callerAddress(context, trustedProxies)) });
     },
   };
@@ -77,7 +78,7 @@ export function buildApp(conversions: Conversions, options: WebhookOptions, runt
   function notFound(context: Context): Response {
     const message = `There is no such route. A ConversionReview goes to ${prefix && "/<secret path>"}/convert.`;
     // A cluster that has the wrong secret converts nothing, so that is logged. Other strays are not.
-    const isReview = context.req.method === "POST" && CONVERT_PATH.test(context.req.path);
+    const isReview = context.req.method === "POST" && REVIEW_PATH.test(context.req.path);
     if (isReview) webhook.log(context, { level: "warn", event: "refused", message, status: 404 });
     return plainText(context, 404, message);
   }
@@ -97,9 +98,11 @@ export function buildApp(conversions: Conversions, options: WebhookOptions, runt
   for (const middleware of everyRequest) app.use(middleware);
   // The kubelet and Cloud Run probe without the secret, from addresses of their own.
   app.get("/healthz", (context) => plainText(context, 200, "ok")).all(wrongMethod("/healthz", "GET"));
-  for (const route of ["/convert", "/convert/:cluster"]) {
-    const answer: Handler = (context) => answerReview(webhook, context);
-    guardedRoute("POST", route, ...beforeBody, readBody, ...afterBody, answer);
+  for (const [name, answer] of Object.entries({ convert: answerConversion, admit: answerAdmission })) {
+    const handler: Handler = (context) => answer(webhook, context);
+    for (const route of [`/${name}`, `/${name}/:cluster`]) {
+      guardedRoute("POST", route, ...beforeBody, readBody, ...afterBody, handler);
+    }
   }
   guardedRoute("GET", "/info", (context) => context.json({ ...webhook.kinds.info(), release }));
   if (metrics) guardedRoute("GET", "/metrics", metrics);

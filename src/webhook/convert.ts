@@ -1,15 +1,30 @@
 import type { Context } from "hono";
+import * as z from "zod/mini";
 import type { Conversion, ConvertOptions } from "../core/convert/types.ts";
 import { ConversionError } from "../core/errors.ts";
 import { stringifyJson } from "../core/json/text.ts";
-import type { JsonObject } from "../core/json/value.ts";
-import { answerFailure, timeoutOf, type Webhook, type WebhookEnv } from "./answer.ts";
-import { clip, type KindIndex, placeOf } from "./kinds.ts";
+import { isObject, type JsonObject } from "../core/json/value.ts";
+import { answerFailure, answerWith, serving, timeoutOf, type Webhook, type WebhookEnv } from "./answer.ts";
+import { clip, type KindIndex } from "./kinds.ts";
 import { answerTooLarge, checkLimits, countValues } from "./limits.ts";
-import { parseReview, type Review, successReview } from "./review.ts";
+import { envelopeOf, parseReview, type ReviewFormat, responseTo } from "./review.ts";
 
-/** Anyone can send forged annotations, and must not be able to fill the log with one request. */
-const MAX_DROPPED_LINES = 500;
+interface ConversionRequest {
+  readonly uid: string;
+  readonly desiredAPIVersion: string;
+  readonly objects: JsonObject[];
+}
+
+const CONVERSION_REVIEW: ReviewFormat<ConversionRequest> = {
+  name: "a ConversionReview",
+  envelope: envelopeOf("apiextensions.k8s.io", "ConversionReview", {
+    desiredAPIVersion: z.string("a string"),
+    // With `z.array`, zod would build a complaint for each of a million wrong items.
+    objects: z.custom<JsonObject[]>((list) => Array.isArray(list) && list.every(isObject), "a list of objects"),
+  }),
+  nameDepth: 5,
+  states: ({ objects }) => (objects.length === 1 ? 1 : undefined),
+};
 
 /** No API server waits longer, and a long review keeps every other one waiting. */
 const MAX_WAIT_MS = 30_000;
@@ -34,7 +49,7 @@ function reviewBudget(timeoutMs: number = MAX_WAIT_MS): (converted: JsonObject, 
 /** Converts a review's objects. Those of a kind with an external link go last, and in one call for each kind. */
 async function convertObjects(
   kinds: KindIndex,
-  { uid, objects, desiredAPIVersion }: Review["request"],
+  { uid, objects, desiredAPIVersion }: ConversionRequest,
   options: ConvertOptions,
   timeoutMs: () => number | undefined,
 ): Promise<ReviewResult> {
@@ -74,31 +89,28 @@ async function convertObjects(
 }
 
 /** The handler of `POST /convert`, once the body has been read. */
-export async function answerReview(webhook: Webhook, context: Context<WebhookEnv>): Promise<Response> {
-  const { kinds, observer, log } = webhook;
-  const review = parseReview(context.get("body"));
-  context.set("review", review);
-  if (review.failure) return answerFailure(webhook, context, review.failure);
-
-  const { request } = review;
-  const logDropped = (message: string, fields: object): void =>
-    log(context, { level: "warn", event: "dropped-annotation", message, ...fields, uid: clip(request.uid) });
-  let dropped = 0;
-  const options: ConvertOptions = {
-    onDropped({ annotation, reason }, object) {
-      observer?.droppedAnnotation(kinds.find(object));
-      if (++dropped <= MAX_DROPPED_LINES) logDropped(reason, { ...placeOf(object), annotation: clip(annotation) });
+export async function answerConversion(webhook: Webhook, context: Context<WebhookEnv>): Promise<Response> {
+  const { kinds, observer } = webhook;
+  const review = parseReview(context.get("body"), CONVERSION_REVIEW);
+  const { uid, objects, desiredAPIVersion } = review.request;
+  function count(done: readonly JsonObject[], succeeded: boolean): void {
+    for (const object of done) observer?.converted(kinds.find(object), object, desiredAPIVersion, succeeded);
+  }
+  context.set("call", {
+    uid,
+    objects,
+    fields: { desiredAPIVersion: clip(desiredAPIVersion) },
+    failed(message, culprits) {
+      count(culprits, false);
+      return responseTo(review, { result: { status: "Failure", message } });
     },
-    onUnknownField: observer && ((_, object) => observer.unknownField(kinds.find(object))),
-  };
-  const outcome = await convertObjects(kinds, request, options, () => timeoutOf(context));
-  const count = dropped - MAX_DROPPED_LINES;
-  if (count > 0) logDropped(`${count} more annotations were dropped`, { count });
-  if ("error" in outcome) return answerFailure(webhook, context, outcome.error, outcome.culprit);
+  });
+  if (review.failure) throw review.failure;
 
-  const answer = stringifyJson(successReview(review, outcome.objects));
-  context.set("answer", answer);
-  for (const object of request.objects)
-    observer?.converted(kinds.find(object), object, request.desiredAPIVersion, true);
-  return context.body(answer, 200, { "Content-Type": "application/json" });
+  const result = await serving(webhook, context, (options) =>
+    convertObjects(kinds, review.request, options, () => timeoutOf(context)),
+  );
+  if ("error" in result) return answerFailure(webhook, context, result.error, result.culprit);
+  count(objects, true);
+  return answerWith(context, responseTo(review, { convertedObjects: result.objects, result: { status: "Success" } }));
 }

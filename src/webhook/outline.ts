@@ -6,20 +6,18 @@ const CURLY = 0x20;
 const OPEN = 0x7b;
 const CLOSE = 0x7d;
 
-/** The review, its request, the list of objects, an object, and that object's metadata. */
-const OUTLINE_DEPTH = 5;
 const MAX_OUTLINE_VALUES = 10_000;
 
 /** What the text of a review shows before any of it is built. */
 export interface ReviewOutline {
   /** How many values the text holds below its root. */
   readonly values: number;
-  /** The text with every object and list below `OUTLINE_DEPTH` emptied, or nothing if even that is large. */
+  /** The text with every object and list below `keptDepth` emptied, or nothing if even that is large. */
   readonly text: string;
 }
 
 /** Reads JSON text in constant memory, so that a review that is too large to parse can be refused and its object named. */
-export function outlineOf(text: string): ReviewOutline {
+export function outlineOf(text: string, keptDepth: number): ReviewOutline {
   let outline = "";
   let copiedUpTo = 0;
   let depth = 0;
@@ -31,12 +29,12 @@ export function outlineOf(text: string): ReviewOutline {
       for (at++; at < text.length && text.charCodeAt(at) !== QUOTE; at++) if (text.charCodeAt(at) === BACKSLASH) at++;
     } else if (code === COMMA) {
       values++;
-      if (depth <= OUTLINE_DEPTH) shallowValues++;
+      if (depth <= keptDepth) shallowValues++;
     } else if ((code | CURLY) === OPEN) {
       // Each value but the first of its parent follows a comma.
       if ((text.charCodeAt(at + 1) | CURLY) !== CLOSE) values++;
-      if (depth++ === OUTLINE_DEPTH && ++shallowValues < MAX_OUTLINE_VALUES) outline += text.slice(copiedUpTo, at + 1);
-    } else if ((code | CURLY) === CLOSE && --depth === OUTLINE_DEPTH) {
+      if (depth++ === keptDepth && ++shallowValues < MAX_OUTLINE_VALUES) outline += text.slice(copiedUpTo, at + 1);
+    } else if ((code | CURLY) === CLOSE && --depth === keptDepth) {
       copiedUpTo = at;
     }
   }

@@ -1,5 +1,6 @@
 import { conversion } from "../core/convert/conversion.ts";
 import type { Conversion } from "../core/convert/types.ts";
+import { putAt } from "../core/json/tree.ts";
 import type { JsonObject } from "../core/json/value.ts";
 import { move } from "../core/rules/builders/move.ts";
 import { link } from "../core/rules/links.ts";
@@ -27,4 +28,11 @@ export const probeManifest: JsonObject = {
 /** A webhook calls this when it first meets a probe, so that a cold start does not pay for it. */
 export function defineProbe(): Conversion {
   return conversion(probeManifest, [link("v1", "v2", [move("spec.ping", "spec.pong")])]);
+}
+
+/** `/admit` gives a probe this annotation, by which `wire` sees that the API server has called that route. */
+export const PROBE_ADMITTED = `${PROBE_GROUP}/admitted`;
+
+export function admitProbe(probe: JsonObject): JsonObject {
+  return putAt(probe, ["metadata", "annotations", PROBE_ADMITTED], "true") as JsonObject;
 }

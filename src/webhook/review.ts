@@ -3,32 +3,37 @@ import * as z from "zod/mini";
 import type { ConversionError } from "../core/errors.ts";
 import { formatPath, type Path } from "../core/json/path.ts";
 import { parseJson } from "../core/json/text.ts";
-import { isObject, type JsonObject } from "../core/json/value.ts";
+import type { JsonObject } from "../core/json/value.ts";
 import { brokenValueLimit, objectTooLarge, tooManyValues } from "./limits.ts";
-import { outlineOf, type ReviewOutline } from "./outline.ts";
+import { outlineOf } from "./outline.ts";
 
-const API_VERSIONS = ["apiextensions.k8s.io/v1", "apiextensions.k8s.io/v1beta1"] as const;
+/** How to read one kind of review. */
+export interface ReviewFormat<Request> {
+  /** The kind with its article, for messages. */
+  readonly name: string;
+  readonly envelope: z.ZodMiniType<Review<Request>>;
+  /** How many objects and lists enclose the name of an object under review. */
+  readonly nameDepth: number;
+  /** How many objects the request holds, if they are all states of one. Otherwise undefined. */
+  states(request: Request): number | undefined;
+}
 
-// The objects are only checked to be a list here: zod would build a complaint for each of a million wrong items.
-const envelope = z.object(
-  {
-    apiVersion: z.literal(API_VERSIONS, API_VERSIONS.join(" or ")),
-    kind: z.literal("ConversionReview", "ConversionReview"),
-    request: z.object(
-      {
-        uid: z.string("a string"),
-        desiredAPIVersion: z.string("a string"),
-        objects: z.custom<JsonObject[]>((list) => Array.isArray(list) && list.every(isObject), "a list of objects"),
-      },
-      "an object",
-    ),
-  },
-  "an object",
-);
-
-export interface Review extends z.infer<typeof envelope> {
+export interface Review<Request = { readonly uid: string }> {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly request: Request;
   /** Set if its one object was too large to parse. That object then has its name, and little else. */
   readonly failure?: ConversionError;
+}
+
+/** The schema of a review of this kind and API group, whose request has these members beside its uid. */
+export function envelopeOf<Members extends z.core.$ZodShape>(group: string, kind: string, members: Members) {
+  const apiVersions = [`${group}/v1`, `${group}/v1beta1`];
+  const request = z.object({ uid: z.string("a string"), ...members }, "an object");
+  return z.object(
+    { apiVersion: z.literal(apiVersions, apiVersions.join(" or ")), kind: z.literal(kind, kind), request },
+    "an object",
+  );
 }
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
@@ -48,45 +53,40 @@ function decode(body: ArrayBuffer): string {
   }
 }
 
-function parse(text: string): Review {
+function parse<Request>(text: string, { name, envelope }: ReviewFormat<Request>): Review<Request> {
   let value: unknown;
   try {
     value = parseJson(text);
   } catch (error) {
     const position = / JSON at position (\d+)(?: \(line \d+ column \d+\))?$/.exec((error as Error).message)?.[1];
     const where = text === "" ? ": it is empty" : position ? ` (at character ${Number(position) + 1})` : "";
-    throw badRequest(`valid JSON${where}. Send a ConversionReview`);
+    throw badRequest(`valid JSON${where}. Send ${name}`);
   }
   const { data, error } = z.safeParse(envelope, value);
   if (data) return data;
   const causes = error.issues.map(({ path, message }) => `${formatPath(path as Path) || "it"} must be ${message}`);
-  throw badRequest(`a ConversionReview: ${causes.join("; ")}`);
+  throw badRequest(`${name}: ${causes.join("; ")}`);
 }
 
-/** The API server sends one object in each review, and the failure must name it. */
-function parseOversized({ text, values }: ReviewOutline, limit: number): Review {
+/** Reads a request's body, or throws the `HTTPException` that refuses it. No refusal quotes the body. */
+export function parseReview<Request>(body: ArrayBuffer, format: ReviewFormat<Request>): Review<Request> {
+  const text = decode(body);
+  if (text.length <= SHORT_TEXT) return parse(text, format);
+  const outline = outlineOf(text, format.nameDepth);
+  const limit = brokenValueLimit(outline.values, text.length);
+  if (limit === undefined) return parse(text, format);
   try {
-    const review = parse(text);
-    if (review.request.objects.length === 1) return { ...review, failure: objectTooLarge(values, limit) };
+    // The API server sends one object in each review, and the failure must name it.
+    const review = parse(outline.text, format);
+    const states = format.states(review.request);
+    if (states) return { ...review, failure: objectTooLarge(outline.values / states, Math.floor(limit / states)) };
   } catch {
     // It is no review, and is refused for its size like any other.
   }
   throw tooManyValues(limit);
 }
 
-/** Reads a request's body, or throws the `HTTPException` that refuses it. No refusal quotes the body. */
-export function parseReview(body: ArrayBuffer): Review {
-  const text = decode(body);
-  if (text.length <= SHORT_TEXT) return parse(text);
-  const outline = outlineOf(text);
-  const limit = brokenValueLimit(outline.values, text.length);
-  return limit === undefined ? parse(text) : parseOversized(outline, limit);
-}
-
-export function successReview({ apiVersion, kind, request }: Review, convertedObjects: JsonObject[]): JsonObject {
-  return { apiVersion, kind, response: { uid: request.uid, convertedObjects, result: { status: "Success" } } };
-}
-
-export function failureReview({ apiVersion, kind, request }: Review, message: string): JsonObject {
-  return { apiVersion, kind, response: { uid: request.uid, result: { status: "Failure", message } } };
+/** The answer to a review, in the version in which it was asked. */
+export function responseTo({ apiVersion, kind, request }: Review, response: JsonObject): JsonObject {
+  return { apiVersion, kind, response: { uid: request.uid, ...response } };
 }

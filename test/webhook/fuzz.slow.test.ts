@@ -154,7 +154,7 @@ test("the outline of a text counts the values of the parsed text, and keeps its 
   };
   const property = fc.property(fc.jsonValue({ maxDepth: 4 }), fc.nat(5), (value, around) => {
     const text = "[".repeat(around) + JSON.stringify(value) + "]".repeat(around);
-    const outline = outlineOf(text);
+    const outline = outlineOf(text, 5);
     expect(outline.values + 1).toBe(countValues(JSON.parse(text)));
     expect(outline.text).toBe(JSON.stringify(emptied(JSON.parse(text), 5)));
   });

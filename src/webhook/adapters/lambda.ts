@@ -58,7 +58,7 @@ const limitResult: MiddlewareHandler<WebhookEnv> = async (context, next) => {
     });
     return;
   }
-  const several = context.get("review").request.objects.length > 1;
+  const several = context.get("call").objects.length > 1;
   const remedy = several ? "Send fewer objects in one review" : `Shrink it ${IN_STORAGE_VERSION}`;
   throw new ConversionError(
     `the answer is over Lambda's limit of 6 MB. ${remedy}, or run the function on Cloud Run or in a pod`,

@@ -33,6 +33,7 @@ function family(name: string, type: string, help: string, samples: Iterable<[str
 export function createMetrics(): Metrics {
   const requests: Samples = new Map();
   const conversions: Samples = new Map();
+  const admissions: Samples = new Map();
   const dropped: Samples = new Map();
   const unknownFields: Samples = new Map();
   const buckets = BUCKET_SECONDS.map((bound) => ({ bound, count: 0 }));
@@ -50,6 +51,7 @@ export function createMetrics(): Metrics {
         ["_count", count],
       ]),
       family("crdshift_conversions_total", "counter", "Objects that were converted, or that failed.", conversions),
+      family("crdshift_admissions_total", "counter", "Writes that were admitted or denied.", admissions),
       family("crdshift_dropped_annotations_total", "counter", "Malformed or forged annotations removed.", dropped),
       family("crdshift_unknown_fields_total", "counter", "Fields that the function's schemas lack.", unknownFields),
       family("process_cpu_seconds_total", "counter", "User and system CPU time.", [["", (user + system) / 1e6]]),
@@ -74,6 +76,8 @@ export function createMetrics(): Metrics {
       const result = succeeded ? "success" : "failure";
       add(conversions, `{${kindLabels(conversion)},from="${from}",to="${to}",result="${result}"}`);
     },
+    admitted: (conversion, allowed) =>
+      add(admissions, `{${kindLabels(conversion)},result="${allowed ? "admitted" : "denied"}"}`),
     droppedAnnotation: (conversion) => add(dropped, `{${kindLabels(conversion)}}`),
     unknownField: (conversion) => add(unknownFields, `{${kindLabels(conversion)}}`),
     page: (context) => context.body(text(), 200, { "Content-Type": "text/plain; version=0.0.4; charset=utf-8" }),
