@@ -57,7 +57,7 @@ export function hasConvertRoute(endpoint: Endpoint): boolean {
 /** The route `/admit` of the same function, under the same cluster name. */
 export function admissionEndpoint(endpoint: Endpoint): Endpoint {
   if (!hasConvertRoute(endpoint)) {
-    throw new EndpointOptionError(
+    throw new Error(
       "The endpoint does not end with /convert, so its /admit cannot be found. Correct it, or pass --no-admission.",
     );
   }

@@ -1,6 +1,13 @@
 import { command, UsageError } from "../command.ts";
 import { say, write } from "../output.ts";
-import { clusterNameFlag, endpointFlags, namesEndpoint, openEndpoint } from "../shared/endpoint.ts";
+import {
+  admissionChoice,
+  admissionFlags,
+  clusterNameFlag,
+  endpointFlags,
+  namesEndpoint,
+  openEndpoint,
+} from "../shared/endpoint.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
 
 export default command({
@@ -9,16 +16,16 @@ export default command({
     ...endpointFlags,
     ...clusterNameFlag,
     "inject-ca-from": { value: "NAMESPACE/NAME", help: "have cert-manager inject the CA of this Certificate" },
-    guard: { help: "also print the admission policies that refuse to store an object that would not convert" },
+    ...admissionFlags,
     format: {
       value: "FORMAT",
       short: "o",
-      choices: ["yaml", "json", "kustomize", "helm"],
-      help: "whole CRDs (default: yaml), patches, or templates whose URL is a value",
+      choices: ["yaml", "json", "kustomize", "helm", "admission"],
+      help: "whole CRDs (default: yaml), patches, templates whose URL is a value, or only the objects of admission",
     },
     ...functionFlags,
   },
-  example: "crdshift crds functions/users --outputs-file outputs.json --pin > crds.yaml",
+  example: "crdshift crds functions/users --outputs-file outputs.json > crds.yaml",
   async run([path], flags) {
     const { format = "yaml", "inject-ca-from": injectCaFrom } = flags;
     if (injectCaFrom !== undefined && !/^[a-z0-9-]+\/[a-z0-9.-]+$/.test(injectCaFrom)) {
@@ -27,18 +34,15 @@ export default command({
     if (injectCaFrom && (flags["ca-file"] || flags.trust)) {
       throw new UsageError("--inject-ca-from supplies the CA, so it goes with neither --ca-file nor --trust.");
     }
-    if (flags.guard && format === "kustomize") {
-      throw new UsageError(
-        "A file of kustomize patches cannot add the policies of --guard. Use the default format, as a resource.",
-      );
-    }
+    const choice = admissionChoice(flags);
+    if (format === "admission" && !choice.admission) throw new UsageError("That format is empty with --no-admission.");
     const { printCrds, wiringWarnings } = await import("../../install/crds/print.ts");
     const loaded = await openFunction(path, flags, { requireCrds: true });
     const leftToValues = format === "helm" && !namesEndpoint(flags);
     const endpoint = leftToValues
       ? undefined
       : await openEndpoint(injectCaFrom ? { ...flags, trust: "system" } : flags, loaded.name);
-    const wiring = { endpoint, injectCaFrom, guard: flags.guard };
+    const wiring = { endpoint, injectCaFrom, ...choice };
     const text = printCrds(loaded.manifests(), wiring, format);
     for (const warning of wiringWarnings(loaded.manifests(), wiring)) say(`warning: ${warning}`);
     write(text);

@@ -31,6 +31,19 @@ export const clusterNameFlag = {
   "cluster-name": { value: "NAME", help: "end the URL in /convert/NAME, so that the function's log names the cluster" },
 } as const satisfies Flags;
 
+export const admissionFlags = {
+  "no-admission": {
+    help: "do without the admission webhook and the policy, although writes can then lose hidden fields",
+  },
+  guard: { help: "refuse writes that the function cannot check, as when it is down; wire remembers it" },
+} as const satisfies Flags;
+
+export function admissionChoice(flags: FlagValues<typeof admissionFlags>): { admission: boolean; guard: boolean } {
+  const { guard, "no-admission": without } = flags;
+  if (guard && without) throw new UsageError("--guard works through the admission webhook. Leave out --no-admission.");
+  return { admission: !without, guard };
+}
+
 type EndpointFlagValues = FlagValues<typeof endpointFlags> & { readonly "cluster-name"?: string };
 
 /** Whether any flag says something about the endpoint. */

@@ -1,9 +1,10 @@
 import { type CrdManifest, crdName, type DefinitionManifest } from "../../core/crd/manifest.ts";
 import { XRD_KIND, xrdApiVersion } from "../../core/crd/xrd.ts";
 import { isEmptyObject, type JsonObject, mapFields, withField } from "../../core/json/value.ts";
+import { ALLOW_UNWIRE } from "../admission.ts";
 import { conversionBlock, type Endpoint } from "../endpoint.ts";
 
-export const INJECT_CA_FROM = "cert-manager.io/inject-ca-from";
+const INJECT_CA_FROM = "cert-manager.io/inject-ca-from";
 
 /** With one of these annotations, a controller overwrites the `caBundle`. */
 const CA_INJECTORS = /^(cert-manager\.io\/inject-|service\.beta\.openshift\.io\/inject-cabundle$)/;
@@ -17,24 +18,29 @@ export interface Wiring {
   readonly endpoint?: Endpoint;
   /** `NAMESPACE/NAME` of the cert-manager Certificate whose CA is to be injected. */
   readonly injectCaFrom?: string;
-  /** Whether the admission policies that refuse unconvertible objects come with the CRDs. */
+  /** With `false`, neither the webhook configuration nor the policy comes with a CRD. */
+  readonly admission?: boolean;
+  /** Whether writes are refused while the function cannot check them. */
   readonly guard?: boolean;
 }
 
-function annotationsOf(manifest: DefinitionManifest): JsonObject {
-  return manifest.metadata?.annotations ?? {};
+type Annotated = { readonly metadata?: { readonly annotations?: Readonly<Record<string, string>> } };
+
+/** The annotations that have a controller write an object's `caBundle`. An empty one names no CA. */
+function injectorsOf({ metadata }: Annotated): Record<string, string> {
+  const annotations = Object.entries(metadata?.annotations ?? {});
+  return Object.fromEntries(annotations.filter(([name, value]) => value && CA_INJECTORS.test(name)));
 }
 
-/** The annotations of a CRD by which a controller would replace the CA that this wiring needs. */
-export function rivalInjectors(manifest: CrdManifest, { endpoint, injectCaFrom }: Wiring): string[] {
-  // A Service for which no CA is given relies on the injector that the CRD names.
-  if (endpoint?.service && !endpoint.ca && !injectCaFrom) return [];
-  const injectors = Object.keys(annotationsOf(manifest)).filter((name) => CA_INJECTORS.test(name));
-  return injectors.filter((name) => !(injectCaFrom && name === INJECT_CA_FROM));
+/** The annotations that get this wiring its CA. A Service for which none is given relies on the CRD's own. */
+export function wantedInjectors(manifest: Annotated, { endpoint, injectCaFrom }: Wiring): Record<string, string> {
+  if (injectCaFrom) return { [INJECT_CA_FROM]: injectCaFrom };
+  return endpoint?.service && !endpoint.ca ? injectorsOf(manifest) : {};
 }
 
-export function hasInjector(manifest: CrdManifest): boolean {
-  return rivalInjectors(manifest, {}).length > 0;
+/** The annotations of an object by which a controller would replace the CA that this wiring needs. */
+export function rivalInjectors(manifest: Annotated, wiring: Wiring): string[] {
+  return Object.keys(injectorsOf(manifest)).filter((name) => !(name in wantedInjectors(manifest, wiring)));
 }
 
 /** One XRD defines both a composite and its claim, so this keeps only the first CRD of each XRD. */
@@ -52,11 +58,11 @@ export function wiredCrd(crd: CrdManifest, wiring: Wiring, moreAnnotations: Json
       `${crdName(xrd)} is an XRD. cert-manager injects no CA into those, and Crossplane would undo one in its CRDs. Give the CA with --ca-file.`,
     );
   }
-  const dropped = [LAST_APPLIED, ...rivalInjectors(crd, wiring)];
+  const dropped = [LAST_APPLIED, ALLOW_UNWIRE, ...rivalInjectors(crd, wiring)];
   const annotations = {
     ...moreAnnotations,
-    ...mapFields(annotationsOf(manifest), (value, name) => (dropped.includes(name) ? undefined : value)),
-    ...(wiring.injectCaFrom ? { [INJECT_CA_FROM]: wiring.injectCaFrom } : {}),
+    ...mapFields(manifest.metadata?.annotations ?? {}, (value, name) => (dropped.includes(name) ? undefined : value)),
+    ...wantedInjectors(manifest, wiring),
   };
   const metadata = mapFields(manifest.metadata ?? {}, (value, key) =>
     SET_BY_SERVER.includes(key) ? undefined : value,
