@@ -10,6 +10,9 @@ import { type KubeObject, type Views, versionOf } from "./kube-object.ts";
 /** Converts objects to a version. One that fails gets an error in its place, and does not fail the others. */
 export type Converter = (objects: readonly JsonObject[], version: string) => Promise<(JsonObject | Error)[]>;
 
+/** The options under which the webhook converts. A cluster's answers can be compared only with those made alike. */
+export const AS_SERVED: ConvertOptions = { supplyDefaults: true };
+
 /**
  * Converts here, under the webhook's limits. A batch goes in one go, which runs a hook once. Only if that fails is each
  * object tried alone.
@@ -17,7 +20,7 @@ export type Converter = (objects: readonly JsonObject[], version: string) => Pro
 export function localConverter(conversion: Conversion, options?: ConvertOptions): Converter {
   const convertAll = async (objects: readonly JsonObject[], version: string): Promise<JsonObject[]> => {
     objects.forEach(checkLimits);
-    return conversion.convertAll(objects, version, options);
+    return conversion.convertAll(objects, version, { ...AS_SERVED, ...options });
   };
   return async (objects, version) => {
     try {

@@ -7,6 +7,7 @@ import { stringifyJson } from "../core/json/text.ts";
 import { getOwn, isObject, type JsonObject } from "../core/json/value.ts";
 import { type Endpoint, splitClusterName } from "../install/endpoint.ts";
 import type { Info } from "../webhook/kinds.ts";
+import { PROBE_GROUP } from "../webhook/probe.ts";
 import { type Answer, exchange, hideSecretPaths, isCertificateError, networkCause, retryAfter } from "./exchange.ts";
 
 /** How this machine gets to an endpoint. */
@@ -60,12 +61,15 @@ export class DirectClient {
   readonly #shown: string;
   readonly #options: RequestOptions;
   readonly #infoUrl: URL;
+  readonly #admitUrl: URL;
   #answered = false;
+  #admits: Promise<boolean> | undefined;
   #info: Promise<Info> | undefined;
 
   constructor(endpoint: Endpoint, { via }: DirectOptions) {
     this.#url = new URL(webhookUrl(endpoint));
     this.#infoUrl = new URL("info", webhookUrl(splitClusterName(endpoint).endpoint));
+    this.#admitUrl = new URL("admit", this.#infoUrl);
     this.#shown = describeEndpoint(endpoint);
     const name = this.#url.hostname.replace(/^\[|\]$/g, "");
     const agent = new Agent({
@@ -110,6 +114,17 @@ export class DirectClient {
     throw new EndpointError(`${this.#shown} is not a crdshift function: its /info lists no kinds.`, "Check the URL.");
   }
 
+  /** Whether the function serves `/admit`. It is asked once, about an object of the probe kind. */
+  admits(): Promise<boolean> {
+    const object = { apiVersion: `${PROBE_GROUP}/v1`, kind: "Probe", metadata: { name: "probe" } };
+    const request = { uid: randomUUID(), operation: "CREATE", object };
+    const review = stringifyJson({ apiVersion: "admission.k8s.io/v1", kind: "AdmissionReview", request });
+    this.#admits ??= this.#call("POST", this.#admitUrl, review, [200, 404]).then(
+      ({ json }) => getOwn(json?.response, "patch") !== undefined,
+    );
+    return this.#admits;
+  }
+
   /** Gives the converted objects, or the reason why there are none. */
   async convert(objects: readonly JsonObject[], desiredAPIVersion: string): Promise<JsonObject[] | string> {
     const request = { uid: randomUUID(), desiredAPIVersion, objects };
@@ -125,16 +140,16 @@ export class DirectClient {
       : "its answer does not hold the objects in that version";
   }
 
-  async #call(method: string, url: URL, body?: string): Promise<Answer> {
+  async #call(method: string, url: URL, body?: string, expected: readonly number[] = [200]): Promise<Answer> {
     for (let attempt = 1; ; attempt++) {
       const answer = await exchange(url.href, { ...this.#options, method }, body, TIMEOUT_MS).catch((error) => {
         // The endpoint may have closed a connection that we kept.
         if (error.code !== "ECONNRESET" || attempt > 1) throw this.#unreachable(error);
       });
       this.#answered ||= answer !== undefined;
-      if (answer?.status === 200) return answer;
+      if (answer && expected.includes(answer.status)) return answer;
       const seconds = answer ? retryAfter(answer) : 0;
-      if (answer && (seconds === undefined || attempt === 5)) throw this.#refused(method, answer);
+      if (answer && (seconds === undefined || attempt === 5)) throw this.#refused(url, answer);
       await sleep(Math.min(seconds ?? 0, 5) * 1000);
     }
   }
@@ -154,13 +169,14 @@ export class DirectClient {
         );
   }
 
-  #refused(method: string, { status, text }: Answer): EndpointError {
+  #refused(url: URL, { status, text }: Answer): EndpointError {
+    const asked = url === this.#infoUrl ? "GET /info" : url === this.#url ? "a ConversionReview" : "an AdmissionReview";
     const words = text
       .replace(/[\s\p{C}]+/gu, " ")
       .trim()
       .slice(0, 200);
     return new EndpointError(
-      `${this.#shown} answered ${method === "GET" ? "GET /info" : "a ConversionReview"} with HTTP ${status}${words && ` (${words})`}.`,
+      `${this.#shown} answered ${asked} with HTTP ${status}${words && ` (${words})`}.`,
       status === 403
         ? `Check the function's permissions and its list of allowed callers. ${ONLY_CLUSTER}`
         : "Check that this is the complete URL of a crdshift function, with its secret path and /convert.",

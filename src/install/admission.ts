@@ -13,7 +13,7 @@ export const ADMISSION_LABEL = "crdshift.dev/admission";
 /** With a CRD's present `generation` as its value, this annotation lets one change of the spec pass the policy. */
 export const ALLOW_UNWIRE = "crdshift.dev/allow-unwire";
 
-const API_VERSION = "admissionregistration.k8s.io/v1";
+export const ADMISSION_API = "admissionregistration.k8s.io/v1";
 
 export type AdmissionObject = JsonObject & {
   kind: "MutatingWebhookConfiguration" | "ValidatingAdmissionPolicy" | "ValidatingAdmissionPolicyBinding";
@@ -27,7 +27,7 @@ export function admissionName(crd: string): string {
 
 function header(kind: AdmissionObject["kind"], crd: string, guard: boolean): AdmissionObject {
   const labels = { [ADMISSION_LABEL]: guard ? "guard" : "true" };
-  return { apiVersion: API_VERSION, kind, metadata: { name: admissionName(crd), labels } };
+  return { apiVersion: ADMISSION_API, kind, metadata: { name: admissionName(crd), labels } };
 }
 
 /** The resource in which a kind's conversion block is set: its CRD, or its XRD. */

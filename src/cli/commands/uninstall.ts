@@ -17,10 +17,9 @@ export default command({
     const { force, "dry-run": dryRun } = flags;
     const names = (await openFunction(path, flags)).conversions.map(({ crd }) => crd.name);
     const { uninstall } = await import("../../cluster/uninstall/uninstall.ts");
-    const { removeGuards } = await import("../../cluster/wire/guard.ts");
     const reporter = new Reporter(names.length, flags);
     const client = await openCluster(flags);
-    const results = uninstall(client, names, { force, dryRun });
+    const results = uninstall(client, names, { ...reporter, force, dryRun });
     const would = (action: string): boolean => dryRun && action !== "not installed";
     const crds = await reporter.results(results, {
       describe: ({ name, action, reason }) =>
@@ -29,8 +28,6 @@ export default command({
       needsAttention: ({ reason }) => reason !== undefined,
     });
     const left = crds.filter(({ action }) => action === "kept" || action === "terminating").map(({ name }) => name);
-    const gone = names.filter((name) => !left.includes(name));
-    await removeGuards(client, gone, { ...reporter, dryRun });
     if (flags.json) printJson({ dryRun, crds });
     if (left.length > 0)
       throw new Error(`Not deleted, for the objects that remain: ${left.join(", ")}.${force ? "" : " See --force."}`);

@@ -20,18 +20,15 @@ export default command({
     const { restore, force, "dry-run": dryRun } = flags;
     const names = (await openFunction(path, flags)).conversions.map(({ crd }) => crd.name);
     const { unwire } = await import("../../cluster/unwire/unwire.ts");
-    const { removeGuards } = await import("../../cluster/wire/guard.ts");
     const reporter = new Reporter(names.length, flags);
     const client = await openCluster(flags);
-    const results = unwire(client, names, { restore, force, dryRun, warn: reporter.warn });
+    const results = unwire(client, names, { ...reporter, restore, force, dryRun });
     const writes = (action: string): boolean => action === "unwired" || action === "restored";
     const crds = await reporter.results(results, {
       describe: ({ name, action }) => `${name} ${!writes(action) ? "is " : dryRun ? "would be " : ""}${action}`,
       label: ({ action }) => (dryRun && writes(action) ? `would be ${action}` : action),
       needsAttention: ({ action }) => action === "left alone",
     });
-    const unguarded = crds.filter(({ action }) => action !== "left alone").map(({ name }) => name);
-    await removeGuards(client, unguarded, { ...reporter, dryRun });
     if (flags.json) printJson({ dryRun, crds });
     return 0;
   },

@@ -4,7 +4,14 @@ import { type Endpoint, withClusterName } from "../../install/endpoint.ts";
 import { command, UsageError } from "../command.ts";
 import { printJson } from "../output.ts";
 import { directFlags, directOptions, ignoreAnnotationFlag, openCluster } from "../shared/cluster.ts";
-import { clusterNameFlag, endpointFlags, openEndpoint, rethrowAsUsage } from "../shared/endpoint.ts";
+import {
+  admissionChoice,
+  admissionFlags,
+  clusterNameFlag,
+  endpointFlags,
+  openEndpoint,
+  rethrowAsUsage,
+} from "../shared/endpoint.ts";
 import { contextsOf, fleetFlags } from "../shared/fleet.ts";
 import { functionFlags, localRelease, openFunction } from "../shared/function.ts";
 import { Reporter } from "../shared/reporter.ts";
@@ -45,9 +52,8 @@ export default command({
     },
     "dry-run": { help: "print the difference and write nothing; it skips the proof from the API server" },
     "conversion-only": { help: "change only spec.conversion, for CRDs that Helm or OLM owns" },
-    guard: {
-      help: "add admission policies that refuse to store an object that would not convert; later runs keep them",
-    },
+    ...admissionFlags,
+    "no-guard": { help: "end an earlier --guard" },
     refresh: { help: "have the API server rebuild its caches, which keep an earlier release's answers" },
     "allow-loss": { help: "go on although the new CRD prunes stored values" },
     "allow-changes": { help: "go on although objects would read otherwise than today" },
@@ -61,6 +67,7 @@ export default command({
   example: "crdshift wire functions/users --outputs-file outputs.json --pin --context staging --context production",
   async run([path], { "cluster-name": clusterNames, ...flags }) {
     const direct = directOptions(flags);
+    const choice = admissionChoice(flags);
     const dryRun = flags["dry-run"];
     const loaded = await openFunction(path, flags, { requireCrds: true });
     const given = await openEndpoint(flags, loaded.name);
@@ -81,7 +88,7 @@ export default command({
       if (contexts.length > 1) reporter.print(`== ${context}`);
       const results = wire(client, loaded, endpoint, {
         ...{ ...reporter, ...direct, dryRun, refresh: flags.refresh, localRelease: release },
-        guard: flags.guard,
+        ...choice,
         conversionOnly: flags["conversion-only"],
         allowLoss: flags["allow-loss"],
         allowChanges: flags["allow-changes"],

@@ -38,10 +38,14 @@ export const admissionFlags = {
   guard: { help: "refuse writes that the function cannot check, as when it is down; wire remembers it" },
 } as const satisfies Flags;
 
-export function admissionChoice(flags: FlagValues<typeof admissionFlags>): { admission: boolean; guard: boolean } {
-  const { guard, "no-admission": without } = flags;
+type AdmissionFlagValues = FlagValues<typeof admissionFlags> & { readonly "no-guard"?: boolean };
+
+/** `guard` is undefined where the flags say nothing of it. */
+export function admissionChoice(flags: AdmissionFlagValues): { admission: boolean; guard?: boolean } {
+  const { guard, "no-guard": unguard, "no-admission": without } = flags;
   if (guard && without) throw new UsageError("--guard works through the admission webhook. Leave out --no-admission.");
-  return { admission: !without, guard };
+  if (guard && unguard) throw new UsageError("Give --guard or --no-guard, not both.");
+  return { admission: !without, guard: unguard ? false : guard || undefined };
 }
 
 type EndpointFlagValues = FlagValues<typeof endpointFlags> & { readonly "cluster-name"?: string };

@@ -16,6 +16,8 @@ const RECONNECTS = 4;
 
 export interface WriteOptions {
   readonly dryRun?: boolean;
+  /** @default "crdshift" */
+  readonly fieldManager?: string;
 }
 
 /** The 29 of `v1.29.4-eks-036c24b`. A version of another form counts as new. */
@@ -81,14 +83,14 @@ export class KubeClient {
     return state === undefined ? minorOf(this.version) >= onSinceMinor : state === "1";
   }
 
-  /** A PATCH is a JSON patch if the body is a list, and else a merge patch. */
+  /** A PATCH is a JSON patch if the body is a list, and else a merge patch. APPLY is server-side apply. */
   write<T = JsonObject>(
-    method: "POST" | "PUT" | "PATCH",
+    method: "POST" | "PUT" | "PATCH" | "APPLY",
     path: string,
     body: object,
-    options: WriteOptions = {},
+    { dryRun, fieldManager = "crdshift" }: WriteOptions = {},
   ): Promise<T> {
-    return this.#request(method, `${path}?fieldManager=crdshift${options.dryRun ? "&dryRun=All" : ""}`, body);
+    return this.#request(method, `${path}?fieldManager=${fieldManager}${dryRun ? "&dryRun=All" : ""}`, body);
   }
 
   /** Deletes the object with this uid, and not a successor of the same name. */
@@ -118,18 +120,20 @@ export class KubeClient {
 
   /** Repeating a write whose answer was lost is safe, since each of ours has a precondition. */
   async #send(credentials: RequestOptions, method: string, path: string, body?: object): Promise<Answer> {
-    const patchType = Array.isArray(body) ? "application/json-patch+json" : "application/merge-patch+json";
+    const patchType = Array.isArray(body) ? "json-patch+json" : "merge-patch+json";
+    const type = { PATCH: patchType, APPLY: "apply-patch+yaml" }[method] ?? "json";
     const headers = {
       ...credentials.headers,
       accept: "application/json",
-      "content-type": method === "PATCH" ? patchType : "application/json",
+      "content-type": `application/${type}`,
       "user-agent": "crdshift",
     };
     const server = String(this.context.cluster.server).replace(/\/$/, "");
     const timeout = this.version ? REQUEST_TIMEOUT_MS : FIRST_CONTACT_TIMEOUT_MS;
+    const options = { ...credentials, method: method === "APPLY" ? "PATCH" : method, headers };
     for (let attempt = 0; ; attempt++) {
       try {
-        return await exchange(server + path, { ...credentials, method, headers }, body && stringifyJson(body), timeout);
+        return await exchange(server + path, options, body && stringifyJson(body), timeout);
       } catch (error) {
         const brief = ["ECONNRESET", "ECONNREFUSED", "EPIPE"].includes((error as NodeJS.ErrnoException).code ?? "");
         if (!this.version || !brief || attempt === RECONNECTS) throw this.#unreachable(error);

@@ -23,6 +23,8 @@ export interface Deployed {
   /** The `release` of its `/info`. */
   readonly release?: string;
   readonly schemaDigest?: string;
+  /** Whether it serves `/admit`. */
+  readonly admits?: boolean;
   /** The names of all the CRDs that it converts. */
   readonly kinds?: readonly string[];
   /** In how many directions it has converted. */
@@ -129,7 +131,13 @@ export async function examineFunction(
     digest === conversion.digest ? undefined : `was built from other ${other} of ${conversion.kind} than this one`;
   const tried = await tryDirections(direct, conversion, crd, built);
   const { release } = info;
-  const facts = { ...tried, release, schemaDigest, kinds: info.kinds.map(({ name }) => name) };
+  const facts = {
+    ...tried,
+    release,
+    schemaDigest,
+    admits: await direct.admits(),
+    kinds: info.kinds.map(({ name }) => name),
+  };
   if (tried.drift) return { is: "otherRelease", ...facts };
   const otherBundle = release !== undefined && localRelease && release !== (await localRelease());
   return { is: otherBundle ? "otherBundle" : "same", ...facts };

@@ -11,6 +11,7 @@ export type Check =
   | "crd"
   | "block"
   | "ca"
+  | "admission"
   | "function"
   | "release"
   | "versions"

@@ -5,6 +5,7 @@ import type { Conversion } from "../../core/convert/types.ts";
 import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "../api/client.ts";
 import { type Definition, findCrd, storedVersions, wiredEndpoint } from "../api/crds.ts";
+import { admissionFindings } from "./admission.ts";
 import { type CacheFill, estimateCacheFill, unmeasured } from "./cache-fill.ts";
 import { crdFindings } from "./definition.ts";
 import type { Deployed } from "./deployed.ts";
@@ -43,7 +44,12 @@ async function examine(
   if (!crd) return undefined;
   const { deployed, findings: ofEndpoint } = await examineEndpoint(crd, conversion, directs, options);
   const inspection = await inspectKind(client, { conversion, crd, runs: deployed.is }, options);
-  const findings = [...ofEndpoint, ...crdFindings(crd, conversion, deployed), ...inspection.findings];
+  const findings = [
+    ...ofEndpoint,
+    ...(await admissionFindings(client, crd, deployed)),
+    ...crdFindings(crd, conversion, deployed),
+    ...inspection.findings,
+  ];
   // A cache that cannot be filled holds no answers, and a list of it would only wait.
   const broken =
     ofEndpoint.some(({ severity }) => severity === "error") || findings.some(({ check }) => check === "objects");
@@ -151,7 +157,7 @@ export function describeHealth(crds: readonly Health[]): string {
     counted(findings.filter((each) => each.severity === severity).length, severity),
   );
   const problems = findings.filter(needsAction).length;
-  const partly = findings.some(({ check }) => check === "release" || check === "function");
+  const partly = findings.some(({ check }) => ["release", "function", "admission"].includes(check));
   return [
     `${counted(crds.length, "kind")}, ${counted(
       total(crds, ({ objects }) => objects),

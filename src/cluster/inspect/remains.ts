@@ -1,4 +1,4 @@
-import { localConverter, visibleChanges } from "../../compare/converter.ts";
+import { AS_SERVED, localConverter, visibleChanges } from "../../compare/converter.ts";
 import { displayName, type KubeObject, type Views } from "../../compare/kube-object.ts";
 import { counted, Groups } from "../../compare/tally.ts";
 import type { Conversion } from "../../core/convert/types.ts";
@@ -72,8 +72,8 @@ export class Remains {
     const variants = names.map((name) => withoutAnnotations(object, [name]));
     const needed = new Set<string | undefined>();
     for (const other of names.length > 0 ? this.neededBy : []) {
-      const [whole, ...views] = (await this.#conversion.convertAll([object, ...variants], other)).map((view) =>
-        withoutPreserved(view),
+      const [whole, ...views] = (await this.#conversion.convertAll([object, ...variants], other, AS_SERVED)).map(
+        (view) => withoutPreserved(view),
       );
       for (const [index, view] of views.entries()) if (!equal(view, whole)) needed.add(names[index]);
     }

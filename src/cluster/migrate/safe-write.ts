@@ -1,3 +1,4 @@
+import { AS_SERVED } from "../../compare/converter.ts";
 import { type KubeObject, type ManagedFields, versionOf } from "../../compare/kube-object.ts";
 import { withDefaults } from "../../core/crd/defaults.ts";
 import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
@@ -55,8 +56,8 @@ function waysToWrite({ crd, conversion }: Target, lacking: boolean, onlyStore: b
 /** A discarded field of the storage version would not survive a write through another. */
 async function survives({ conversion }: Target, object: KubeObject, version: string): Promise<boolean> {
   if (version === versionOf(object)) return true;
-  const there = await conversion.convertAsync(object, version);
-  return equal(await conversion.convertAsync(there, versionOf(object)), object);
+  const there = await conversion.convertAsync(object, version, AS_SERVED);
+  return equal(await conversion.convertAsync(there, versionOf(object), AS_SERVED), object);
 }
 
 /**

@@ -4,6 +4,7 @@ import type { KubeClient } from "../api/client.ts";
 import { crdPath, type Definition, findCrd, untilGone } from "../api/crds.ts";
 import { hasStatus } from "../api/errors.ts";
 import { ListError, listObjects, readableVersions } from "../api/objects.ts";
+import { type AdmissionOptions, findInstalled, removeInstalled } from "../wire/admission.ts";
 
 export interface Uninstalled {
   readonly name: string;
@@ -11,9 +12,8 @@ export interface Uninstalled {
   readonly reason?: string;
 }
 
-export interface UninstallOptions {
+export interface UninstallOptions extends Pick<AdmissionOptions, "dryRun" | "warn" | "say"> {
   readonly force?: boolean;
-  readonly dryRun?: boolean;
 }
 
 /** Says what deleting the CRD would destroy. Not being able to tell counts as something. */
@@ -60,11 +60,17 @@ async function uninstallOne(
   };
 }
 
-/** Deletes each CRD that has no objects, or every one if forced, and waits until it is gone. */
+/** Deletes each CRD that has no objects, or every one if forced, and waits until it is gone. Only then its admission goes. */
 export async function* uninstall(
   client: KubeClient,
   names: readonly string[],
   options: UninstallOptions,
 ): AsyncGenerator<Uninstalled> {
-  for (const name of names) yield await uninstallOne(client, name, options);
+  const gone: string[] = [];
+  for (const name of names) {
+    const result = await uninstallOne(client, name, options);
+    if (result.action === "deleted" || result.action === "not installed") gone.push(name);
+    yield result;
+  }
+  await removeInstalled(client, await findInstalled(client, gone, { ...options, admission: false }), options);
 }

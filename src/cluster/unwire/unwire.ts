@@ -2,9 +2,12 @@ import { concurrently } from "../../compare/concurrently.ts";
 import { compactCrd } from "../../core/crd/crd.ts";
 import { servedVersions } from "../../core/crd/manifest.ts";
 import { putAt } from "../../core/json/tree.ts";
+import { ALLOW_UNWIRE } from "../../install/admission.ts";
+import type { Endpoint } from "../../install/endpoint.ts";
 import type { KubeClient } from "../api/client.ts";
-import { type Definition, definitionOf, findCrd, replaceCrd, storedVersions } from "../api/crds.ts";
+import { type Definition, definitionOf, findCrd, replaceCrd, storedVersions, wiredEndpoint } from "../api/crds.ts";
 import { isClaim, requireWholeXrds } from "../api/xrds.ts";
+import { type AdmissionOptions, findInstalled, planAdmission, removeInstalled } from "../wire/admission.ts";
 import { readReplaced, withReplaced } from "../wire/replaced-block.ts";
 
 export interface Unwired {
@@ -12,12 +15,10 @@ export interface Unwired {
   readonly action: "unwired" | "restored" | "not wired" | "left alone" | "not installed";
 }
 
-export interface UnwireOptions {
+export interface UnwireOptions extends Pick<AdmissionOptions, "dryRun" | "warn" | "say"> {
   /** Put back the webhook that `wire` replaced, instead of leaving none. */
   readonly restore?: boolean;
   readonly force?: boolean;
-  readonly dryRun?: boolean;
-  readonly warn: (message: string) => void;
 }
 
 /** What is to happen to one CRD. */
@@ -26,6 +27,8 @@ interface Step {
   readonly change?: (live: Definition) => Definition;
   /** Why the change could lose data. */
   readonly danger?: string;
+  /** The earlier release that is to admit the writes again. Otherwise admission goes with the block. */
+  readonly admitter?: Endpoint;
 }
 
 /** Without a webhook the API server only relabels an object, and prunes what the other version's schema lacks. */
@@ -35,10 +38,13 @@ function removal(crd: Definition): Step {
   const danger =
     `${crd.metadata.name} serves ${served.join(", ") || "no version"} and has stored ${stored.join(", ")}. ` +
     "Without conversion, objects lose every field in which those versions differ.";
+  // An XRD refuses the strategy None, and means it by having no block.
+  const block = crd.xrd ? undefined : { strategy: "None" };
+  const allowed = (live: Definition) =>
+    putAt(live, ["metadata", "annotations", ALLOW_UNWIRE], String(live.metadata.generation));
   return {
     action: "unwired",
-    // An XRD refuses the strategy None, and means it by having no block.
-    change: (live) => putAt(live, ["spec", "conversion"], crd.xrd ? undefined : { strategy: "None" }) as Definition,
+    change: (live) => putAt(allowed(live), ["spec", "conversion"], block) as Definition,
     danger: new Set([...served, ...stored]).size > 1 ? danger : undefined,
   };
 }
@@ -52,11 +58,15 @@ function restoration(crd: Definition): Step {
   return {
     action: "restored",
     change: (live) => withReplaced(live, replaced),
+    admitter: replaced.admitted && wiredEndpoint(withReplaced(crd, replaced)),
     danger: replaced.schemaDigest === compactCrd(definitionOf(crd)).digest ? undefined : danger,
   };
 }
 
-/** Takes the conversion block out of each CRD, or puts the former one back. If one must be refused, none is changed. */
+/**
+ * Takes the conversion block out of each CRD, or puts the former one back. If one must be refused, none is changed.
+ * Admission is removed last, so that a run that is interrupted leaves no CRD converting without it.
+ */
 export async function* unwire(
   client: KubeClient,
   names: readonly string[],
@@ -83,9 +93,14 @@ export async function* unwire(
         "it cannot show the fields that are hidden in crdshift's annotations.",
     );
   }
+  const installed = await findInstalled(client, names, { warn, admission: false });
+  const leaving = new Map(installed);
   for (const [index, name] of names.entries()) {
-    const [crd, { action, change }] = [crds[index], steps[index] as Step];
+    const [crd, { action, change, admitter }] = [crds[index], steps[index] as Step];
+    if (admitter || action === "left alone") leaving.delete(name);
+    if (crd && admitter) await (await planAdmission(client, [crd], admitter, installed, options)).install();
     if (crd && change && !dryRun && !isClaim(crd)) await replaceCrd(client, crd, change);
     yield { name, action };
   }
+  await removeInstalled(client, leaving, options);
 }

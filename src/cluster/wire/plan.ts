@@ -2,16 +2,27 @@ import type { Conversion } from "../../core/convert/types.ts";
 import { type CrdManifest, servedVersions, storageVersion, versionNames, type Xrd } from "../../core/crd/manifest.ts";
 import { type Difference, differences } from "../../core/json/diff.ts";
 import { equal, isEmptyObject, type JsonObject, mapFields, withField } from "../../core/json/value.ts";
+import { type AdmissionObject, ALLOW_UNWIRE } from "../../install/admission.ts";
 import { rivalInjectors, wiredCrd } from "../../install/crds/wired-crd.ts";
 import { conversionBlock, type Endpoint } from "../../install/endpoint.ts";
+import { admitsThrough } from "../api/admission.ts";
 import type { KubeClient } from "../api/client.ts";
-import { collectionOf, type Definition, findCrd, replaceDefinition, storedVersions, withSpec } from "../api/crds.ts";
+import {
+  collectionOf,
+  type Definition,
+  findCrd,
+  replaceDefinition,
+  storedVersions,
+  wiredEndpoint,
+  withSpec,
+} from "../api/crds.ts";
 import { ApiError, ForbiddenError } from "../api/errors.ts";
 import { derivedCrd } from "../api/xrds.ts";
 import { refuse } from "../inspect/report.ts";
 import { storedVersionFindings } from "../inspect/versions.ts";
 import { ignoredFeatures } from "./features.ts";
 import { findReplaced } from "./find-replaced.ts";
+import { ownerWarning } from "./owners.ts";
 import { recordingReplaced } from "./replaced-block.ts";
 
 export interface PlanOptions {
@@ -43,7 +54,7 @@ function overlaid(manifest: CrdManifest, live: Definition | undefined, endpoint:
   const wired = wiredCrd(manifest, { endpoint }) as Definition;
   const rivals = live ? rivalInjectors(live, { endpoint }) : [];
   const theirs = mapFields(live?.metadata.annotations ?? {}, (value, name) =>
-    rivals.includes(name) ? undefined : value,
+    rivals.includes(name) || name === ALLOW_UNWIRE ? undefined : value,
   );
   const labels = { ...live?.metadata.labels, ...wired.metadata.labels };
   const annotations = { ...theirs, ...wired.metadata.annotations };
@@ -90,6 +101,7 @@ export async function planCrd(
   conversion: Conversion,
   manifest: CrdManifest,
   endpoint: Endpoint,
+  admission: readonly AdmissionObject[],
   options: PlanOptions,
 ): Promise<Plan> {
   const { name } = conversion.crd;
@@ -106,6 +118,7 @@ export async function planCrd(
       current && options.conversionOnly
         ? withSpec(current, { conversion: conversionBlock(endpoint) })
         : overlaid(manifest, current, endpoint),
+      admitsThrough(admission, live && wiredEndpoint(live)),
     );
   const write = (dryRun = false): Promise<Definition> =>
     replaced
@@ -142,12 +155,15 @@ export async function planCrd(
     options.warn(finding);
   }
   const next = accepted ?? change(replaced);
+  const changes = differences(compared(replaced), compared(next), "byName");
+  const owner = replaced && changes.length > 0 && ownerWarning(replaced);
+  if (owner) options.warn(`${name}: ${owner}`);
   return {
     conversion,
     manifest,
     live,
     result: crdOf(next),
-    changes: differences(compared(replaced), compared(next), "byName"),
+    changes,
     write: conversion.crd.crossplane === "Claim" ? undefined : () => write(),
   };
 }

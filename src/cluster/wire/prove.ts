@@ -17,6 +17,7 @@ import { type Inspection, type InspectOptions, inspectKind } from "../inspect/in
 import { refuse, total, totalCel } from "../inspect/report.ts";
 import { droppedVersions } from "../inspect/versions.ts";
 import type { Plan } from "./plan.ts";
+import { WITHOUT_ROUTE } from "./probe.ts";
 
 /** Hears of each claim that was proved, and of each that could not be. */
 export interface Evidence {
@@ -25,6 +26,7 @@ export interface Evidence {
 }
 
 export interface ProofOptions extends DirectOptions, InspectOptions {
+  readonly admission?: boolean;
   readonly allowDrift?: boolean;
   readonly allowLoss?: boolean;
   readonly allowChanges?: boolean;
@@ -57,6 +59,9 @@ export async function proveEndpoint(
   evidence.proved(
     `${describeEndpoint(endpoint)} answers over TLS, under ${endpoint.ca ? "the CA that will be written" : "this machine's roots"}`,
   );
+  if (options.admission !== false && !(await direct.admits())) {
+    throw new EndpointError("The deployed function lacks the route /admit.", WITHOUT_ROUTE);
+  }
   const deployed = await concurrently(
     plans,
     ({ conversion, result }) => examineFunction(direct, conversion, result, options.localRelease),

@@ -14,6 +14,8 @@ interface Replaced {
   readonly annotations?: Readonly<Record<string, string>>;
   /** Of the schemas that it converted between. */
   readonly schemaDigest?: string;
+  /** Set if it is a function of ours that also admitted the writes. */
+  readonly admitted?: true;
 }
 
 function withAnnotation(crd: Definition, name: string, value: string | undefined): Definition {
@@ -21,12 +23,17 @@ function withAnnotation(crd: Definition, name: string, value: string | undefined
 }
 
 /** `next` with a record of the webhook of `live`, if that is another. A new CA or cluster name alone replaces none. */
-export function recordingReplaced(live: Definition | undefined, next: Definition): Definition {
+export function recordingReplaced(live: Definition | undefined, next: Definition, admitted: boolean): Definition {
   if (!live || !wiredEndpoint(live) || sameAddress(live, next)) return next;
   const annotations = mapFields(live.metadata.annotations ?? {}, (value, name) =>
     getOwn(next.metadata.annotations, name) === undefined ? value : undefined,
   );
-  const record = { conversion: live.spec.conversion, annotations, schemaDigest: compactCrd(live).digest };
+  const record = {
+    conversion: live.spec.conversion,
+    annotations,
+    schemaDigest: compactCrd(live).digest,
+    admitted: admitted || undefined,
+  };
   return withAnnotation(next, REPLACED, stringifyJson(record));
 }
 

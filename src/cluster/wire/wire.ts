@@ -5,17 +5,17 @@ import type { Conversion } from "../../core/convert/types.ts";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 import { putAt } from "../../core/json/tree.ts";
 import { isObject, type Json, mapFields } from "../../core/json/value.ts";
-import { conversionBlock, type Endpoint, REVIEW_VERSIONS } from "../../install/endpoint.ts";
+import { admissionEndpoint, type Endpoint, REVIEW_VERSIONS } from "../../install/endpoint.ts";
 import { type KubeClient, minorOf } from "../api/client.ts";
 import { type Definition, findCrd, replaceCrd, untilCrossplaneFollows } from "../api/crds.ts";
+import { type AdmissionOptions, type AdmissionPlan, findInstalled, planAdmission } from "./admission.ts";
 import { OLDEST_MINOR } from "./features.ts";
-import { type GuardOptions, type GuardPlan, planGuards } from "./guard.ts";
 import { type Plan, type PlanOptions, planCrd } from "./plan.ts";
 import { probeFromCluster } from "./probe.ts";
 import { type ProofOptions, proveEndpoint, proveObjects } from "./prove.ts";
 import { untilServed } from "./until-served.ts";
 
-export interface WireOptions extends PlanOptions, ProofOptions, GuardOptions {
+export interface WireOptions extends PlanOptions, ProofOptions, AdmissionOptions {
   /** Have the API server rebuild its caches, also of CRDs that do not change. */
   readonly refresh?: boolean;
 }
@@ -38,27 +38,34 @@ async function prepare(
   kinds: Kinds,
   endpoint: Endpoint,
   options: WireOptions,
-): Promise<{ plans: Plan[]; guards: GuardPlan }> {
+): Promise<{ plans: Plan[]; admission: AdmissionPlan }> {
   if (minorOf(client.version) < OLDEST_MINOR) {
     throw new Error(`Kubernetes ${client.version} is too old: apiextensions.k8s.io/v1 needs 1.${OLDEST_MINOR}.`);
   }
-  const plans = await concurrently(
-    kinds.conversions,
-    (conversion) => planCrd(client, conversion, kinds.manifestOf(conversion), endpoint, options),
-    options.step("checking CRDs"),
-  );
-  const guards = await planGuards(
-    client,
-    plans.map(({ result }) => result),
-    options,
-  );
+  const admits = options.admission !== false;
+  // This refuses a URL from which that of /admit does not follow.
+  if (admits) admissionEndpoint(endpoint);
+  const installed = await findInstalled(client, kinds.conversions.map(kinds.manifestOf), options);
+  const plan = (conversion: Conversion): Promise<Plan> =>
+    planCrd(
+      client,
+      conversion,
+      kinds.manifestOf(conversion),
+      endpoint,
+      installed.get(conversion.crd.name) ?? [],
+      options,
+    );
+  const plans = await concurrently(kinds.conversions, plan, options.step("checking CRDs"));
+  const results = plans.map(({ result }) => result);
+  const admission = await planAdmission(client, results, endpoint, installed, options);
   await proveObjects(client, plans, await proveEndpoint(plans, endpoint, options), options);
   if (options.dryRun) options.evidence.unproved("the way from the API server, which a dry run skips");
   else {
-    await probeFromCluster(client, conversionBlock(endpoint));
-    options.evidence.proved("the API server reaches the endpoint, trusts it and converts through it");
+    await probeFromCluster(client, endpoint, admits);
+    const does = admits ? "converts and admits" : "converts";
+    options.evidence.proved(`the API server reaches the endpoint, trusts it and ${does} through it`);
   }
-  return { plans, guards };
+  return { plans, admission };
 }
 
 function masked(value: Json | undefined): Json | undefined {
@@ -106,11 +113,11 @@ export async function* wire(
   endpoint: Endpoint,
   options: WireOptions,
 ): AsyncGenerator<Wired> {
-  const { plans, guards } = await prepare(client, kinds, endpoint, options).catch((error) => {
+  const { plans, admission } = await prepare(client, kinds, endpoint, options).catch((error) => {
     error.message += `${error instanceof EndpointError ? `\n${error.remedy}` : ""}\nNo CRD of the function was changed.`;
     throw error;
   });
-  await guards.install();
+  await admission.install();
   const done = new Map<Plan, Wired>();
   try {
     const write = async (plan: Plan) => done.set(plan, await carryOut(client, plan, options));
@@ -120,5 +127,5 @@ export async function* wire(
   } finally {
     yield* plans.flatMap((plan) => done.get(plan) ?? []);
   }
-  await guards.removeOutdated();
+  await admission.removeOutdated();
 }
