@@ -27,6 +27,7 @@ beforeAll(async () => {
     { apiGroups: ["apiextensions.k8s.io"], resources: ["customresourcedefinitions"], verbs: ["get"] },
     { apiGroups: ["apiextensions.k8s.io"], resources: ["customresourcedefinitions/status"], verbs: ["patch"] },
     { apiGroups: ["apiextensions.crossplane.io"], resources: ["*"], verbs: ["get", "create", "update"] },
+    { apiGroups: ["admissionregistration.k8s.io"], resources: ["*"], verbs: ["get", "create", "patch", "delete"] },
     { apiGroups: ["example.com", "old.io", "new.io"], resources: ["*"], verbs: ["get", "list", "patch"] },
   ];
   const rbac = "/apis/rbac.authorization.k8s.io/v1";

@@ -23,7 +23,10 @@ async function doctor(...args: string[]) {
   return {
     ...crd,
     status,
-    findings: crd.findings.map(({ severity, check, message }) => `${severity} ${check}: ${message}`),
+    // These tests install bare CRDs. Admission has a file of its own.
+    findings: crd.findings
+      .filter(({ check }) => check !== "admission")
+      .map(({ severity, check, message }) => `${severity} ${check}: ${message}`),
   };
 }
 

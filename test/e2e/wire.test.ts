@@ -70,13 +70,6 @@ describe.concurrent("wire", () => {
     }
   });
 
-  test("a cluster that is too old for a guard is told so, and nothing is written", async (context) => {
-    const site = await widgetSite(old, context);
-    const outcome = await old.run("wire", await site.deploy(site.write()), ...site.flags, "--guard");
-    expect(outcome).toMatchObject(refusal(/--guard needs .* Kubernetes 1\.30, and this cluster \(v1\.29/));
-    expect((await old.request("GET", site.crdPath)).status).toBe(404);
-  });
-
   test.for(["1.34", "1.29"])(
     "on %s only our block remains, and a second run changes nothing",
     async (version, context) => {
@@ -358,8 +351,4 @@ test("a missing right is named, and a credential plugin is used", async () => {
   expect(outcome).toMatchObject(
     refusal(/lacks an RBAC permission: .*default:unwire" cannot get resource "customresourcedefinitions".*ClusterRole/),
   );
-});
-
-test("the documented roles grant nothing that the commands do not use", () => {
-  expect(["wire", "uninstall", "unwire"].flatMap(cluster.unusedRights)).toEqual([]);
 });

@@ -59,24 +59,26 @@ describe("real kustomize and helm", () => {
     "render %s as crds prints it, over any earlier block and with braces in descriptions",
     async (_, flags) => {
       const folder = tempFolder(CRD_FILES);
-      const [plain, patches, templates] = await Promise.all(
-        ["yaml", "kustomize", "helm"].map((format) => print(folder, [...flags, "--format", format])),
+      const [plain, patches, templates, admission] = await Promise.all(
+        ["yaml", "kustomize", "helm", "admission"].map((format) => print(folder, [...flags, "--format", format])),
       );
       writeFileSync(join(folder, "patches.yaml"), patches);
+      // These were printed for an earlier release.
+      writeFileSync(join(folder, "admission.yaml"), admission.replaceAll("/admit", "/earlier/admit"));
       writeFileSync(
         join(folder, "kustomization.yaml"),
-        stringify({ resources: ["widgets/crds/all.yaml"], patches: [{ path: "patches.yaml" }] }),
+        stringify({ resources: ["widgets/crds/all.yaml", "admission.yaml"], patches: [{ path: "patches.yaml" }] }),
       );
       write("chart/templates/crds.yaml", templates);
       const essence = (crds, more = {}) =>
         Object.fromEntries(
-          crds.map(({ metadata, spec }) => [
-            metadata.name,
-            { spec, annotations: { ...metadata.annotations, ...more } },
+          crds.map(({ kind, metadata, spec, webhooks }) => [
+            `${kind} ${metadata.name}`,
+            { spec, webhooks, annotations: { ...metadata.annotations, ...more } },
           ]),
         );
       const expected = await accepted(plain);
-      expect(expected).toHaveLength(2);
+      expect(expected).toHaveLength(8);
       expect(essence(await accepted(await work.sh(`kustomize build ${folder}`)))).toEqual(essence(expected));
       const kept = essence(expected, { "helm.sh/resource-policy": "keep" });
       expect(essence(await accepted(await work.sh("helm template chart")))).toEqual(kept);
@@ -84,8 +86,12 @@ describe("real kustomize and helm", () => {
       const overridden = documents(
         await work.sh("helm template chart --set conversionUrl=https://127.0.0.1:2/convert"),
       );
-      const { url, service } = overridden[0].spec.conversion.webhook.clientConfig;
+      const { url, service } = overridden.find(({ spec }) => spec?.conversion).spec.conversion.webhook.clientConfig;
       expect([url, service]).toEqual(["https://127.0.0.1:2/convert", undefined]);
+      expect(overridden.find(({ webhooks }) => webhooks).webhooks[0].clientConfig.url).toBe(
+        "https://127.0.0.1:2/admit",
+      );
+      expect(documents(await work.sh("helm template chart --set conversionAdmission=false"))).toHaveLength(2);
     },
   );
 
@@ -93,7 +99,8 @@ describe("real kustomize and helm", () => {
     const xrd = readFileSync(join(ROOT, "functions/databases/crds/xrd.yaml"), "utf8");
     const [plain, patches, templates] = await Promise.all(
       ["yaml", "kustomize", "helm"].map(
-        async (format) => (await crdshift(["crds", "functions/databases", "--url", URL, "-o", format])).stdout,
+        async (format) =>
+          (await crdshift(["crds", "functions/databases", "--url", URL, "--no-admission", "-o", format])).stdout,
       ),
     );
     const folder = tempFolder({
@@ -103,7 +110,7 @@ describe("real kustomize and helm", () => {
     });
     write("chart/templates/crds.yaml", templates);
     const [given] = documents(xrd);
-    const webhook = { conversionReviewVersions: ["v1", "v1beta1"], clientConfig: { url: URL } };
+    const webhook = { conversionReviewVersions: ["v1", "v1beta1"], clientConfig: { url: URL, caBundle: "" } };
     const wired = { ...given, spec: { ...given.spec, conversion: { strategy: "Webhook", webhook } } };
     expect(documents(plain)).toEqual([wired]);
     expect(documents(await work.sh(`kustomize build ${folder}`))).toEqual([wired]);
@@ -119,14 +126,16 @@ describe("real kustomize and helm", () => {
       await work.sh(shellBlock("clusters.md", "--format helm"), { URL, CA_BUNDLE: clientConfig.caBundle }),
     ];
     for (const text of rendered)
-      expect((await accepted(text))[0].spec.conversion.webhook.clientConfig).toEqual(clientConfig);
+      expect((await accepted(text)).find(({ spec }) => spec?.conversion).spec.conversion.webhook.clientConfig).toEqual(
+        clientConfig,
+      );
     await expect(work.sh("helm template chart")).rejects.toThrow("Set conversionUrl");
   });
 });
 
 test("the manual's CRDs for Git are applied", async () => {
   await work.sh(shellBlock("clusters.md", "kubectl apply"));
-  const { metadata, spec } = parse(work.read("crds.yaml"));
+  const [{ metadata, spec }] = documents(work.read("crds.yaml"));
   expect((await cluster.ok("GET", `${CRDS}/${metadata.name}`)).spec.conversion).toEqual(spec.conversion);
 });
 
@@ -155,7 +164,7 @@ describe("the pod target", () => {
     expect(builtIn.map(({ kind }) => kind)).toEqual(["Deployment", "Service", "PodDisruptionBudget"]);
     await work.sh(shellBlock("deploy.md", "--service"));
     await work.sh("kubectl replace --dry-run=server -f crds.yaml || kubectl create --dry-run=server -f crds.yaml");
-    const { metadata, spec } = parse(work.read("crds.yaml"));
+    const [{ metadata, spec }] = documents(work.read("crds.yaml"));
     const [{ metadata: service }, { metadata: certificate }] = [objects[1], objects.at(-1)];
     expect(spec.conversion.webhook.clientConfig.service).toMatchObject({
       namespace: service.namespace,
@@ -195,9 +204,10 @@ describe("the pod target", () => {
     await cluster.ok("POST", "/api/v1/namespaces/local-pods/services", { metadata: { name: "crdshift-users" }, spec });
     const crd = parse(
       await work.sh(
-        `crdshift crds functions/users --service local-pods/crdshift-users:${port} --ca-file ${tls.caFile}`,
+        `crdshift crds functions/users --service local-pods/crdshift-users:${port} --ca-file ${tls.caFile} --no-admission`,
       ),
     );
+    await work.sh("kubectl delete mutatingwebhookconfigurations --all");
     await cluster.request("DELETE", `${CRDS}/${crd.metadata.name}`);
     await until(
       "the earlier CRD to go",

@@ -14,12 +14,12 @@ const documents = (text) => parseAllDocuments(text).map((document) => document.t
 test("crds --trust system writes no CA, not even for a Function URL", async () => {
   const args = ["crds", join(tempFolder(widgetFiles({ crds: [widgetCrd()] })), "widgets"), "--url", URL];
   const [{ spec }] = documents((await crdshift([...args, "--trust", "system"])).stdout);
-  expect(spec.conversion.webhook.clientConfig).toEqual({ url: URL });
+  expect(spec.conversion.webhook.clientConfig).toEqual({ url: URL, caBundle: "" });
 });
 
 test("crds prints each CRD whole, with only our block, and the same bytes from any folder", async () => {
   const files = widgetFiles({ crds: [exportedCrd(), widgetCrd("Gadget")] });
-  const print = () => crdshift(["crds", join(tempFolder(files), "widgets"), "--url", URL]);
+  const print = () => crdshift(["crds", join(tempFolder(files), "widgets"), "--url", URL, "--no-admission"]);
   const [first, second] = await Promise.all([print(), print()]);
   expect(first.status).toBe(0);
   expect(second.stdout).toBe(first.stdout);
@@ -29,9 +29,9 @@ test("crds prints each CRD whole, with only our block, and the same bytes from a
     ...crd,
     spec: { ...crd.spec, conversion },
   }));
-  widget.metadata.annotations = { "example.com/team": "a" };
+  widget.metadata.annotations = { "example.com/team": "a", "cert-manager.io/inject-ca-from": "" };
   expect(documents(first.stdout)).toEqual([widget, gadget]);
-  expect(first.stderr).toContain("cert-manager.io/inject-ca-from is left out");
+  expect(first.stderr).toContain("cert-manager.io/inject-ca-from is emptied");
 });
 
 test("crds prints nothing for a URL that the API server would refuse", async () => {
@@ -47,9 +47,10 @@ test("a service without a CA keeps the CRD's injector, and is warned about if th
   expect(wiringWarnings([widgetCrd()], { endpoint: SERVICE })).toEqual([expect.stringContaining("--ca-file")]);
 });
 
-test("an injector that is asked for replaces the CRD's own", () => {
-  const crd = JSON.parse(printCrds([exportedCrd()], { endpoint: SERVICE, injectCaFrom: "ops/hook" }, "json"));
-  expect(crd.metadata.annotations["cert-manager.io/inject-ca-from"]).toBe("ops/hook");
+test("an injector that is asked for replaces the CRD's own, and serves the webhook configuration too", () => {
+  const { items } = JSON.parse(printCrds([exportedCrd()], { endpoint: SERVICE, injectCaFrom: "ops/hook" }, "json"));
+  const injected = items.map(({ metadata }) => metadata.annotations?.["cert-manager.io/inject-ca-from"]);
+  expect(injected).toEqual(["ops/hook", "ops/hook", undefined, undefined]);
 });
 
 test("an int64 bound in a schema is printed exactly in every whole format", () => {
@@ -66,22 +67,26 @@ test("a CRD that preserves all unknown fields is refused, as the API server woul
   expect(() => printCrds([crd], { endpoint: { url: URL } }, "yaml")).toThrow("spec.preserveUnknownFields");
 });
 
-test("a guard adds a policy and a binding for each version that is not stored, in each format that holds whole objects", () => {
-  const crd = widgetCrd();
-  crd.spec.versions.push({ ...crd.spec.versions[0], name: "v3", served: false });
-  const print = (format) => printCrds([crd], { endpoint: SERVICE, guard: true }, format);
-  const [, ...guard] = documents(print("yaml"));
-  expect(guard.map(({ kind, metadata }) => `${kind} ${metadata.name}`)).toEqual([
-    "ValidatingAdmissionPolicy v1.widgets.example.com.guard.crdshift.dev",
-    "ValidatingAdmissionPolicyBinding v1.widgets.example.com.guard.crdshift.dev",
-    "ValidatingAdmissionPolicy v3.widgets.example.com.guard.crdshift.dev",
-    "ValidatingAdmissionPolicyBinding v3.widgets.example.com.guard.crdshift.dev",
+test("every format has the same admission, under the endpoint's secret path and cluster name", () => {
+  const endpoint = { url: "https://example.com/s3cret/convert/prod" };
+  const print = (format) => printCrds([widgetCrd()], { endpoint, guard: true }, format);
+  const admission = documents(print("admission"));
+  expect(admission.map(({ kind, metadata }) => `${kind} ${metadata.name}`)).toEqual([
+    "MutatingWebhookConfiguration 00-crdshift.widgets.example.com",
+    "ValidatingAdmissionPolicy 00-crdshift.widgets.example.com",
+    "ValidatingAdmissionPolicyBinding 00-crdshift.widgets.example.com",
   ]);
-  expect(JSON.parse(print("json")).items.slice(1)).toEqual(guard);
-  expect(documents(print("helm").split(/^---$/m).slice(1).join("---"))).toEqual(guard);
+  const entry = { clientConfig: { url: "https://example.com/s3cret/admit/prod" }, failurePolicy: "Fail" };
+  expect(admission[0].webhooks).toMatchObject([entry, entry]);
+  for (const objects of [documents(print("yaml")), documents(print("kustomize")), JSON.parse(print("json")).items]) {
+    expect(objects.slice(1)).toEqual(admission);
+  }
 });
 
-test("a guard is refused among kustomize patches, which cannot add an object", async () => {
-  const outcome = await crdshift(["crds", "functions/users", "--url", URL, "--guard", "--format", "kustomize"]);
-  expect(outcome).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining("default format") });
+test.each([
+  [["--url", URL, "--guard", "--no-admission"], "Leave out --no-admission"],
+  [["--url", "https://example.com/hook"], "or pass --no-admission"],
+])("crds %j is refused", async (flags, remedy) => {
+  const outcome = await crdshift(["crds", "functions/users", ...flags]);
+  expect(outcome).toMatchObject({ stdout: "", stderr: expect.stringContaining(remedy) });
 });

@@ -106,7 +106,12 @@ export async function startManagedCluster(options: ClusterOptions = {}) {
         `${verb} ${resource}${subresource ? `/${subresource}` : ""}`.replace("widgets", "customusers"),
       );
       const granted = documentedRole(command).rules.flatMap(({ verbs, resources }: Untyped) =>
-        verbs.map((verb: string) => `${verb} ${resources}`),
+        // Server-side apply is logged as a patch, also when it needs the right to create.
+        resources.flatMap((resource: string) =>
+          verbs.map(
+            (verb: string) => `${verb === "create" && /admission|webhook/.test(resource) ? "patch" : verb} ${resource}`,
+          ),
+        ),
       );
       return granted.filter((right: string) => !used.includes(right));
     },

@@ -73,7 +73,6 @@ async function createOne(client: KubeClient, labels: JsonObject = {}): Promise<K
 }
 
 async function proveConversion(client: KubeClient): Promise<void> {
-  await untilEstablished(client, NAME);
   await createOne(client).catch((error) => {
     if (!(error instanceof ApiError)) throw error;
     throw new Error(
@@ -95,11 +94,13 @@ function probeConfiguration({ metadata: { uid } }: Definition, endpoint: Endpoin
   } as JsonObject;
 }
 
-async function proveAdmission(client: KubeClient, { metadata }: Definition): Promise<void> {
+/** One create proves both routes, since the API server delays each create of a new kind by two seconds. */
+async function proveBoth(client: KubeClient, { metadata }: Definition): Promise<void> {
   const admitted = async () =>
     (await createOne(client, { [RUN_LABEL]: metadata.uid })).metadata.annotations?.[PROBE_ADMITTED];
-  const called = await poll(10_000, admitted).catch((error) => {
+  const called = await poll(10_000, admitted).catch(async (error) => {
     if (!(error instanceof ApiError)) throw error;
+    await proveConversion(client);
     throw new Error(
       `The API server converts through the endpoint, but cannot call its /admit: ${error.message}\n${WITHOUT_ROUTE}`,
     );
@@ -134,11 +135,11 @@ export async function probeFromCluster(client: KubeClient, endpoint: Endpoint, a
     }
   };
   const prove = async (mine: Definition): Promise<void> => {
-    await proveConversion(client);
-    if (!admission || removing) return;
+    await untilEstablished(client, NAME);
+    if (!admission || removing) return proveConversion(client);
     configuring = client.write("APPLY", CONFIGURATION_PATH, probeConfiguration(mine, endpoint));
     await configuring.catch(explainForbidden);
-    await proveAdmission(client, mine);
+    await proveBoth(client, mine);
   };
   /** Gives false if another run took the probe's place meanwhile, since the answer may then be about its endpoint. */
   const attempt = async (mine: Definition): Promise<boolean> => {

@@ -2,7 +2,7 @@ import { getOwn, type JsonObject } from "../../core/json/value.ts";
 import { stringifyYaml } from "../../files/write.ts";
 import { admissionEndpoint, type Endpoint, encodeCaBundle } from "../endpoint.ts";
 
-/** Uninstalling a release would otherwise delete the CRD, and with it every object. */
+/** Uninstalling a release would otherwise delete the CRD, and with it every object. Its admission stays with it. */
 export const KEEP_ON_UNINSTALL = { "helm.sh/resource-policy": "keep" };
 
 /** Stands for an endpoint that only the chart's values give. It is never printed. */

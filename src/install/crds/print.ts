@@ -41,15 +41,19 @@ function kustomizePatch(manifest: CrdManifest, wiring: Wiring): JsonObject {
   };
 }
 
+function annotated(object: AdmissionObject, more: Record<string, string>): AdmissionObject {
+  const annotations = { ...object.metadata.annotations, ...more };
+  return isEmptyObject(annotations) ? object : { ...object, metadata: { ...object.metadata, annotations } };
+}
+
 function admissionObjects(manifests: readonly CrdManifest[], wiring: Wiring): AdmissionObject[] {
   if (wiring.admission === false) return [];
-  const configurations = manifests.map((manifest) => {
-    const configuration = webhookConfiguration(manifest, endpointFor(manifest, wiring), wiring.guard);
-    const annotations = wantedInjectors(manifest, wiring);
-    return isEmptyObject(annotations)
-      ? configuration
-      : { ...configuration, metadata: { ...configuration.metadata, annotations } };
-  });
+  const configurations = manifests.map((manifest) =>
+    annotated(
+      webhookConfiguration(manifest, endpointFor(manifest, wiring), wiring.guard),
+      wantedInjectors(manifest, wiring),
+    ),
+  );
   return [...configurations, ...oneForEachXrd(manifests).flatMap((manifest) => blockPolicy(manifest, wiring.guard))];
 }
 
@@ -65,7 +69,11 @@ export function printCrds(manifests: readonly CrdManifest[], wiring: Wiring, for
     case "admission":
       return yaml(admission);
     case "helm":
-      return helmTemplate(crds(KEEP_ON_UNINSTALL), admission, wiring.endpoint);
+      return helmTemplate(
+        crds(KEEP_ON_UNINSTALL),
+        admission.map((object) => annotated(object, KEEP_ON_UNINSTALL)),
+        wiring.endpoint,
+      );
     case "kustomize": {
       const patches = oneForEachXrd(manifests).map((manifest) => kustomizePatch(manifest, wiring));
       // As patches, these objects fail a build that lacks them, and keep their URL in step with the block's.
