@@ -152,7 +152,12 @@ export function blockPolicy(crd: CrdManifest, guard: boolean = false): Admission
     ...{ apiGroups: [group], apiVersions: ["*"], resources: [resource], resourceNames: [name] },
     ...{ operations: ["UPDATE"], scope: "*" },
   };
-  const matchConstraints = { matchPolicy: "Equivalent", objectSelector: {}, resourceRules: [rule] };
+  const matchConstraints = {
+    matchPolicy: "Equivalent",
+    namespaceSelector: {},
+    objectSelector: {},
+    resourceRules: [rule],
+  };
   return [
     {
       ...header("ValidatingAdmissionPolicy", name, guard),

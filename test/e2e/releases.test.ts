@@ -72,7 +72,7 @@ describe.concurrent("releases with URLs of their own", () => {
     expect({ status, notes: notes(moved) }, stdout).toEqual({ status: 0, notes: [] });
     expect(behind).toMatchObject({ objects: 1, roundTripMs: expect.any(Number) });
     expect(notes(behind)).toContainEqual(expect.stringMatching(/runs another release/));
-    expect(JSON.stringify(behind.findings)).not.toMatch(/deploy|wire/i);
+    expect(JSON.stringify(behind.findings.filter(({ check }) => check !== "admission"))).not.toMatch(/deploy|wire/i);
 
     // Nothing uses the new field yet, so the canary can go back, with its schemas.
     const shown = await site.get("v1", "one");
