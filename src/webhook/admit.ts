@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { differences } from "../core/json/diff.ts";
 import { stringifyJson } from "../core/json/text.ts";
 import { isObject, type JsonObject } from "../core/json/value.ts";
-import { answerWith, serving, timeoutOf, type Webhook, type WebhookEnv } from "./answer.ts";
+import { answerWith, timeoutOf, type Webhook, type WebhookEnv } from "./answer.ts";
 import { clip, placeOf, versionIn } from "./kinds.ts";
 import { checkLimits } from "./limits.ts";
 import { admitProbe, PROBE_GROUP } from "./probe.ts";
@@ -68,7 +68,7 @@ export async function answerAdmission(webhook: Webhook, context: Context<Webhook
     fieldManager: writeOptions?.fieldManager || undefined,
   };
   const request = { uid, timeoutMs: timeoutOf(context) };
-  const verdict = await serving(webhook, context, (options) => conversion.admitAsync(write, { ...options, request }));
+  const verdict = await conversion.admitAsync(write, { request });
   const warnings: JsonObject = verdict.warnings.length > 0 ? { warnings: [...verdict.warnings] } : {};
   if (verdict.allowed)
     return answerWith(context, decided(true, { ...patchBetween(object, verdict.object), ...warnings }));

@@ -1,6 +1,6 @@
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import type { Conversion, ConvertOptions } from "../core/convert/types.ts";
+import type { Conversion } from "../core/convert/types.ts";
 import { ConversionError, isConversionError, isDefinitionError } from "../core/errors.ts";
 import { stringifyJson } from "../core/json/text.ts";
 import type { JsonObject } from "../core/json/value.ts";
@@ -101,30 +101,4 @@ export function answerWith(context: Context<WebhookEnv>, review: JsonObject): Re
   const answer = stringifyJson(review);
   context.set("answer", answer);
   return context.body(answer, 200, { "Content-Type": "application/json" });
-}
-
-/** Anyone can send forged annotations, and must not be able to fill the log with one request. */
-const MAX_DROPPED_LINES = 500;
-
-/** Runs a call's work with the options under which a cluster is served, and logs the annotations that it drops. */
-export async function serving<T>(
-  { kinds, observer, log }: Webhook,
-  context: Context<WebhookEnv>,
-  work: (options: ConvertOptions) => T | Promise<T>,
-): Promise<T> {
-  const uid = clip(context.get("call").uid);
-  const logDropped = (message: string, fields: object): void =>
-    log(context, { level: "warn", event: "dropped-annotation", message, ...fields, uid });
-  let dropped = 0;
-  const result = await work({
-    supplyDefaults: true,
-    onDropped({ annotation, reason }, object) {
-      observer?.droppedAnnotation(kinds.find(object));
-      if (++dropped <= MAX_DROPPED_LINES) logDropped(reason, { ...placeOf(object), annotation: clip(annotation) });
-    },
-    onUnknownField: observer && ((_, object) => observer.unknownField(kinds.find(object))),
-  });
-  const count = dropped - MAX_DROPPED_LINES;
-  if (count > 0) logDropped(`${count} more annotations were dropped`, { count });
-  return result;
 }

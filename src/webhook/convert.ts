@@ -4,8 +4,8 @@ import type { Conversion, ConvertOptions } from "../core/convert/types.ts";
 import { ConversionError } from "../core/errors.ts";
 import { stringifyJson } from "../core/json/text.ts";
 import { isObject, type JsonObject } from "../core/json/value.ts";
-import { answerFailure, answerWith, serving, timeoutOf, type Webhook, type WebhookEnv } from "./answer.ts";
-import { clip, type KindIndex } from "./kinds.ts";
+import { answerFailure, answerWith, timeoutOf, type Webhook, type WebhookEnv } from "./answer.ts";
+import { clip, type KindIndex, placeOf } from "./kinds.ts";
 import { answerTooLarge, checkLimits, countValues } from "./limits.ts";
 import { envelopeOf, parseReview, type ReviewFormat, responseTo } from "./review.ts";
 
@@ -86,6 +86,32 @@ async function convertObjects(
   } catch (error) {
     return { error, culprit };
   }
+}
+
+/** Anyone can send forged annotations, and must not be able to fill the log with one request. */
+const MAX_DROPPED_LINES = 500;
+
+/** Runs a call's work with the options under which a cluster is served, and logs the annotations that it drops. */
+async function serving<T>(
+  { kinds, observer, log }: Webhook,
+  context: Context<WebhookEnv>,
+  work: (options: ConvertOptions) => T | Promise<T>,
+): Promise<T> {
+  const uid = clip(context.get("call").uid);
+  const logDropped = (message: string, fields: object): void =>
+    log(context, { level: "warn", event: "dropped-annotation", message, ...fields, uid });
+  let dropped = 0;
+  const result = await work({
+    supplyDefaults: true,
+    onDropped({ annotation, reason }, object) {
+      observer?.droppedAnnotation(kinds.find(object));
+      if (++dropped <= MAX_DROPPED_LINES) logDropped(reason, { ...placeOf(object), annotation: clip(annotation) });
+    },
+    onUnknownField: observer && ((_, object) => observer.unknownField(kinds.find(object))),
+  });
+  const count = dropped - MAX_DROPPED_LINES;
+  if (count > 0) logDropped(`${count} more annotations were dropped`, { count });
+  return result;
 }
 
 /** The handler of `POST /convert`, once the body has been read. */
