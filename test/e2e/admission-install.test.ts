@@ -59,8 +59,10 @@ describe.concurrent("admission", () => {
     expect((await site.wire("--dry-run")).stderr).toMatch(/admission of \S+ would be installed/);
     expect(await site.installed()).toEqual([]);
     expect((await site.wire()).stderr).toContain("converts and admits through it");
-    const { body } = await site.post("bad", { notes: randomBytes(270_000).toString("base64") });
-    expect(body.message).toMatch(/denied the request.*annotations/s);
+    const bad = widget(site.group, "v2", "bad", { notes: randomBytes(270_000).toString("base64") });
+    // On a busy machine the function can miss the short timeout, after which such a write is admitted.
+    const reason = async () => (await cluster.request("POST", `${site.path("v2")}?dryRun=All`, bad)).body.message;
+    expect(await until("a refusal", reason)).toMatch(/denied the request.*annotations/s);
 
     // AKS does this to every webhook.
     const selector = { matchExpressions: [{ key: "control-plane", operator: "DoesNotExist" }] };

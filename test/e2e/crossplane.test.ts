@@ -117,8 +117,11 @@ test("the example is wired through its XRD, and a composite and a claim are writ
 
   // What crds prints is what wire has written, so applying it changes nothing.
   const { stdout } = await crdshift(["crds", EXAMPLE, ...endpoint]);
-  const applied = await cluster.kubectl(["apply", "--server-side", "-ojsonpath={.metadata.generation}", "-f-"], stdout);
-  expect(applied).toMatchObject({ status: 0, stdout: "1111" });
+  const applied = await cluster.kubectl(
+    ["apply", "--server-side", "-ojsonpath={.items[*].metadata.generation}", "-f-"],
+    stdout,
+  );
+  expect(applied).toMatchObject({ status: 0, stdout: "1 1 1 1 1" });
 });
 
 test("a new release is compared, restored, refreshed, retired and unwired for both kinds at once", async () => {

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { createServer } from "node:https";
 import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { makeCertificate } from "./tls.ts";
 
@@ -85,11 +86,14 @@ export async function startFunctionUrl(invoke: Invoke): Promise<FunctionUrl> {
     response.writeHead(result.statusCode ?? 200, result.headers);
     response.end(Buffer.from(result.body ?? "", result.isBase64Encoded ? "base64" : "utf8"));
   });
+  // closeAllConnections misses one whose handshake is under way, which the API server would then keep in use.
+  const sockets = new Set<Duplex>();
+  server.on("connection", (socket) => sockets.add(socket.on("close", () => sockets.delete(socket))));
   await once(server.listen(0, "127.0.0.1"), "listening");
   const origin = `https://127.0.0.1:${(server.address() as AddressInfo).port}`;
   async function stop() {
     const closed = new Promise((resolve) => server.close(resolve));
-    server.closeAllConnections();
+    for (const socket of sockets) socket.destroy();
     await closed;
     remove();
   }
