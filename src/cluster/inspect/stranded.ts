@@ -1,4 +1,4 @@
-import { convertToAll, localConverter, visibleChanges } from "../../compare/converter.ts";
+import { type Converter, convertToAll, localConverter, visibleChanges } from "../../compare/converter.ts";
 import { groupPath } from "../../compare/group-path.ts";
 import { displayName, type KubeObject, versionOf } from "../../compare/kube-object.ts";
 import { Groups } from "../../compare/tally.ts";
@@ -24,6 +24,11 @@ export interface Stranded {
   readonly loses: boolean;
 }
 
+/** A supplied default would look like a field that was gained, and would mask one that was lost. */
+function withoutDefaults(conversion: Conversion): Converter {
+  return localConverter(conversion, { supplyDefaults: false });
+}
+
 /** `fields`, with our annotations taken from `source`. */
 function withPreservedOf(source: KubeObject, fields: KubeObject): KubeObject {
   return readPreserved(source).reduce(
@@ -40,12 +45,12 @@ async function convertRows<Row>(
   input: (row: Row) => KubeObject,
   version: string,
 ): Promise<[Row, KubeObject][]> {
-  const results = rows.length > 0 ? await localConverter(conversion)(rows.map(input), version) : [];
+  const results = rows.length > 0 ? await withoutDefaults(conversion)(rows.map(input), version) : [];
   return rows.flatMap((row, index) => (results[index] instanceof Error ? [] : [[row, results[index] as KubeObject]]));
 }
 
 async function losesAField(conversion: Conversion, before: KubeObject, after: KubeObject): Promise<boolean> {
-  const [old = [], freed] = await convertToAll(conversion, localConverter(conversion), [before, after]);
+  const [old = [], freed] = await convertToAll(conversion, withoutDefaults(conversion), [before, after]);
   return [...old].some(([version, view]) => {
     const now = freed?.get(version);
     if (view instanceof Error) return false;
