@@ -1,39 +1,24 @@
-import { type RunningServer, serve } from "crdshift/node";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { type Cluster, startCluster } from "../support/cluster.ts";
-import { makeCertificate } from "../support/tls.ts";
-import { explain } from "./twin/explain.ts";
-import { converted, twinCrd } from "./twin/schemas.ts";
+import { startWired } from "../support/wired.ts";
+import { setups, twinCrd } from "./twin/index.ts";
 import { Sequence } from "./twin/sequence.ts";
 
 const SEQUENCES = Number(process.env.TWIN_SEQUENCES ?? 100);
 const FIRST_SEED = Number(process.env.TWIN_SEED ?? 0);
 const STEPS = 10;
 
-const setups = [true, false].flatMap((kept) => ["v1", "v2"].map((storage) => converted(storage, kept)));
-const certificate = makeCertificate();
-let cluster: Cluster;
-let server: RunningServer;
+let cluster: Awaited<ReturnType<typeof startWired>>;
 
 beforeAll(async () => {
-  cluster = await startCluster();
-  server = await serve(
-    setups.map(({ converter }) => converter),
-    { port: 0, tls: certificate, log() {} },
-  );
-  const endpoint = { url: server.convertUrl, ca: certificate.ca };
-  await Promise.all([cluster.installCrd(twinCrd), ...setups.map(({ crd }) => cluster.installCrd(crd, endpoint))]);
+  cluster = await startWired("test/e2e/twin");
+  await cluster.installCrd(twinCrd);
 });
 
-afterAll(async () => {
-  await cluster?.stop();
-  await server?.close();
-  certificate.remove();
-});
+afterAll(() => cluster?.stop());
 
-async function divergences(setup) {
-  const length = setup.kept ? SEQUENCES / 2 : SEQUENCES;
-  const first = FIRST_SEED + setups.indexOf(setup) * length;
+async function run(setup) {
+  const length = setup.kept ? Math.ceil(SEQUENCES / 4) : SEQUENCES;
+  const first = FIRST_SEED + setups.indexOf(setup) * SEQUENCES;
   const sequences = Array.from({ length }, (_, index) => new Sequence(cluster, setup.crd, setup.kept, first + index));
   for (let step = 0; step < STEPS; step++) {
     const running = sequences.filter(({ divergence }) => !divergence);
@@ -48,23 +33,19 @@ async function divergences(setup) {
     }
     await Promise.all(running.map((sequence) => sequence.compare()));
   }
-  return sequences.flatMap(({ divergence, history }) => (divergence ? [{ ...divergence, history }] : []));
+  return sequences;
 }
 
-test.for(setups.filter(({ kept }) => kept))(
-  "with keep and $storage stored, no sequence diverges from its twin",
+test.for(setups)(
+  "with $storage stored and keep $kept, no sequence diverges from its twin",
+  { timeout: 600_000 },
   async (setup) => {
-    expect(await divergences(setup)).toEqual([]);
-  },
-);
-
-test.for(setups.filter(({ kept }) => !kept))(
-  "without keep and $storage stored, at most 2 sequences in 100 diverge, each by a known limit",
-  async (setup) => {
-    const found = await divergences(setup);
-    const reasons = found.map((divergence) => explain(setup.storage, divergence));
-    console.log(`${setup.storage} stored: ${found.length} of ${SEQUENCES} sequences diverge`, reasons);
-    expect(found.filter((_, index) => reasons[index] === undefined)).toEqual([]);
-    expect(found.length).toBeLessThanOrEqual(SEQUENCES / 50);
+    const sequences = await run(setup);
+    const refused = sequences.reduce((sum, sequence) => sum + sequence.refused, 0);
+    console.log(`${setup.storage} stored: ${refused} of ${sequences.length * STEPS} writes were refused`);
+    expect(sequences.flatMap(({ divergence, history }) => (divergence ? [{ ...divergence, history }] : []))).toEqual(
+      [],
+    );
+    expect(refused).toBeLessThanOrEqual((sequences.length * STEPS) / 50);
   },
 );

@@ -1,16 +1,30 @@
 import { isDeepStrictEqual } from "node:util";
 import { object } from "../../core/widget.ts";
 import { APPLY, type Cluster, resourcePath } from "../../support/cluster.ts";
-import { spell, twinCrd, visible } from "./schemas.ts";
+import { spell, twinCrd, VERSIONS, visible } from "./index.ts";
 import { jsonPatch, mergePatch, overlay, project, type Random, randomSource, randomValue } from "./values.ts";
 
-export const OPERATIONS = ["apply", "apply", "apply", "apply-status", "kubectl", "merge", "json", "update", "status"];
+export const OPERATIONS = [
+  "apply",
+  "apply",
+  "apply",
+  "apply-status",
+  "kubectl",
+  "kubectl",
+  "merge",
+  "json",
+  "update",
+  "replace",
+  "status",
+];
 
 /** The same writes, to an object of the converted CRD and to its twin. */
 export class Sequence {
   readonly history: string[] = [];
   /** Set at the first step after which the two differ. */
   divergence?: { ours: object; twin: object; before: object };
+  /** How many writes admission has refused as ambiguous. The twin does not get those. */
+  refused = 0;
   private twin = {} as { spec?; status?; metadata? };
   private readonly random: Random;
   private readonly versions: string[];
@@ -23,7 +37,7 @@ export class Sequence {
     seed: number,
   ) {
     this.random = randomSource(seed);
-    this.versions = ["v1", "v2", seed % 2 ? "v1" : "v2"];
+    this.versions = [...VERSIONS];
     this.name = `sequence-${seed}`;
   }
 
@@ -43,13 +57,28 @@ export class Sequence {
     return [resourcePath(this.crd, version, this.name) + suffix, resourcePath(twinCrd, "v1", this.name) + suffix];
   }
 
+  private async write(send: (side: number) => Promise<unknown>) {
+    try {
+      await send(0);
+    } catch (error) {
+      if (!error.message.includes("may or may not be meant"))
+        throw new Error(`${error.message}\n${this.history.join("\n")}`);
+      this.history.push("refused");
+      this.refused++;
+      return;
+    }
+    await send(1);
+  }
+
   /** Takes one random step. That of kubectl is only returned, as manifests, so that one process serves all sequences. */
   async step() {
     const operation = this.history.length === 0 ? "apply" : OPERATIONS[this.random(OPERATIONS.length)];
     // There is one last-applied annotation, and so one manager who applies on the client.
     const manager = operation === "kubectl" ? 2 : this.random(3);
-    const version = this.versions[manager];
     const part = operation.endsWith("status") ? "status" : "spec";
+    // A manager of spec moves its manifest to another version now and then.
+    if (part === "spec" && this.random(3) === 0) this.versions[manager] = VERSIONS[this.random(3)];
+    const version = (part === "spec" ? this.versions : VERSIONS)[manager];
     const schema = object(visible[version][part]);
     const value = randomValue(schema, this.random) ?? (part === "spec" ? { name: "v0" } : { phase: "v0" });
     const suffix = `${part === "status" ? "/status" : ""}?fieldManager=m${manager}`;
@@ -64,14 +93,11 @@ export class Sequence {
     if (operation.startsWith("apply")) {
       const [ours, twin] = this.manifests(version, { [part]: value });
       const [ourPath, twinPath] = this.paths(version, `${suffix}&force=true`);
-      const answer = await this.cluster.request("PATCH", twinPath, twin, APPLY);
+      const answer = await this.cluster.request("PATCH", `${twinPath}&dryRun=All`, twin, APPLY);
       // The API server refuses an apply that empties an object which an update has made, with or without a webhook.
       if (answer.status === 422 && answer.body.message.includes('Invalid value: "null"')) return [];
-      if (answer.status >= 300) await this.cluster.ok("PATCH", twinPath, twin, APPLY);
       record(value);
-      await this.cluster.ok("PATCH", ourPath, ours, APPLY).catch((error) => {
-        throw new Error(`${error.message}\n${this.history.join("\n")}`);
-      });
+      await this.write((side) => this.cluster.ok("PATCH", [ourPath, twinPath][side], [ours, twin][side], APPLY));
       return [];
     }
     const edited = { ...project(schema, this.twin[part]) };
@@ -82,23 +108,25 @@ export class Sequence {
     const deletes = !this.kept && befores[0][part]?.shared !== undefined && edited.shared === undefined;
     const whole = deletes ? { ...this.twin[part], shared: undefined } : this.twin[part];
     const contents = [spell(version, { [part]: edited })[part], overlay(schema, whole, edited) ?? {}];
-    await Promise.all(
-      this.paths(version, suffix).map((path, side) => {
-        const [before, after] = [befores[side], { ...befores[side], [part]: contents[side] }];
-        if (operation === "merge") return this.cluster.ok("PATCH", path, mergePatch(before, after));
-        return operation === "json"
-          ? this.cluster.ok("PATCH", path, jsonPatch(before, after))
-          : this.cluster.ok("PUT", path, after);
-      }),
-    );
+    await this.write((side) => {
+      const path = this.paths(version, suffix)[side];
+      const [before, after] = [befores[side], { ...befores[side], [part]: contents[side] }];
+      if (operation === "merge") return this.cluster.ok("PATCH", path, mergePatch(before, after));
+      if (operation === "json") return this.cluster.ok("PATCH", path, jsonPatch(before, after));
+      if (operation === "update") return this.cluster.ok("PUT", path, after);
+      // A manifest, or the status of a client that builds its object anew, has no annotations, managers or uid.
+      const { apiVersion, kind, metadata } = before;
+      const bare = { apiVersion, kind, metadata: { name: this.name, resourceVersion: metadata.resourceVersion } };
+      return this.cluster.ok("PUT", path, { ...bare, [part]: contents[side] });
+    });
     return [];
   }
 
-  /** Reads the object in both versions, and compares each with what that version can see of the twin. */
+  /** Reads the object in every version, and compares each with what that version can see of the twin. */
   async compare() {
     const before = this.twin;
     this.twin = await this.cluster.ok("GET", this.paths("v1")[1]);
-    for (const version of ["v1", "v2"]) {
+    for (const version of VERSIONS) {
       const schema = object({ spec: object(visible[version].spec), status: object(visible[version].status) });
       const ours = await this.cluster.ok("GET", this.paths(version)[0]);
       const own = this.crd.spec.versions.find(({ name }) => name === version).schema.openAPIV3Schema;

@@ -1,4 +1,4 @@
-import { formatPath } from "../../json/path.ts";
+import { formatPath, type Path } from "../../json/path.ts";
 import { getAt } from "../../json/tree.ts";
 import {
   equal,
@@ -12,6 +12,7 @@ import {
 } from "../../json/value.ts";
 import type { Direction, Steps } from "../../preserve/direction.ts";
 import { hasPreserved, withoutPreserved, withPreservedOf } from "../../preserve/stored/annotations.ts";
+import { translateAlong } from "../cross-version.ts";
 import { readLastApplied } from "../discard/last-applied.ts";
 import { Claims, type Manager, managersOf } from "../field-managers.ts";
 import type { Model } from "../model.ts";
@@ -95,14 +96,22 @@ function removableOf(manifest: JsonObject): JsonObject {
   return withoutPreserved({ ...withField(manifest, "status", undefined), metadata: maps });
 }
 
+/** Two manifests and the object, all in the version of the earlier manifest. */
+interface Reapplying {
+  readonly earlier: JsonObject;
+  readonly later: JsonObject;
+  readonly plain: JsonObject;
+  /** Whether the later manifest has this object in its own version, where it may hold fields that this one lacks. */
+  keeps(path: Path): boolean;
+}
+
 /** A value less what only the earlier manifest had. What both have, the later one replaces, so nothing stays hidden in it. */
-function reapplied(value: Value, plain: Value, earlier: Value, later: Value): Value {
+function reapplied(state: Reapplying, value: Json, path: Path): Value {
+  const earlier = getAt(state.earlier, path);
   if (earlier === undefined) return value;
-  if (!isObject(value) || !isObject(earlier)) return later === undefined ? undefined : plain;
-  const rest = mapFields(value, (field, key) =>
-    reapplied(field, getOwn(plain, key), getOwn(earlier, key), getOwn(later, key)),
-  );
-  return later === undefined && isEmptyObject(rest) ? undefined : rest;
+  if (getAt(state.later, path) === undefined && !(isObject(value) && state.keeps(path))) return undefined;
+  if (!isObject(value) || !isObject(earlier)) return getAt(state.plain, path);
+  return mapFields(value, (field, key) => reapplied(state, field, [...path, key]));
 }
 
 /** Makes the change from `before` to `after` in what was sent, wherever the manifest has no value of its own. */
@@ -124,7 +133,10 @@ export function* finishClientApply(model: Model, update: Update): Steps<Update> 
   if (!areLinked(model, own, version) || hasPreserved(later)) return update;
   const [view, plain] = [yield* viewIn(model, old, version), yield* plainViewIn(model, old, version)];
   const wanted = yield* viewIn(model, later, version, { preserve: false });
-  const rest = reapplied(view, plain, removableOf(earlier), wanted) as JsonObject;
+  const keeps = (path: Path): boolean =>
+    path[0] === "metadata" ||
+    translateAlong(model.route(version, own) ?? [], path).some((there) => getAt(later, there.path) !== undefined);
+  const rest = reapplied({ earlier: removableOf(earlier), later: wanted, plain, keeps }, view, []) as JsonObject;
   if (equal(rest, view)) return update;
   const [before, after] = [yield* viewIn(model, view, own), yield* viewIn(model, rest, own)];
   const change = (state: JsonObject, manifest?: JsonObject): JsonObject =>

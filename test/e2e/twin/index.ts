@@ -1,12 +1,15 @@
 import { conversion, durationToSeconds, keep, link, move } from "crdshift";
 import { integer, list, listMap, map, object, string, widgetCrd } from "../../core/widget.ts";
 
-// The twin has one version that holds every field. v1 spells the shared ones as it does; v2 renames three of them.
+// The twin has one version that holds every field. v1 spells the shared ones as it does. v2 renames three of them and has
+// fields with defaults. v3 renames one more, and has fields of its own.
 
 const set = list(string, { "x-kubernetes-list-type": "set" });
 const pairOf = (a, b) => object({ [a]: string, [b]: string });
 
-function fields(old: boolean, fresh: boolean) {
+const defaulted = { ...string, default: "v0" };
+
+function fields(old: boolean, fresh: boolean, newest: boolean) {
   const only = (has, properties) => (has ? properties : {});
   const spec = {
     name: string,
@@ -18,20 +21,24 @@ function fields(old: boolean, fresh: boolean) {
       w: string,
       ...only(old, { old1: string, old2: string }),
       ...only(fresh, { new1: string }),
+      ...only(newest, { third: string }),
     }),
     items: listMap(["name"], {
       name: string,
       v: string,
       ...only(old, { old: string }),
-      ...only(fresh, { new1: string, new2: string }),
+      ...only(fresh, { new1: string, new2: string, weight: defaulted }),
+      ...only(newest, { third: string }),
     }),
     ...only(old, { oldLeaf: string, oldObject: pairOf("x", "y"), oldMap: map(string), oldList: list(string) }),
     ...only(fresh, {
       newLeaf: string,
-      newObject: pairOf("x", "y"),
+      mode: defaulted,
+      newObject: object({ x: string, y: defaulted }),
       newSet: set,
       newItems: listMap(["name"], { name: string, v: string }),
     }),
+    ...only(newest, { thirdLeaf: string, thirdMode: defaulted }),
   };
   const status = {
     phase: string,
@@ -42,16 +49,25 @@ function fields(old: boolean, fresh: boolean) {
 }
 
 /** What a client of each version can see, spelled as in the twin. */
-export const visible = { v1: fields(true, false), v2: fields(false, true), twin: fields(true, true) };
+export const visible = {
+  v1: fields(true, false, false),
+  v2: fields(false, true, false),
+  v3: fields(false, true, true),
+  twin: fields(true, true, true),
+};
+export const VERSIONS = ["v1", "v2", "v3"];
 
 /** An object, a manifest or a merge patch of the twin, spelled as in a version. */
 export function spell(version: string, resource) {
-  if (version !== "v2" || !resource.spec) return resource;
-  const { replicas, timeout, items, ...rest } = resource.spec;
+  if (version === "v1" || !resource.spec) return resource;
+  const { replicas, timeout, items, name, ...rest } = resource.spec;
   const timeoutSeconds = timeout && Number.parseInt(timeout, 10);
-  const moved = Object.entries({ size: replicas, timeoutSeconds, entries: items }).filter(
-    ([, value]) => value !== undefined,
-  );
+  const moved = Object.entries({
+    size: replicas,
+    timeoutSeconds,
+    entries: items,
+    [version === "v3" ? "title" : "name"]: name,
+  }).filter(([, value]) => value !== undefined);
   return { ...resource, spec: { ...rest, ...Object.fromEntries(moved) } };
 }
 
@@ -63,13 +79,18 @@ function crdIn(group: string, specs, statuses, storage: string) {
 
 export const twinCrd = crdIn("twin.example.com", { v1: visible.twin.spec }, { v1: visible.twin.status }, "v1");
 
-export function converted(storage: string, kept: boolean) {
-  const { replicas, timeout: _, items, ...same } = visible.v2.spec;
-  const specs = { v1: visible.v1.spec, v2: { ...same, size: replicas, timeoutSeconds: integer, entries: items } };
+function converted(storage: string, kept: boolean) {
+  const renamed = ({ replicas, timeout: _, items, ...same }) => ({
+    ...same,
+    size: replicas,
+    timeoutSeconds: integer,
+    entries: items,
+  });
+  const { name: title, ...third } = renamed(visible.v3.spec);
   const crd = crdIn(
     `${storage}-${kept ? "kept" : "plain"}.example.com`,
-    specs,
-    { v1: visible.v1.status, v2: visible.v2.status },
+    { v1: visible.v1.spec, v2: renamed(visible.v2.spec), v3: { ...third, title } },
+    Object.fromEntries(VERSIONS.map((version) => [version, visible[version].status])),
     storage,
   );
   const rules = [
@@ -78,5 +99,10 @@ export function converted(storage: string, kept: boolean) {
     move("spec.items", "spec.entries"),
     ...(kept ? [keep("v1", "spec.shared")] : []),
   ];
-  return { crd, storage, kept, converter: conversion(crd, [link("v1", "v2", rules)]) };
+  const links = [link("v1", "v2", rules), link("v2", "v3", [move("spec.name", "spec.title")])];
+  return { crd, storage, kept, converter: conversion(crd, links) };
 }
+
+export const setups = [...VERSIONS.map((storage) => converted(storage, false)), converted("v1", true)];
+
+export default setups.map(({ converter }) => converter);
