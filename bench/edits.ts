@@ -1,4 +1,5 @@
 import { conversion, link } from "crdshift";
+import type { Conversion } from "../src/core/convert/types.ts";
 import type { Untyped } from "../src/core/crd/crd.ts";
 import { withDefaults } from "../src/core/crd/defaults.ts";
 import type { Path } from "../src/core/json/path.ts";
@@ -9,13 +10,13 @@ import { corpusEntries, corpusManifest, corpusSamples } from "../test/support/co
 import type { BenchOptions } from "./contestants.ts";
 import { type Section, table } from "./report.ts";
 
-// How often a client loses a hidden field that it never touched, with no rule and no hint. Each corpus CRD gets a next version
+// What becomes of the hidden fields that a client never touched, through admission, with no rule and no hint. Each corpus CRD gets a next version
 // that adds the field `future` to every list item. Items are followed through the client's edit by object identity.
 
 const NAMES = ["name", "id", "key", "path", "type"];
 
 interface Subject {
-  readonly convert: (object: JsonObject, version: string) => JsonObject;
+  readonly kind: Conversion;
   /** A real sample, with a `future` of its own in each item. */
   readonly object: JsonObject;
 }
@@ -42,7 +43,6 @@ function subjectsOf(entry: string): Subject[] {
       { name: "new", schema: next },
     ];
     const kind = conversion({ spec: { ...spec, versions } }, [link("old", "new")]);
-    const convert = (object: JsonObject, version: string): JsonObject => kind.convert(object, version);
     const samples = corpusSamples(entry).filter(({ version }) => version === name);
     return samples.flatMap(({ object: sample }) => {
       const object = clone(
@@ -52,7 +52,7 @@ function subjectsOf(entry: string): Subject[] {
         ([, path]) => kind.translate("new", "old", [...path, "future"]).length === 0,
       );
       for (const [index, [item]] of hidden.entries()) item.future = `hidden-${index}`;
-      return hidden.length > 0 ? [{ convert, object }] : [];
+      return hidden.length > 0 ? [{ kind, object }] : [];
     });
   });
 }
@@ -88,6 +88,12 @@ const CLIENTS: Record<string, (list: JsonObject[], index: number, random: Random
   "replaces one value of an item": (list, index, random) =>
     changeValue(list[index] as JsonObject, random, () => "unrelated"),
   "amends one value: a text gains a word": (list, index, random) => changeValue(list[index] as JsonObject, random),
+  "renames an item": (list, index) => {
+    const item = list[index] as JsonObject;
+    const name = NAMES.find((field) => typeof item[field] === "string");
+    if (name) item[name] = `${item[name]}-renamed`;
+    return name !== undefined;
+  },
   "deletes an item": (list, index) => list.splice(index, 1).length > 0,
   "reverses a list": (list) => list.reverse().length > 1,
   "pastes a changed copy of an item": (list, index, random) => {
@@ -100,8 +106,12 @@ const CLIENTS: Record<string, (list: JsonObject[], index: number, random: Random
   },
 };
 
-function runTrial(subject: Subject, client: string, random: Random): { lost: boolean; misplaced: boolean } | undefined {
-  const sent = clone(subject.convert(subject.object, "old"));
+const OUTCOMES = ["Kept", "Refused", "Changed key", "Silently lost", "On another item"] as const;
+const CLUSTER = { supplyDefaults: true };
+
+function runTrial(subject: Subject, client: string, random: Random): (typeof OUTCOMES)[number] | undefined {
+  const oldObject = subject.kind.convert(subject.object, "old", CLUSTER);
+  const sent = clone(oldObject);
   const futureAt = (object: JsonObject, path: Path): Json | undefined => getAt(object, [...path, "future"]);
   const items = [...itemsIn(sent.spec, ["spec"])];
   const owed = new Map(items.map(([item, path]) => [item, futureAt(subject.object, path)]));
@@ -110,12 +120,13 @@ function runTrial(subject: Subject, client: string, random: Random): { lost: boo
   // Equal items have no right answer.
   const hasTwins = list.some((item, index) => list.findIndex((other) => equal(item, other)) < index);
   if (hasTwins || !CLIENTS[client]?.(list, path.at(-1) as number, random)) return undefined;
-  const result = subject.convert(sent, "new");
-  const outcomes = [...itemsIn(sent.spec, ["spec"])].map(([item, at]) => [owed.get(item), futureAt(result, at)]);
-  return {
-    lost: outcomes.some(([wanted, found]) => wanted !== undefined && found !== wanted),
-    misplaced: outcomes.some(([wanted, found]) => found !== undefined && found !== wanted),
-  };
+  const admission = subject.kind.admit({ object: sent, oldObject });
+  if (!admission.allowed) return "Refused";
+  const result = subject.kind.convert(admission.object, "new", CLUSTER);
+  const fields = [...itemsIn(sent.spec, ["spec"])].map(([item, at]) => [owed.get(item), futureAt(result, at)]);
+  if (fields.some(([wanted, found]) => found !== undefined && found !== wanted)) return "On another item";
+  if (fields.every(([wanted, found]) => found === wanted)) return "Kept";
+  return admission.warnings.some((warning) => warning.includes("key was changed")) ? "Changed key" : "Silently lost";
 }
 
 export async function edits({ scaled }: BenchOptions): Promise<Section> {
@@ -123,17 +134,17 @@ export async function edits({ scaled }: BenchOptions): Promise<Section> {
     .map(subjectsOf)
     .filter((subjects) => subjects.length > 0);
   const random = new Random(1);
+  const all: string[] = [];
+  const counts = (trials: readonly string[]): number[] =>
+    OUTCOMES.map((one) => trials.filter((trial) => trial === one).length);
   const rows = Object.keys(CLIENTS).map((client) => {
     const tries = kinds.flatMap((subjects) => Array.from({ length: scaled(200) }, () => random.pick(subjects)));
     const trials = tries.flatMap((subject) => runTrial(subject, client, random) ?? []);
-    const share = (fault: "lost" | "misplaced"): string =>
-      `${((100 * trials.filter((trial) => trial[fault]).length) / trials.length).toFixed(1)}%`;
-    return [client, String(trials.length), share("lost"), share("misplaced")];
+    all.push(...trials);
+    return [client, ...counts(trials).map(String)];
   });
   return {
-    results: [
-      { measure: "Replacements of one value in a list item that lose a hidden field", figure: rows[0]?.[2] ?? "" },
-    ],
-    details: `${kinds.flat().length} samples of ${kinds.length} CRDs.\n\n${table(["A client", "Trials", "Loses a field", "Puts one on another item"], rows)}`,
+    results: [{ measure: `Edits in lists: ${OUTCOMES.join("; ").toLowerCase()}`, figure: counts(all).join("; ") }],
+    details: `${kinds.flat().length} samples of ${kinds.length} CRDs.\n\n${table(["A client", ...OUTCOMES], rows)}`,
   };
 }

@@ -7,7 +7,7 @@ import { cacheFill } from "./cache-fill.ts";
 import { calls } from "./calls.ts";
 import { coldStart } from "./cold-start.ts";
 import { type BenchOptions, WORK } from "./contestants.ts";
-import { core } from "./core.ts";
+import { admission, core } from "./core.ts";
 import { edits } from "./edits.ts";
 import { hostileObjects } from "./hostile.ts";
 import { memory } from "./memory.ts";
@@ -17,12 +17,13 @@ import { scaling } from "./scaling.ts";
 
 const SECTIONS: Record<string, { title: string; run(options: BenchOptions): Promise<Section> }> = {
   core: { title: "Converting alone", run: core },
+  admission: { title: "Admission", run: admission },
   calls: { title: "One call", run: calls },
   fill: { title: "Cache fill", run: cacheFill },
   cold: { title: "Cold start", run: coldStart },
   scaling: { title: "Large objects", run: scaling },
   hostile: { title: "Hostile objects", run: hostileObjects },
-  edits: { title: "Edits in lists without keys", run: edits },
+  edits: { title: "Edits in lists", run: edits },
   memory: { title: "Memory", run: memory },
   provider: { title: "Many kinds", run: provider },
 };

@@ -147,7 +147,11 @@ class Review {
     const crossings = yield* this.#crossAll(object);
     yield* this.#judgeEdit({ old: update.old, object }, crossings);
     if (!equal(object, sent) && hasEntries(old, "managedFields") && !wereWiped(model, old, sent)) {
-      object = yield* withMendedClaims(model, { old, sent, admitted: object });
+      object = yield* withMendedClaims(
+        model,
+        { old, sent, admitted: object },
+        update.old !== old || update.object !== sent,
+      );
     }
     if (subresource !== undefined) return this.answer(old, object);
 

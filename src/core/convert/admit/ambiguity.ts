@@ -1,6 +1,7 @@
 import { withDefaults, withoutDefaults } from "../../crd/defaults.ts";
 import { ANY, childSchema, type Schema } from "../../crd/schema.ts";
 import { formatPath, ITEM, isWildcard, type Path, VALUE } from "../../json/path.ts";
+import { canonicalJson } from "../../json/text.ts";
 import { getAt, keysOf } from "../../json/tree.ts";
 import { equal, isEmptyObject, isObject, isZero, type Json, type JsonObject } from "../../json/value.ts";
 import type { Direction } from "../../preserve/direction.ts";
@@ -82,7 +83,7 @@ class Edit {
   readonly #after: State;
   /** From the version that has the values to the client's. */
   readonly #route: readonly Direction[];
-  readonly #listsWithNewItems = new Map<SourcePlace, boolean>();
+  readonly #survivors = new Map<SourcePlace, (index: number) => boolean>();
 
   constructor(model: Model, before: State, after: State) {
     [this.#before, this.#after] = [before, after].map(({ object, merge }) => ({
@@ -113,21 +114,20 @@ class Edit {
     return Array.isArray(items) ? items : [];
   }
 
-  /** Whether the list has an item that is none of its old ones, edited or not. */
-  #hasNewItem(list: SourcePlace, was: Path): boolean {
-    if (!this.#listsWithNewItems.has(list)) {
-      const { schema, keySets } = list.node;
-      const sketch = (item: Json): Sketch =>
-        sketchOf(childSchema(schema, ITEM) ?? ANY, item, keyOf(item, keySets[0] ?? []));
-      const [old, now] = [this.#items(this.#before, was), this.#items(this.#after, list.indexed)];
-      const unedited = (item: Json): boolean => old.some((other) => equal(other, item));
-      const matched = new Set(matchEditedItems(old.map(sketch), now.map(sketch), new Map()).values());
-      this.#listsWithNewItems.set(
-        list,
-        now.some((item, index) => !matched.has(index) && !unedited(item)),
-      );
-    }
-    return this.#listsWithNewItems.get(list) as boolean;
+  /** Tells, by an item's old index, whether it may live on in the list: as an item like it, or as one that is new. */
+  #survivorsIn(list: SourcePlace, was: Path): (index: number) => boolean {
+    const known = this.#survivors.get(list);
+    if (known) return known;
+    const { schema, keySets } = list.node;
+    const sketch = (item: Json): Sketch =>
+      sketchOf(childSchema(schema, ITEM) ?? ANY, item, keyOf(item, keySets[0] ?? []));
+    const [old, now] = [this.#items(this.#before, was), this.#items(this.#after, list.indexed)];
+    const matches = matchEditedItems(old.map(sketch), now.map(sketch), new Map());
+    const [matched, unedited] = [new Set(matches.values()), new Set(old.map(canonicalJson))];
+    const hasNewItem = now.some((item, index) => !matched.has(index) && !unedited.has(canonicalJson(item)));
+    const survives = (index: number): boolean => hasNewItem || matches.has(index);
+    this.#survivors.set(list, survives);
+    return survives;
   }
 
   #ofGoneItem(list: SourcePlace, ref: ItemRef, was: Path): Doubt["cause"] | undefined {
@@ -135,7 +135,7 @@ class Edit {
     // A scalar that is edited is another value.
     if (typeof item !== "object") return undefined;
     if (this.#items(this.#after, list.indexed).some((other) => equal(other, item))) return "equalItems";
-    if (!this.#hasNewItem(list, was.slice(0, -1))) return undefined;
+    if (!this.#survivorsIn(list, was.slice(0, -1))(was.at(-1) as number)) return undefined;
     return ref.kind === "content" && list.node.nestedKey.length === 0 ? "itemReplaced" : "keyChanged";
   }
 

@@ -82,26 +82,30 @@ function claimsOf(
   return unchanged ? after?.fields : writeFieldSet(admitted, new Set([...kept, ...returned]));
 }
 
-/** The managers of the admitted object: with the claims back that the server took in error, and none on what has gone. */
-export function* withMendedClaims(model: Model, states: States): Steps<JsonObject> {
+/**
+ * The managers of the admitted object: with the claims back that the server took in error, and, if admission has removed
+ * values, with none on those.
+ */
+export function* withMendedClaims(model: Model, states: States, removedValues: boolean): Steps<JsonObject> {
   const { old, sent, admitted } = states;
-  const [before, after] = [managersOf(model, old), managersOf(model, sent)];
+  const [own, before, after] = [versionIn(sent), managersOf(model, old), managersOf(model, sent)];
   const entries = managedFieldsOf(sent).filter((entry) => !after.some((manager) => manager.entry === entry));
   const gone = before.filter(({ entry }) => !after.some((manager) => isSameManager(manager.entry, entry)));
   const trees = new Map<string, States<Field>>();
   for (const manager of [...after, ...gone]) {
     const { entry, version } = manager;
-    if (!trees.has(version) && (version === versionIn(sent) || areLinked(model, versionIn(sent), version))) {
+    const earlier = before.find((other) => other.version === version && isSameManager(other.entry, entry));
+    const present = gone.includes(manager) ? undefined : manager;
+    const hasLost = version !== own && earlier !== undefined && !equal(earlier.fields, present?.fields);
+    const isAffected = (removedValues || hasLost) && (version === own || areLinked(model, own, version));
+    if (isAffected && !trees.has(version)) {
       trees.set(version, {
         old: treeOf(model, yield* viewIn(model, old, version)),
         sent: treeOf(model, yield* viewIn(model, withMetadata(sent, "managedFields", undefined), version)),
         admitted: treeOf(model, yield* viewIn(model, admitted, version)),
       });
     }
-    const tree = trees.get(version);
-    const earlier = before.find((other) => other.version === version && isSameManager(other.entry, entry));
-    const present = gone.includes(manager) ? undefined : manager;
-    const fieldsV1 = tree ? claimsOf(tree, earlier, present) : present?.fields;
+    const fieldsV1 = isAffected ? claimsOf(trees.get(version) as States<Field>, earlier, present) : present?.fields;
     if (fieldsV1) entries.push({ ...entry, fieldsV1 });
   }
   // In the server's own order, so that a write which changes nothing stays one.
