@@ -172,6 +172,13 @@ describe("an ambiguous edit", () => {
       { items: [{ url: "a" }] },
       "spec.items[1].h",
     ],
+    [
+      "replaces the item of a list that is a default",
+      two({ items: list(item(), { default: [{ url: "a" }] }) }, { items: list(item({ h: integer })) }),
+      { items: [{ url: "a", h: 1 }] },
+      { items: [{ url: "b" }] },
+      "spec.items[0].h",
+    ],
     ["omits an object of zero values", parent(), { p: { v: false, h: 1 } }, {}, "spec.p.h"],
     ["writes a zero where it saw nothing", seconds, { t: "Never" }, { t: 0 }, "spec.t"],
     ["edits data whose text has more", parsed, { c: "a: 1\nb: 2\n" }, { c: { a: 2 } }, "spec.c"],

@@ -110,7 +110,8 @@ class Edit {
   }
 
   #items(state: State, list: Path): Json[] {
-    const items = this.#mapped(state, list);
+    // A whole list may be a default.
+    const items = this.#mapped(state, list) ?? getAt(state.merge.baseline.roundTrip, list);
     return Array.isArray(items) ? items : [];
   }
 
@@ -131,11 +132,12 @@ class Edit {
   }
 
   #ofGoneItem(list: SourcePlace, ref: ItemRef, was: Path): Doubt["cause"] | undefined {
-    const item = this.#mapped(this.#before, was);
+    const [oldList, index] = [was.slice(0, -1), was.at(-1) as number];
+    const item = this.#items(this.#before, oldList)[index];
     // A scalar that is edited is another value.
     if (typeof item !== "object") return undefined;
     if (this.#items(this.#after, list.indexed).some((other) => equal(other, item))) return "equalItems";
-    if (!this.#survivorsIn(list, was.slice(0, -1))(was.at(-1) as number)) return undefined;
+    if (!this.#survivorsIn(list, oldList)(index)) return undefined;
     return ref.kind === "content" && list.node.nestedKey.length === 0 ? "itemReplaced" : "keyChanged";
   }
 
