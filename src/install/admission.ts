@@ -41,8 +41,8 @@ function definitionOf(crd: CrdManifest): { group: string; resource: string; name
 
 const all = (...tests: string[]): string => `(${tests.join(" && ")})`;
 const any = (...tests: string[]): string => `(${tests.join(" || ")})`;
-const metadataOf = (object: string, map: string): string =>
-  `(has(${object}.metadata.${map}) ? ${object}.metadata.${map} : {})`;
+const metadataOf = (object: string, map: string, absent: string = "{}"): string =>
+  `(has(${object}.metadata.${map}) ? ${object}.metadata.${map} : ${absent})`;
 
 /** Whether two maps differ at a key `k` that passes the test. */
 function differAt(test: string, a: string, b: string): string {
@@ -68,6 +68,25 @@ const OURS_CLAIMED =
   "'f:metadata' in m.fieldsV1 && 'f:annotations' in m.fieldsV1['f:metadata'] && " +
   `m.fieldsV1['f:metadata']['f:annotations'].exists(k, k.startsWith('f:${PRESERVED_PREFIX}')))`;
 
+const specClaims = (entry: string): string =>
+  `(has(${entry}.fieldsV1) && 'f:spec' in ${entry}.fieldsV1 ? ${entry}.fieldsV1['f:spec'] : {})`;
+
+/**
+ * The writer's manifest has another version, or has let go of a field of spec. That can cost a hidden or a filled value,
+ * although nothing changes that the server sees.
+ */
+const MANIFEST_CHANGED = `${all("has(request.options)", "has(request.options.fieldManager)")} && ${metadataOf("oldObject", "managedFields", "[]")}.exists(m, ${all(
+  "has(m.manager) && m.manager == request.options.fieldManager",
+  `${specClaims("m")} != {}`,
+  any(
+    "m.manager == 'helm' && m.apiVersion != object.apiVersion",
+    `m.operation == 'Apply' && !${metadataOf("object", "managedFields", "[]")}.exists(n, ${all(
+      "has(n.manager) && n.manager == m.manager && n.operation == 'Apply' && n.apiVersion == m.apiVersion",
+      `${specClaims("n")} == ${specClaims("m")}`,
+    )})`,
+  ),
+)})`;
+
 /** False for a write that only touches finalizers, owners and the like, which therefore never needs the function. */
 const CHANGES_CONTENT = any(
   "oldObject == null",
@@ -75,6 +94,7 @@ const CHANGES_CONTENT = any(
   `${metadataOf("object", "labels")} != ${metadataOf("oldObject", "labels")}`,
   `${ANNOTATIONS} != ${OLD_ANNOTATIONS}`,
   OURS_CLAIMED,
+  all(MANIFEST_CHANGED),
 );
 
 /** Whether the write could lose, forge or revive a hidden field, or lose the field managers, unless the function sees it. */

@@ -43,9 +43,10 @@ test.for(setups)(
     const sequences = await run(setup);
     const refused = sequences.reduce((sum, sequence) => sum + sequence.refused, 0);
     console.log(`${setup.storage} stored: ${refused} of ${sequences.length * STEPS} writes were refused`);
-    expect(sequences.flatMap(({ divergence, history }) => (divergence ? [{ ...divergence, history }] : []))).toEqual(
-      [],
+    const stories = sequences.flatMap(({ divergence, history }) =>
+      divergence ? [[...history, divergence].join("\n")] : [],
     );
+    expect(stories.join("\n\n")).toBe("");
     expect(refused).toBeLessThanOrEqual((sequences.length * STEPS) / 50);
   },
 );

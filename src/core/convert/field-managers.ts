@@ -30,7 +30,7 @@ function keyValues(values: readonly (Json | undefined)[]): string {
 
 const itemIndexes = new WeakMap<JsonObject, Map<string, Json>>();
 
-/** The field sets of a list's items, which are named like `k:{"name":"web"}`, by their keys. */
+/** The field sets of a list's items, which are named like `k:{"name":"web"}` or `v:"web"`, by their keys. */
 function itemsOf(list: JsonObject): Map<string, Json> {
   const known = itemIndexes.get(list);
   if (known) return known;
@@ -38,6 +38,7 @@ function itemsOf(list: JsonObject): Map<string, Json> {
   for (const [name, fields] of Object.entries(list)) {
     try {
       if (name.startsWith("k:")) items.set(keyValues(Object.values(parseJson(name.slice(2)) as JsonObject)), fields);
+      if (name.startsWith("v:")) items.set(keyValues([parseJson(name.slice(2))]), fields);
     } catch {
       // The API server would not have stored it, so it claims nothing.
     }
@@ -54,13 +55,13 @@ function memberKeys(
 ): { node: SourceNode; keys: Json[][] }[] {
   let parent = root;
   return indexed.flatMap((step, depth) => {
-    const { keySets } = parent;
+    const { keySets, schema } = parent;
     const node = parent.child(typeof step === "string" ? step : ITEM) as SourceNode;
     parent = node;
     if (!isWildcard(node.path.at(-1) ?? "")) return [];
     const item = getAt(object, indexed.slice(0, depth + 1));
-    const keys =
-      typeof step === "string" ? [[step]] : keySets.map((fields) => fields.map((field) => getOwn(item, field) ?? null));
+    if (typeof step === "string" || schema.set) return [{ node, keys: [[schema.set ? (item ?? null) : step]] }];
+    const keys = keySets.map((fields) => fields.map((field) => getOwn(item, field) ?? null));
     return [{ node, keys }];
   });
 }

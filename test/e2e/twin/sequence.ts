@@ -1,4 +1,4 @@
-import { isDeepStrictEqual } from "node:util";
+import { differences } from "../../../src/core/json/diff.ts";
 import { object } from "../../core/widget.ts";
 import { APPLY, type Cluster, resourcePath } from "../../support/cluster.ts";
 import { spell, twinCrd, VERSIONS, visible } from "./index.ts";
@@ -22,7 +22,7 @@ export const OPERATIONS = [
 export class Sequence {
   readonly history: string[] = [];
   /** Set at the first step after which the two differ. */
-  divergence?: { ours: object; twin: object; before: object };
+  divergence?: string;
   /** How many writes admission has refused as ambiguous. The twin does not get those. */
   refused = 0;
   private twin = {} as { spec?; status?; metadata? };
@@ -61,8 +61,7 @@ export class Sequence {
     try {
       await send(0);
     } catch (error) {
-      if (!error.message.includes("may or may not be meant"))
-        throw new Error(`${error.message}\n${this.history.join("\n")}`);
+      if (!error.message.includes("may or may not be meant")) this.divergence = error.message;
       this.history.push("refused");
       this.refused++;
       return;
@@ -124,15 +123,18 @@ export class Sequence {
 
   /** Reads the object in every version, and compares each with what that version can see of the twin. */
   async compare() {
-    const before = this.twin;
     this.twin = await this.cluster.ok("GET", this.paths("v1")[1]);
     for (const version of VERSIONS) {
       const schema = object({ spec: object(visible[version].spec), status: object(visible[version].status) });
       const ours = await this.cluster.ok("GET", this.paths(version)[0]);
       const own = this.crd.spec.versions.find(({ name }) => name === version).schema.openAPIV3Schema;
       const [got, wanted] = [project(own, ours) ?? {}, spell(version, project(schema, this.twin) ?? {})];
-      if (!isDeepStrictEqual(got, wanted))
-        this.divergence ??= { ours: got, twin: wanted, before: { spec: before.spec, status: before.status } };
+      const found = differences(wanted, got, "byIndex").map(({ place, before, after }) => ({
+        place,
+        twin: before,
+        ours: after,
+      }));
+      if (found.length > 0) this.divergence ??= `${this.name} differs in ${version}: ${JSON.stringify(found)}`;
     }
   }
 }

@@ -141,7 +141,7 @@ class Review {
     let update: Update = { old, object: sent };
     if (subresource === undefined) {
       update = yield* dropFormerValues(model, update, fieldManager, (message) => this.warnings.push(message));
-      update = yield* finishPruning(model, yield* finishClientApply(model, update));
+      update = yield* finishPruning(model, yield* finishClientApply(model, update), fieldManager);
     }
     let object = this.asStored(update.old, update.object);
     const crossings = yield* this.#crossAll(object);

@@ -31,13 +31,20 @@ export interface Update {
   readonly object: JsonObject;
 }
 
-/** Tells whether one of these managers claims a field of a view, in whichever version. */
-function claimedBy(model: Model, managers: readonly Manager[], view: JsonObject): (field: Field) => boolean {
+/** Tells whether one of these managers claims a field of a tree, in whichever version. */
+function claimedBy(model: Model, managers: readonly Manager[], tree: Field): (field: Field) => boolean {
+  const view = tree.value as JsonObject;
   const direction = model.directions.find(({ from }) => from === versionIn(view)) as Direction;
-  const claims = new Claims(model, direction, managers);
-  return ({ path }) => {
-    const place = direction.root.placesTo(path).at(-1);
-    return place === undefined || claims.at(place, view).length > 0;
+  const here = managers.filter(({ version }) => version === direction.from);
+  const owned = new Set(here.flatMap(({ fields }) => [...readFieldSet(tree, fields)]));
+  const elsewhere = new Claims(
+    model,
+    direction,
+    managers.filter((manager) => !here.includes(manager)),
+  );
+  return (field) => {
+    const place = direction.root.placesTo(field.path).at(-1);
+    return owned.has(field) || place === undefined || elsewhere.at(place, view).length > 0;
   };
 }
 
@@ -72,7 +79,7 @@ export function* dropFormerValues(
     const view = yield* viewIn(model, old, version);
     const [tree, plain] = [treeOf(model, view), treeOf(model, yield* plainViewIn(model, old, version))];
     const sharers = others.filter((one) => one.version !== own);
-    const isShared = claimedBy(model, sharers, view);
+    const isShared = claimedBy(model, sharers, tree);
     const hidden = former
       .flatMap((one) => (one.version === version ? [...readFieldSet(tree, one.fields)] : []))
       .filter((field) => (isLeaf(field) ? !equal(field.value, sameIn(plain, field)?.value) : !sameIn(plain, field)))
@@ -148,33 +155,26 @@ export function* finishClientApply(model: Model, update: Update): Steps<Update> 
  * Server-side apply prunes a field, converts for the other managers, and keeps the old value of whatever comes back. So it
  * cannot prune a field that a rule fills. This gives such a field the value that the rule supplies.
  */
-export function* finishPruning(model: Model, update: Update): Steps<Update> {
+export function* finishPruning(model: Model, update: Update, fieldManager: string | undefined): Steps<Update> {
   const { old, object } = update;
   const [own, managers] = [versionIn(object), managersOf(model, object)];
-  const versions = new Set(managers.map(({ version }) => version).filter((other) => areLinked(model, own, other)));
-  const appliers = managersOf(model, old).filter(
-    ({ entry, applies, version }) =>
-      applies &&
-      version === own &&
-      !managers.some((now) => isSameManager(now.entry, entry) && equal(now.fields, entry.fieldsV1)),
+  const other = managers.find(({ version }) => areLinked(model, own, version))?.version;
+  const isApplier = ({ entry, applies, version }: Manager): boolean =>
+    applies && version === own && entry.manager === fieldManager && entry.subresource === undefined;
+  const [before, after] = [managersOf(model, old).find(isApplier), managers.find(isApplier)];
+  if (!other || !before || equal(before.fields, after?.fields)) return update;
+  const tree = treeOf(model, object);
+  const isClaimed = claimedBy(model, managers, tree);
+  const stuck = [...readFieldSet(tree, before.fields)].filter(
+    (field) => isLeaf(field) && equal(field.value, getAt(old, field.path)) && !isClaimed(field),
   );
-  if (appliers.length === 0 || versions.size === 0 || managers.some(claimsOurAnnotations)) return update;
-  const [tree, isClaimed] = [treeOf(model, object), claimedBy(model, managers, object)];
-  const stuck = appliers
-    .flatMap(({ fields }) => [...readFieldSet(tree, fields)])
-    .filter(
-      (field) =>
-        typeof field.value !== "object" &&
-        field.path[0] !== "status" &&
-        !field.parent?.keys?.includes(field.path.at(-1) as string) &&
-        equal(field.value, getAt(old, field.path)) &&
-        !isClaimed(field),
-    );
   if (stuck.length === 0) return update;
   // Where code runs, another manager may own the field under a name that the rules do not know. What it gives must stay.
   const runsCode = model.directions.some(({ table }) => table.opaque);
   const start = runsCode ? object : (without(tree, new Set(stuck)) as JsonObject);
-  const [other] = versions;
-  const supplied = treeOf(model, yield* plainViewIn(model, yield* viewIn(model, start, other as string), own));
-  return { old, object: without(tree, new Set(stuck), supplied) as JsonObject };
+  const supplied = treeOf(model, yield* plainViewIn(model, yield* viewIn(model, start, other), own));
+  const filled = stuck.filter(
+    (field) => sameIn(supplied, field) && !equal(sameIn(supplied, field)?.value, field.value),
+  );
+  return filled.length === 0 ? update : { old, object: without(tree, new Set(filled), supplied) as JsonObject };
 }
