@@ -1,5 +1,5 @@
 import { hasDefaults, withDefaults } from "../crd/defaults.ts";
-import { type Schema, walkSchema } from "../crd/schema.ts";
+import { type Schema, schemaAt, walkSchema } from "../crd/schema.ts";
 import { differences } from "../json/diff.ts";
 import { matchesPrefix, type Path } from "../json/path.ts";
 import { eachLeaf, removeAt, updatePlaces } from "../json/tree.ts";
@@ -24,9 +24,24 @@ interface HiddenDefault {
   readonly schema: Schema;
   /** With the defaults of its own fields. */
   readonly value: Json;
+  /**
+   * Whether its parent is hidden too. That needs an annotation anyway, and server-side apply can only prune the parent's
+   * fields one by one while each has its own.
+   */
+  readonly inHiddenParent: boolean;
 }
 
 const knownDefaults = new WeakMap<Route, HiddenDefault[]>();
+
+function carriesPartOf(route: Route, parent: Path): boolean {
+  let carries = parent.length < 2 || route.some(({ table }) => table.opaque);
+  const visit = (_: Schema, path: Path): boolean => {
+    carries ||= translateAlong(route, path).length > 0;
+    return !carries;
+  };
+  walkSchema(schemaAt((route[0] as Direction).table.source.schema, parent), visit, parent);
+  return carries;
+}
 
 /** The defaults of the route's first version that the rules carry no part of, the outermost first. */
 function hiddenDefaults(route: Route): HiddenDefault[] {
@@ -40,7 +55,9 @@ function hiddenDefaults(route: Route): HiddenDefault[] {
       const value = withDefaults(schema, schema.default);
       const parts = [path];
       eachLeaf(value, (_, below) => parts.push([...path, ...below]));
-      if (parts.every((part) => translateAlong(route, part).length === 0)) found.push({ path, schema, value });
+      if (parts.every((part) => translateAlong(route, part).length === 0)) {
+        found.push({ path, schema, value, inHiddenParent: !carriesPartOf(route, path.slice(0, -1)) });
+      }
     }
     return hasDefaults(schema);
   });
@@ -129,11 +146,13 @@ export function leaveOutDefaults(model: Model, route: Route, source: JsonObject)
   const isChosen = (indexed: Path): boolean =>
     claimants(indexed, true).some(({ applies }) => applies || indexed[0] !== "status");
   return changeDefaults(route, source, (object, hidden) =>
-    changeField(object, hidden, (value, indexed) =>
-      value !== undefined && equal(withDefaults(hidden.schema, value), hidden.value) && !isChosen(indexed)
-        ? undefined
-        : value,
-    ),
+    hidden.inHiddenParent
+      ? object
+      : changeField(object, hidden, (value, indexed) =>
+          value !== undefined && equal(withDefaults(hidden.schema, value), hidden.value) && !isChosen(indexed)
+            ? undefined
+            : value,
+        ),
   );
 }
 

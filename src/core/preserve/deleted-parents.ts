@@ -59,7 +59,8 @@ export function countMissing(
   const { node, indexed } = place;
   if (node.permanent || typeof indexed.at(-1) !== "string") return 0;
   if (!node.deletable && !node.opaque) return above > 0 ? above + 1 : 0;
-  return roundTrip === undefined || isMadeUp(baseline, place) ? above + 1 : 0;
+  // A parent that holds only the target's own fields is missing from the round trip, and yet a client can delete it.
+  return (node.presentIn(baseline.target, indexed) ?? roundTrip !== undefined) ? 0 : above + 1;
 }
 
 /** Answers the question for one object. */

@@ -31,12 +31,20 @@ export interface Update {
   readonly object: JsonObject;
 }
 
-/** Tells whether one of these managers claims a field of a tree, in whichever version. */
+function withParents(field: Field | undefined): Field[] {
+  return field ? [field, ...withParents(field.parent)] : [];
+}
+
+function withParts(field: Field): Field[] {
+  return [field, ...[...field.children.values()].flatMap(withParts)];
+}
+
+/** Tells whether one of these managers claims a field of a tree or a part of it, in whichever version. */
 function claimedBy(model: Model, managers: readonly Manager[], tree: Field): (field: Field) => boolean {
   const view = tree.value as JsonObject;
   const direction = model.directions.find(({ from }) => from === versionIn(view)) as Direction;
   const here = managers.filter(({ version }) => version === direction.from);
-  const owned = new Set(here.flatMap(({ fields }) => [...readFieldSet(tree, fields)]));
+  const owned = new Set(here.flatMap(({ fields }) => [...readFieldSet(tree, fields)].flatMap(withParents)));
   const elsewhere = new Claims(
     model,
     direction,
@@ -78,12 +86,18 @@ export function* dropFormerValues(
   for (const version of new Set(former.map((one) => one.version))) {
     const view = yield* viewIn(model, old, version);
     const [tree, plain] = [treeOf(model, view), treeOf(model, yield* plainViewIn(model, old, version))];
-    const sharers = others.filter((one) => one.version !== own);
-    const isShared = claimedBy(model, sharers, tree);
-    const hidden = former
-      .flatMap((one) => (one.version === version ? [...readFieldSet(tree, one.fields)] : []))
-      .filter((field) => (isLeaf(field) ? !equal(field.value, sameIn(plain, field)?.value) : !sameIn(plain, field)))
-      .filter((field) => !isShared(field));
+    const isShared = claimedBy(
+      model,
+      others.filter((one) => one.version !== own),
+      tree,
+    );
+    const claimed = former.flatMap((one) => (one.version === version ? [...readFieldSet(tree, one.fields)] : []));
+    // As in the server's own pruning, a parent that nobody else claims goes as a whole, with its defaults.
+    const released = [...new Set(claimed.flatMap(withParents))].filter(
+      (field) =>
+        (isLeaf(field) ? !equal(field.value, sameIn(plain, field)?.value) : !sameIn(plain, field)) && !isShared(field),
+    );
+    const hidden = [...new Set(released.flatMap(withParts))];
     if (hidden.length === 0) continue;
     const rest = without(tree, new Set(hidden), plain) as JsonObject;
     const entries = others.map(({ entry }) => entry);
