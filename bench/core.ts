@@ -112,7 +112,7 @@ export async function admission(options: BenchOptions): Promise<Section> {
     const job = (index: number) => jobs[index % jobs.length] as (typeof jobs)[number];
     const [admitting = [], converting = []] = race(
       [
-        (index) => stringifyJson(conversion.admit(parseJson(job(index).write) as Untyped)),
+        (index) => stringifyJson(conversion.admit(parseJson(job(index).write) as never)),
         (index) => stringifyJson(conversion.convert(parseJson(job(index).object) as object, job(index).to, CLUSTER)),
       ],
       options,

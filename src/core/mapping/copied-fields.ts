@@ -20,12 +20,20 @@ export function copiedFieldsOf({ copied = [], source, target }: Table, object: J
   return [...copied, ...fields.filter(isUnknown)];
 }
 
-/** The target with these fields exactly as the source has or lacks them. */
+/**
+ * The target with these fields exactly as the source has or lacks them. Only the references between a claim and its
+ * composite follow the version: Crossplane takes a claim for another one if its composite names it in another version.
+ */
 export function withCopiedFields(paths: readonly Path[], source: JsonObject, target: JsonObject): JsonObject {
   let result = target;
   for (const path of paths) {
     const value = getAt(source, path);
     if (value !== getAt(result, path)) result = putAt(result, path, value) as JsonObject;
+  }
+  for (const name of paths.length > 0 ? ["claimRef", "resourceRef"] : []) {
+    const version = ["spec", name, "apiVersion"];
+    const follows = paths.some((path) => startsWith(version, path)) && getAt(source, version) === source.apiVersion;
+    if (follows) result = putAt(result, version, target.apiVersion) as JsonObject;
   }
   return result;
 }

@@ -98,6 +98,19 @@ describe("our annotations", () => {
     }
   });
 
+  test("are the writer's own, with their claims, if they were copied from another kind", () => {
+    const gadgets = conversion({ spec: { ...crd.spec, names: { kind: "Gadget" } } }, [link("v1", "v2", [])]);
+    const copy = (h) => ours(gadgets.convert({ ...widget("v2", { h }), kind: "Gadget" }, "v1"));
+    const fieldsV1 = { "f:metadata": { "f:annotations": { [`f:${Object.keys(copy(2))[0]}`]: {} } } };
+    const managedFields = [{ manager: "m", operation: "Update", apiVersion: "example.com/v1", fieldsV1 }];
+    const answer = converter.admit({
+      object: widget("v1", { a: "1" }, { annotations: copy(2), managedFields }),
+      oldObject: annotated(oldObject, { ...ours(oldObject), ...copy(1) }),
+    });
+    expect(ours(answer.object)).toEqual({ ...ours(oldObject), ...copy(2) });
+    expect([answer.object.metadata.managedFields, answer.warnings]).toEqual([managedFields, []]);
+  });
+
   test("pass unchanged in a version that the function lacks", () => {
     const object = { ...oldObject, apiVersion: "example.com/v9" };
     expect(converter.admit({ object })).toEqual({ allowed: true, object, warnings: [] });

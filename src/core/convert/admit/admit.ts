@@ -10,7 +10,14 @@ import type { Model } from "../model.ts";
 import type { Admission, Write } from "../types.ts";
 import { CAUSES, type Doubt, findDoubts, raisesDoubts } from "./ambiguity.ts";
 import { wereWiped, withMendedClaims, withoutClaimsOnOurs } from "./claims.ts";
-import { type Crossing, cross, refusedValues, withoutHiddenStatus, withRecaptured } from "./hidden-values.ts";
+import {
+  type Crossing,
+  cross,
+  refusedValues,
+  withOwnAnnotationsOf,
+  withoutHiddenStatus,
+  withRecaptured,
+} from "./hidden-values.ts";
 import { dropFormerValues, finishClientApply, finishPruning, type Update } from "./removals.ts";
 import { hasEntries, versionIn, withMetadata } from "./views.ts";
 
@@ -77,6 +84,16 @@ class Review {
     return result;
   }
 
+  *#refuseInvalid(object: JsonObject, views: readonly JsonObject[]): Steps<void> {
+    const ofCrd = views.filter(({ apiVersion }) => this.#model.byApiVersion.has(apiVersion));
+    const refused = yield* refusedValues(this.#model, object, ofCrd);
+    if (refused.length === 0) return;
+    throw new Refusal(
+      `its ${PRESERVED_PREFIX} annotations hold values that are not valid: ${listed(refused)}. ` +
+        "Remove those annotations, or write the object in that version.",
+    );
+  }
+
   /** A create may bring annotations, as from a backup. Their values must be ones that the client could have written. */
   *create(): Steps<JsonObject> {
     const object = this.#ignoresStatus ? withField(this.#sent, "status", undefined) : this.#sent;
@@ -87,16 +104,10 @@ class Review {
     for (const { view: whole, merge } of crossings) {
       const hasStatus = this.#ignoresStatus && merge?.patches.some(({ path }) => path[0] === "status");
       const view = this.#ignoresStatus ? yield* withoutHiddenStatus(this.#model, object, whole) : whole;
-      if (Object.hasOwn(this.#model.crd.versions, versionIn(view))) views.push(view);
+      views.push(view);
       if (hasStatus || !merge?.nowVisible.size) rewritten.push({ view });
     }
-    const refused = yield* refusedValues(this.#model, object, views);
-    if (refused.length > 0) {
-      throw new Refusal(
-        `its ${PRESERVED_PREFIX} annotations hold values that are not valid: ${listed(refused)}. ` +
-          "Remove those annotations, or create the object in that version.",
-      );
-    }
+    yield* this.#refuseInvalid(object, views);
     return withPreservedOf(this.#sent, yield* this.#recapture(object, rewritten));
   }
 
@@ -126,7 +137,7 @@ class Review {
       return withMetadata(withField(old, "status", sent.status), "managedFields", managers);
     }
     // Hidden status belongs to one uid, which a replacement may lack.
-    const object = withMetadata(withPreservedOf(sent, old), "uid", getOwn(old.metadata, "uid"));
+    const object = withMetadata(withOwnAnnotationsOf(this.#model, sent, old), "uid", getOwn(old.metadata, "uid"));
     return this.#ignoresStatus ? withField(object, "status", old.status) : object;
   }
 
@@ -145,7 +156,14 @@ class Review {
     }
     let object = this.asStored(update.old, update.object);
     const crossings = yield* this.#crossAll(object);
-    yield* this.#judgeEdit({ old: update.old, object }, crossings);
+    const before = withPreservedOf(update.old, object);
+    // A composite restores what it has copied from its claim, and anyone who may update it can write that.
+    if (model.crd.claim && before !== update.old)
+      yield* this.#refuseInvalid(
+        object,
+        crossings.map(({ view }) => view),
+      );
+    yield* this.#judgeEdit({ old: before, object }, crossings);
     if (!equal(object, sent) && hasEntries(old, "managedFields") && !wereWiped(model, old, sent)) {
       object = yield* withMendedClaims(
         model,
@@ -188,7 +206,7 @@ export function* admit(model: Model, write: Write, ambiguousEdits: AmbiguousEdit
   const review = new Review(model, write, ambiguousEdits);
   const allow = (object: JsonObject, warnings: readonly string[]): Admission => ({
     allowed: true,
-    object: withoutClaimsOnOurs(object),
+    object: withoutClaimsOnOurs(model, object),
     warnings: warnings.length > MAX_LISTED ? [listed(warnings)] : warnings,
   });
   try {

@@ -1,6 +1,7 @@
 import { getAt, putAt, removeAt } from "../../json/tree.ts";
 import { equal, getOwn, isEmptyObject, isObject, type JsonObject, mapFields } from "../../json/value.ts";
 import type { Steps } from "../../preserve/direction.ts";
+import { PatchStore } from "../../preserve/stored/store.ts";
 import { PRESERVED_PREFIX } from "../../rules/metadata.ts";
 import { type Manager, managedFieldsOf, managersOf } from "../field-managers.ts";
 import type { Model } from "../model.ts";
@@ -20,10 +21,12 @@ function withEntries(object: JsonObject, entries: JsonObject[]): JsonObject {
 }
 
 /** The entry less its claims on our annotations, and less those on the maps that it only claimed for them. */
-function withoutOurs(entry: JsonObject): JsonObject {
+function withoutOurs(entry: JsonObject, copies?: ReadonlySet<string>): JsonObject {
   const claimed = getAt(entry.fieldsV1, ANNOTATIONS);
   if (!isObject(claimed)) return entry;
-  const rest = mapFields(claimed, (set, name) => (name.startsWith(`f:${PRESERVED_PREFIX}`) ? undefined : set));
+  const rest = mapFields(claimed, (set, name) =>
+    name.startsWith(`f:${PRESERVED_PREFIX}`) && !copies?.has(name.slice(2)) ? undefined : set,
+  );
   if (rest === claimed) return entry;
   const fields = entry.fieldsV1 as JsonObject;
   const emptied = Object.keys(rest).every((name) => name === ".");
@@ -35,8 +38,14 @@ export function claimsOurAnnotations({ entry }: Manager): boolean {
 }
 
 /** Nobody owns our annotations. An owner would conflict with each change of a hidden field, and could prune it. */
-export function withoutClaimsOnOurs(object: JsonObject): JsonObject {
-  return withEntries(object, managedFieldsOf(object).map(withoutOurs));
+export function withoutClaimsOnOurs({ crd }: Model, object: JsonObject): JsonObject {
+  const entries = managedFieldsOf(object);
+  if (entries.every((entry) => withoutOurs(entry) === entry)) return object;
+  const { copies } = new PatchStore(object, crd);
+  return withEntries(
+    object,
+    entries.map((entry) => withoutOurs(entry, copies)),
+  );
 }
 
 /** The API server keeps one entry for each applier, whatever its version, and one for each version of any other manager. */

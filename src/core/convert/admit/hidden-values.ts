@@ -48,6 +48,16 @@ export function* withRecaptured(
   return withPreservedOf(object, returned, [(name) => replaced.has(name), (name) => taken.has(name)]);
 }
 
+/**
+ * What was sent, with the old object's annotations of ours. Those that a controller has copied from another kind are
+ * that controller's to change.
+ */
+export function withOwnAnnotationsOf({ crd }: Model, sent: JsonObject, old: JsonObject): JsonObject {
+  if (withPreservedOf(sent, old) === sent) return sent;
+  const [present, former] = [new PatchStore(sent, crd).copies, new PatchStore(old, crd).copies];
+  return withPreservedOf(sent, old, [(name) => !present.has(name), (name) => !former.has(name)]);
+}
+
 export function* withoutHiddenStatus(model: Model, object: JsonObject, view: JsonObject): Steps<JsonObject> {
   return withField(view, "status", (yield* plainViewIn(model, object, versionIn(view))).status);
 }

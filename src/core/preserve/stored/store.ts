@@ -48,12 +48,19 @@ function withoutSketches(patch: Patch): Patch[] {
 export class PatchStore {
   readonly malformed: DroppedAnnotation[] = [];
   readonly #origin: () => Origin;
+  /**
+   * Of a composite: the origin of its claim's entries. Crossplane copies a claim's annotations to the composite and keeps
+   * them current, so they restore there too, and keep their names.
+   */
+  readonly #claim: Origin | undefined;
+  readonly #claimsNames = new Set<string>();
   readonly #entries = new Map<string, Entry>();
   /** How much they may still unpack to, as read and as written. */
   readonly #readBudget = fullBudget();
   readonly #writeBudget = fullBudget();
 
-  constructor(object: JsonObject, { group, kind }: Crd) {
+  constructor(object: JsonObject, { group, kind, claim }: Crd) {
+    this.#claim = claim && originOf(group, claim.kind, undefined);
     this.#origin = lazy(() => originOf(group, kind, getOwn(object.metadata, "uid")));
     for (const [annotation, entry] of openEntries(object)) {
       if (entry) this.#entries.set(annotation, entry);
@@ -78,6 +85,17 @@ export class PatchStore {
     return unnamed.concat(own);
   }
 
+  #entriesOfClaim(direction: Direction): [annotation: string, entry: Entry][] {
+    const [claim, link] = [this.#claim, directionName(direction)];
+    return claim ? [...this.#entries].filter(([, entry]) => entry.link === link && entry.kind === claim.kind) : [];
+  }
+
+  /** The annotations that were copied from an object of another kind. */
+  get copies(): Set<string> {
+    const isCopy = ({ kind }: Entry): boolean => kind !== undefined && kind !== this.#origin().kind;
+    return new Set([...this.#entries].flatMap(([annotation, entry]) => (isCopy(entry) ? annotation : [])));
+  }
+
   #isOfOtherObject({ object }: Entry): boolean {
     return object !== undefined && object !== this.#origin().object;
   }
@@ -92,6 +110,10 @@ export class PatchStore {
 
   forget(direction: Direction): void {
     for (const annotation of this.namesOf(direction)) this.#entries.delete(annotation);
+    for (const [annotation] of this.#entriesOfClaim(direction)) {
+      this.#entries.delete(annotation);
+      this.#claimsNames.add(annotation);
+    }
   }
 
   /** Removes and gives the patches that were captured in this direction, less those that its schema and rules refuse. */
@@ -102,11 +124,13 @@ export class PatchStore {
       ofOtherObjects: [] as Patch[],
       dropped: [] as DroppedAnnotation[],
     };
-    for (const [annotation, entry] of this.#entriesOf(direction)) {
-      this.#entries.delete(annotation);
+    for (const [annotation, entry] of [...this.#entriesOf(direction), ...this.#entriesOfClaim(direction)]) {
+      const isClaims = this.#claim !== undefined && entry.kind === this.#claim.kind;
+      if (!isClaims) this.#entries.delete(annotation);
       const read = readEntry(entry, this.#readBudget);
       let reason = typeof read === "string" ? read : undefined;
       for (const patch of typeof read === "string" ? [] : read) {
+        if (isClaims && isStatus(patch.path)) continue;
         const node = validatePatch(direction.root, patch);
         if (typeof node === "string") {
           reason = node;
@@ -123,7 +147,9 @@ export class PatchStore {
   /** Gives the length of the entry's text before compression. */
   #write(direction: Direction, group: PatchGroup): number {
     const link = directionName(direction);
-    const origin = isStatus(group.owner) ? this.#origin() : { kind: this.#origin().kind, object: undefined };
+    const own = isStatus(group.owner) ? this.#origin() : { kind: this.#origin().kind, object: undefined };
+    const claim = this.#claim;
+    const origin = claim && this.#claimsNames.has(PRESERVED_PREFIX + entryName(claim, link, group.owner)) ? claim : own;
     let name = entryName(origin, link, group.owner);
     while (this.#entries.has(PRESERVED_PREFIX + name)) name = hash(name, name.length);
     const entry = writeEntry(origin, link, group);
