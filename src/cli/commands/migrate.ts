@@ -1,16 +1,17 @@
 import type { Migration } from "../../cluster/migrate/migrate.ts";
 import { counted, type Groups } from "../../compare/tally.ts";
-import { command, integerFlag } from "../command.ts";
+import { command, integerFlag, UsageError } from "../command.ts";
 import { confirm, printJson } from "../output.ts";
 import { clusterFlags, directFlags, directOptions, openCluster } from "../shared/cluster.ts";
 import { functionFlags, openFunction } from "../shared/function.ts";
 import { Reporter } from "../shared/reporter.ts";
 
-function describe({ name, storage, pass, storedVersions, retired }: Migration, dryRun: boolean): string {
+function describe({ name, storage, pass, storedVersions, retired, ownerReferences }: Migration, dryRun: boolean): string {
   const done = pass.objects - pass.deleted - pass.failed.count;
   const would = dryRun ? "would be " : "";
   const lines = [
-    `${name}: ${counted(done, "object")} ${would}rewritten in ${storage}, field managers ${would}moved on ${pass.repaired}`,
+    `${name}: ${counted(done, "object")} ${would}rewritten in ${storage}`,
+    pass.repaired > 0 && `field managers of removed versions ${would}moved on ${counted(pass.repaired, "object")}`,
     pass.deleted > 0 && `${counted(pass.deleted, "object")} deleted meanwhile`,
     pass.freed > 0 && `values that were stranded in annotations ${would}freed on ${counted(pass.freed, "object")}`,
     pass.stranded > 0 &&
@@ -18,6 +19,7 @@ function describe({ name, storage, pass, storedVersions, retired }: Migration, d
     pass.newGeneration > 0 &&
       `the generation of ${counted(pass.newGeneration, "object")} rose, by a default or an admission webhook`,
     `storedVersions: ${storedVersions.join(", ")}`,
+    ownerReferences && `${counted(ownerReferences, "owner reference")} ${would}updated to ${storage}`,
     retired &&
       `${retired.version} is no longer served, and its annotations are removed from ${counted(retired.stripped, "object")}`,
     retired?.neededBy.length &&
@@ -36,8 +38,9 @@ export default command({
   args: ["FUNCTION"],
   flags: {
     retire: { value: "VERSION", help: "then stop serving this version, and remove what only its annotations hold" },
-    yes: { short: "y", help: "remove those annotations without asking" },
-    "dry-run": { help: "say what would happen, and write nothing" },
+    yes: { short: "y", help: "retire without asking" },
+    force: { help: "retire although something still needs the version, or could not be examined" },
+    "dry-run": { help: "try each write as a dry run, and say what would happen" },
     concurrency: { value: "N", help: "objects written at once (default: 8)" },
     "page-size": { value: "N", help: "objects read at once (default: 100)" },
     "allow-drift": { help: "go on although the deployed function or the CRD differs from this function" },
@@ -51,6 +54,7 @@ export default command({
     const { "dry-run": dryRun, json } = flags;
     const concurrency = integerFlag("concurrency", flags.concurrency ?? "8", 1, 256);
     const pageSize = integerFlag("page-size", flags["page-size"] ?? "100", 1, 10_000);
+    if (flags.force && !flags.retire) throw new UsageError("--force goes only with --retire.");
     const direct = directOptions(flags);
     const { conversions } = await openFunction(path, flags);
     const { migrate } = await import("../../cluster/migrate/migrate.ts");
@@ -61,10 +65,11 @@ export default command({
       retire: flags.retire?.replace(/^.*\//, ""),
       allowDrift: flags["allow-drift"],
       allowNewGeneration: flags["allow-new-generation"],
-      show(report) {
-        for (const paragraph of describeFindings([report])) reporter.print(paragraph);
+      force: flags.force,
+      show(reports) {
+        for (const paragraph of describeFindings(reports)) reporter.print(paragraph);
       },
-      confirm: async (version) => flags.yes || confirm(`Delete these fields for good and retire ${version}? [y/N] `),
+      confirm: async (version) => flags.yes || confirm(`Retire ${version}, and delete any field listed above for good? [y/N] `),
     });
     const crds = await reporter.results(results, {
       describe: (migration) => describe(migration, dryRun),
@@ -72,7 +77,7 @@ export default command({
       needsAttention: ({ problem, pass, retired }) =>
         !!problem || pass.freed + pass.stranded + pass.newGeneration > 0 || !!retired?.neededBy.length,
     });
-    const retired = crds.find((crd) => crd.retired)?.retired?.version;
+    const retired = crds.find((crd) => crd.stoppedServing)?.retired?.version;
     if (retired)
       reporter.print(`Set served: false for ${retired} in the CRD's file too, or the next wire serves it again.`);
     if (json) printJson({ dryRun, crds: crds.map(toJson) });

@@ -13,6 +13,7 @@ const FIRST_CONTACT_TIMEOUT_MS = 15_000;
 /** How long one request is repeated while the server asks for patience. */
 const PATIENCE_MS = 120_000;
 const RECONNECTS = 4;
+const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
 export interface WriteOptions {
   readonly dryRun?: boolean;
@@ -64,13 +65,16 @@ export class KubeClient {
     });
   }
 
-  /** The items of a collection, read so many at a time. */
-  async *items<T>(path: string, pageSize: number): AsyncGenerator<T> {
+  /** The items of a collection, read so many at a time: whole, or only their metadata. */
+  async *items<T>(path: string, pageSize: number, part: "whole" | "metadata" = "whole"): AsyncGenerator<T> {
     for (let token: string | undefined = ""; token !== undefined; ) {
-      const list: { items: T[]; metadata: { continue?: string } } = await this.get(
-        `${path}?limit=${pageSize}&continue=${encodeURIComponent(token)}`,
+      const list: { items: T[] | null; metadata: { continue?: string } } = await this.#request(
+        "GET",
+        `${path}${path.includes("?") ? "&" : "?"}limit=${pageSize}&continue=${encodeURIComponent(token)}`,
+        undefined,
+        part === "metadata" ? METADATA_ONLY : undefined,
       );
-      yield* list.items;
+      yield* list.items ?? [];
       token = list.metadata.continue || undefined;
     }
   }
@@ -98,12 +102,12 @@ export class KubeClient {
     await this.#request("DELETE", path, { apiVersion: "v1", kind: "DeleteOptions", preconditions: { uid } });
   }
 
-  async #request<T>(method: string, path: string, body?: object): Promise<T> {
+  async #request<T>(method: string, path: string, body?: object, accept?: string): Promise<T> {
     const deadline = Date.now() + PATIENCE_MS;
     for (let renewed = false; ; ) {
       while (this.#pausedUntil > Date.now()) await sleep(this.#pausedUntil - Date.now());
       const credentials = this.#credentials;
-      const answer = await this.#send(await credentials, method, path, body);
+      const answer = await this.#send(await credentials, method, path, body, accept);
       if (answer.headers.date) this.#clockOffset = Date.parse(answer.headers.date) - Date.now() || 0;
       if (answer.status < 300 && answer.json) return answer.json as T;
       const seconds = retryAfter(answer);
@@ -119,12 +123,12 @@ export class KubeClient {
   }
 
   /** Repeating a write whose answer was lost is safe, since each of ours has a precondition. */
-  async #send(credentials: RequestOptions, method: string, path: string, body?: object): Promise<Answer> {
+  async #send(credentials: RequestOptions, method: string, path: string, body?: object, accept: string = "application/json"): Promise<Answer> {
     const patchType = Array.isArray(body) ? "json-patch+json" : "merge-patch+json";
     const type = { PATCH: patchType, APPLY: "apply-patch+yaml" }[method] ?? "json";
     const headers = {
       ...credentials.headers,
-      accept: "application/json",
+      accept,
       "content-type": `application/${type}`,
       "user-agent": "crdshift",
     };

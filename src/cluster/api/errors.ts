@@ -26,6 +26,9 @@ export function hasStatus<S extends number>(error: unknown, ...statuses: S[]): e
 /** Why a request about an object failed. The server's own words for an invalid object quote its values. */
 export function causeWithoutValues(error: unknown): string {
   if (!hasStatus(error, 422)) return (error as Error).message;
+  // A policy refuses with 422 too, in its author's words.
+  const denial = /(?:ValidatingAdmissionPolicy|admission webhook) .*denied.*/s.exec(error.message)?.[0];
+  if (denial) return denial;
   const causes = getOwn(error.body.details, "causes");
   const fields = new Set((Array.isArray(causes) ? causes : []).map((cause) => getOwn(cause, "field")));
   fields.delete("<nil>");

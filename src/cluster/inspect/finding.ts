@@ -25,6 +25,13 @@ export type Check =
   | "caches"
   | "round-trip"
   | "cache-fill"
+  // What still names a version.
+  | "owner-references"
+  | "helm"
+  | "admission-rules"
+  | "crossplane"
+  | "compositions"
+  | "unexamined"
   // What a change would do to them.
   | "lost"
   | "changed"

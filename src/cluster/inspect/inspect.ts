@@ -9,7 +9,9 @@ import type { Definition } from "../api/crds.ts";
 import { ListError, listObjects, readableVersions } from "../api/objects.ts";
 import { fieldsRemoved } from "../api/schemas.ts";
 import { listViews, type ViewsPage } from "../api/views.ts";
-import { asDeclared } from "../api/xrds.ts";
+import { asDeclared, isClaim } from "../api/xrds.ts";
+import type { Clients } from "./clients.ts";
+import { Compositions } from "./compositions.ts";
 import type { Deployed } from "./deployed.ts";
 import { type Finding, finding } from "./finding.ts";
 import { Remains } from "./remains.ts";
@@ -40,6 +42,7 @@ export interface InspectOptions extends ChangeOptions {
 export interface Inspection extends KindReport {
   /** A few objects that convert. */
   readonly samples: readonly ObjectName[];
+  readonly clients: Clients;
   /** With `retire`: what only that version's annotations hold. */
   readonly remains?: Remains;
 }
@@ -86,12 +89,14 @@ export async function inspectKind(client: KubeClient, subject: Subject, options:
   const remains = retire ? new Remains(crd, conversion, retire) : undefined;
   // Only the source of the deployed release can tell what its rules have a place for.
   const stranded = next || retire || runs === "otherRelease" ? undefined : new StrandedValues(conversion);
+  const compositions = crd.xrd && !isClaim(crd) ? new Compositions() : undefined;
   try {
     for await (const { objects, done, total } of readObjects(client, subject)) {
       const predicted = await upgrade?.add(objects);
       for (const [index, [listed, today]] of objects.entries()) {
         const outcomes = predicted?.[index] ?? [today];
         survey.add(listed, outcomes);
+        compositions?.add(listed);
         validity.add(listed, today, outcomes);
         await remains?.add(today);
       }
@@ -100,8 +105,9 @@ export async function inspectKind(client: KubeClient, subject: Subject, options:
     }
   } catch (error) {
     if (!(error instanceof ListError)) throw error;
-    return { name, objects: null, samples: [], findings: unreadable(subject, error) };
+    return { name, objects: null, samples: [], clients: survey.clients, findings: unreadable(subject, error) };
   }
   const findings = [survey, upgrade, stranded, remains, validity].flatMap((check) => check?.findings() ?? []);
-  return { name, objects: survey.objects, findings, cel: validity.cel, samples: survey.samples, remains };
+  findings.push(...((await compositions?.findings(client, crd, next, survey.clients)) ?? []));
+  return { name, objects: survey.objects, findings, cel: validity.cel, samples: survey.samples, clients: survey.clients, remains };
 }

@@ -4,6 +4,7 @@ import { counted, Groups } from "../../compare/tally.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
 import type { Difference } from "../../core/json/diff.ts";
+import { hash } from "../../core/json/hash.ts";
 import { asPattern, matchesPrefix, parsePath } from "../../core/json/path.ts";
 import { equal, isEmptyObject, type Json } from "../../core/json/value.ts";
 import { readPreserved, withoutPreserved } from "../../core/preserve/stored/annotations.ts";
@@ -41,6 +42,10 @@ function ownEntries(object: KubeObject, version: string): ReturnType<typeof read
   return readPreserved(object).filter(({ link }) => link?.[0] === version);
 }
 
+function markOf({ metadata }: KubeObject, annotation: string): string {
+  return hash([metadata.uid, metadata.annotations?.[annotation] ?? null], 12);
+}
+
 /** Collects what exists only in the annotations of a version that is to be retired. It names fields and objects, but no value. */
 export class Remains {
   readonly version: string;
@@ -54,6 +59,8 @@ export class Remains {
   kept = 0;
   /** The served versions whose way to the storage version leads through this one. */
   readonly neededBy: readonly string[];
+  /** A hash of each annotation that was listed, with the uid of its object. */
+  readonly #listed = new Set<string>();
   readonly #storage: string;
   readonly #conversion: Conversion;
 
@@ -80,6 +87,11 @@ export class Remains {
     return names.filter((name) => !needed.has(name));
   }
 
+  /** Whether the findings showed this annotation, with the content that it has now. */
+  wasListed(object: KubeObject, name: string): boolean {
+    return this.#listed.has(markOf(object, name));
+  }
+
   async add(views: Views): Promise<void> {
     const object = views.get(this.#storage);
     if (!object || object instanceof Error) return;
@@ -88,6 +100,7 @@ export class Remains {
     this.kept += entries.length - names.length;
     if (names.length === 0) return;
     this.objects++;
+    for (const name of names) this.#listed.add(markOf(object, name));
     const paths = entries.filter(({ annotation }) => names.includes(annotation)).flatMap((entry) => entry.paths);
     const lost = await this.#lostOf(paths, object, withoutAnnotations(object, names));
     this.fields.add(displayName(object.metadata), lost);

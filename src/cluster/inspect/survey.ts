@@ -1,9 +1,10 @@
-import { displayName, type KubeObject, type ObjectName, type Views, versionOf } from "../../compare/kube-object.ts";
+import { displayName, type KubeObject, type ObjectName, type Views } from "../../compare/kube-object.ts";
 import { counted, Tally } from "../../compare/tally.ts";
 import type { CrdManifest } from "../../core/crd/manifest.ts";
 import type { JsonObject } from "../../core/json/value.ts";
 import { MAX_ANNOTATION_BYTES } from "../../core/preserve/stored/size-limit.ts";
 import { type Definition, storedVersions } from "../api/crds.ts";
+import { Clients } from "./clients.ts";
 import { type Finding, finding } from "./finding.ts";
 import { managerFindings } from "./versions.ts";
 
@@ -18,10 +19,9 @@ export class Survey {
   objects = 0;
   /** A few objects that convert. */
   readonly samples: ObjectName[] = [];
+  readonly clients = new Clients();
   readonly #unconvertible = new Tally();
   readonly #nearLimit = new Tally();
-  /** For each version, the objects that have a field manager at it, with the managers' names as examples. */
-  readonly #managers = new Map<string, Tally>();
   readonly #crd: Definition;
   readonly #next: CrdManifest | undefined;
 
@@ -31,7 +31,10 @@ export class Survey {
   }
 
   /** `outcomes` has the object in every version, once for each version in which it may be stored. */
-  add({ metadata }: KubeObject, outcomes: readonly Views[]): void {
+  add(object: KubeObject, outcomes: readonly Views[]): void {
+    const { metadata } = object;
+    this.clients.add(object);
+    if (this.#crd.xrd) this.clients.addReferences(object);
     this.objects++;
     const shown = displayName(metadata);
     const views = outcomes.flatMap((each) => [...each]);
@@ -46,12 +49,6 @@ export class Survey {
     }
     if (largest.bytes > MAX_ANNOTATION_BYTES * NEAR_LIMIT)
       this.#nearLimit.add(`${shown}: ${largest.bytes} bytes in ${largest.version}`);
-
-    const byVersion = new Map((metadata.managedFields ?? []).map((entry) => [versionOf(entry), entry.manager]));
-    for (const [version, manager] of byVersion) {
-      if (!this.#managers.has(version)) this.#managers.set(version, new Tally());
-      this.#managers.get(version)?.add(manager ?? "unknown");
-    }
   }
 
   findings(): Finding[] {
@@ -71,6 +68,6 @@ export class Survey {
         "Use server-side apply in place of the last-applied annotation, or give the largest hidden field a place in every version.";
       found.push(finding("annotations", "warning", message, remedy));
     }
-    return [...found, ...[...this.#managers].flatMap(([version, left]) => managerFindings(crd, next, version, left))];
+    return [...found, ...[...this.clients.versions].flatMap((version) => managerFindings(crd, next, version, this.clients.of(version).managed))];
   }
 }

@@ -43,6 +43,7 @@ export function managerFindings(
   version: string,
   { count, examples }: Tally,
 ): Finding[] {
+  if (count === 0) return [];
   const where = `on ${counted(count, "object")} (${examples.join(", ")})`;
   if (next) {
     const message = `This would drop ${version}, which has field managers ${where}. Server-side apply would fail there.`;
@@ -50,13 +51,9 @@ export function managerFindings(
       ? [finding("managers", "error", message, retireFirst(version))]
       : [];
   }
-  if (!isOldVersion(crd, version)) return [];
+  if (servedVersions(crd).includes(version)) return [];
   const left = `Field managers are left at ${version} ${where}`;
-  if (servedVersions(crd).includes(version)) {
-    const remedy = `Before you remove ${version}, move these clients off it and run "crdshift migrate".`;
-    return [finding("managers", "note", `${left}.`, remedy)];
-  }
   return versionNames(crd).includes(version)
-    ? [finding("managers", "warning", `${left}, and it is not served.`, RUN_MIGRATE)]
+    ? [finding("managers", "warning", `${left}, and it is not served.`, `Run "crdshift migrate --retire ${version}".`)]
     : [finding("managers", "error", `${left}, and it is gone: server-side apply fails on them.`, RUN_MIGRATE)];
 }

@@ -3,11 +3,10 @@ import { counted } from "../../compare/tally.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { storageVersion, versionNames } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "../api/client.ts";
-import { crdPath, definitionOf, findCrd, replaceCrd, sameSpec, storedVersions } from "../api/crds.ts";
+import { crdPath, findCrd, replaceCrd, sameSpec, storedVersions } from "../api/crds.ts";
 import { hasStatus } from "../api/errors.ts";
 import { liveSchemas } from "../api/schemas.ts";
 import { requireWholeXrds } from "../api/xrds.ts";
-import { isOldVersion } from "../inspect/versions.ts";
 import { type PassResult, runPass } from "./pass.ts";
 import { checkPreconditions, type PreconditionOptions } from "./preconditions.ts";
 import { type Retirement, type RetireOptions, retire } from "./retire.ts";
@@ -47,8 +46,9 @@ async function migrateCrd(target: Target, options: MigrateOptions): Promise<Migr
   const { client, crd } = target;
   const { dryRun } = options;
   if (!dryRun) await untilSettled(client, crd);
-  const isOld = (version: string): boolean => version === options.retire || isOldVersion(crd, version);
-  const pass = await runPass(target, { rewrite: true, dryRun, isOld }, options);
+  // Field managers stay for as long as their version does, since they tell who still uses it.
+  const isGone = (version: string): boolean => !versionNames(crd).includes(version);
+  const pass = await runPass(target, { rewrite: true, dryRun, isGone }, options);
   const migration: Migration = {
     name: crd.metadata.name,
     storage: storageVersion(crd),
@@ -65,7 +65,7 @@ async function migrateCrd(target: Target, options: MigrateOptions): Promise<Migr
   return migration;
 }
 
-/** Checks every CRD of the function, then migrates one after the other. It yields each when it is done. */
+/** Checks every CRD of the function, then migrates one after the other. It yields each when it is done, or with `retire` all at the end. */
 export async function* migrate(
   client: KubeClient,
   conversions: readonly Conversion[],
@@ -100,14 +100,16 @@ export async function* migrate(
     await trimStoredVersions(target, true);
     if (options.retire) await replaceCrd(client, target.crd, (live) => live, true);
   }
-  for (const definition of new Set(targets.map(({ crd }) => definitionOf(crd).metadata.name))) {
-    const kinds = new Map<Target, Migration>();
-    for (const target of targets.filter(({ crd }) => definitionOf(crd).metadata.name === definition)) {
-      kinds.set(target, await migrateCrd(target, options));
+  const { retire: version } = options;
+  const kinds: { target: Target; state: Migration }[] = [];
+  try {
+    for (const target of targets) {
+      const state = await migrateCrd(target, options);
+      if (version) kinds.push({ target, state });
+      else yield state;
     }
-    const { retire: version = "" } = options;
-    const ready = [...kinds].every(([{ crd }, { problem }]) => !problem && versionNames(crd).includes(version));
-    if (ready) await retire(kinds, version, options);
-    yield* kinds.values();
+    if (version) await retire(client, kinds.filter(({ target }) => versionNames(target.crd).includes(version)), version, options);
+  } finally {
+    yield* kinds.map(({ state }) => state);
   }
 }

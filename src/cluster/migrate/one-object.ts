@@ -16,7 +16,7 @@ export interface Job {
   readonly rewrite: boolean;
   readonly dryRun?: boolean;
   /** Picks the versions whose field managers move to the storage version. */
-  readonly isOld: (version: string) => boolean;
+  readonly isGone: (version: string) => boolean;
   readonly annotationsToRemove?: (object: KubeObject) => Promise<readonly string[]>;
 }
 
@@ -53,7 +53,7 @@ async function free(target: Target, object: KubeObject, { through, write }: Stra
     (name) => name.startsWith(PRESERVED_PREFIX) && present?.[name] !== wanted?.[name],
   );
   const annotations = Object.fromEntries(names.map((name) => [name, wanted?.[name] ?? null]));
-  return writeSafely(target, object, { annotations }, through);
+  return writeSafely(target, object, { annotations }, { through });
 }
 
 async function planPatch(
@@ -65,10 +65,10 @@ async function planPatch(
   const current = object.metadata.managedFields ?? [];
   // If an earlier write of ours made the server drop them, this one puts them back.
   const entries = current.length > 0 ? current : known;
-  const repair = entries.length > current.length || entries.some((entry) => job.isOld(versionOf(entry)));
+  const repair = entries.length > current.length || entries.some((entry) => job.isGone(versionOf(entry)));
   const names = (await job.annotationsToRemove?.(object)) ?? [];
   return {
-    ...(repair && { managedFields: await moveManagers(target, object, entries, job.isOld) }),
+    ...(repair && { managedFields: await moveManagers(target, object, entries, job.isGone) }),
     ...(names.length > 0 && { annotations: Object.fromEntries(names.map((name) => [name, null])) }),
   };
 }
@@ -107,12 +107,12 @@ export async function migrateObject(target: Target, job: Job, listed: KubeObject
         stranded: left,
       };
       const changes = outcome.repaired || outcome.stripped;
-      if (job.dryRun || (stored && !changes)) return { ...outcome, newGeneration };
+      if (stored && !changes) return { ...outcome, newGeneration };
       const firstOfTwo = changes && !stored && lacksDefaults(target, object);
-      const result = await writeSafely(target, object, firstOfTwo ? {} : patch);
+      const result = await writeSafely(target, object, firstOfTwo ? {} : patch, job);
       stored = true;
       newGeneration ||= result.metadata.generation !== object.metadata.generation;
-      if (!firstOfTwo) return { ...outcome, newGeneration };
+      if (!firstOfTwo || job.dryRun) return { ...outcome, newGeneration };
     } catch (error) {
       // A version that is not served also gives 404, but without the object's name.
       if (hasStatus(error, 404) && getOwn(error.body.details, "name") === name) return { deleted: true };

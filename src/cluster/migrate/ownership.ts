@@ -37,9 +37,10 @@ function isPreserved([top, map, key]: Path): boolean {
 /** Where the declarative rules lead an owned field. Items that change their order or their kind are left to `byEffect`. */
 function byRules({ conversion }: Translation, { from, to, target }: Sides, field: Field): Field[] {
   const { path } = field;
+  if (isPreserved(path)) return [];
   const fixed =
     path[0] === "metadata" &&
-    (path.length < 3 || isPreserved(path) || !["labels", "annotations"].includes(String(path[1])));
+    (path.length < 3 || !["labels", "annotations"].includes(String(path[1])));
   const counterparts =
     fixed || from === to ? [{ path, codecs: [], oneWay: false }] : conversion.translate(from, to, path);
   return counterparts.flatMap(({ path, codecs, oneWay }) => {
@@ -57,21 +58,18 @@ function byRules({ conversion }: Translation, { from, to, target }: Sides, field
 function* affected(actual: Field, all: Field, rest: Field | undefined, ownsParents: boolean): Generator<Field> {
   for (const [element, field] of actual.children) {
     const [before, after] = [all.children.get(element), rest?.children.get(element)];
-    if (!before || (after && equal(before.value, after.value))) continue;
+    if (!before || isPreserved(field.path) || (after && equal(before.value, after.value))) continue;
     if (!isLeaf(field)) {
       // An apply owns the items and map values that it makes, and an update every collection.
       if (!after && (ownsParents || !field.declared)) yield field;
       yield* affected(field, before, after, ownsParents);
-    } else if (isPreserved(field.path)) {
-      // An annotation of ours also changes with fields that it does not hold, so it counts only if it goes.
-      if (!after) yield field;
     } else if (typeof field.value === "object" || equal(field.value, before.value)) yield field;
   }
 }
 
 /**
  * What changes in the other version when the owned fields are taken out. That follows codecs, custom functions and
- * hooks, and it leads a hidden field to the annotation that holds it, which is what an apply removes to remove the field.
+ * hooks. A hidden field leads nowhere, since nobody owns our annotations.
  */
 async function byEffect(
   { conversion, schemas }: Translation,
@@ -113,7 +111,7 @@ async function translate(translation: Translation, sides: Sides, entry: ManagedF
 }
 
 /**
- * The entries with those that `isOld` picks moved to the object's own version, each owning there what it owned.
+ * The entries with those that `isGone` picks moved to the object's own version, each owning there what it owned.
  * Entries that the server would then take for one are merged. An entry of a version that the function cannot reach
  * keeps the paths that still exist.
  */
@@ -121,14 +119,14 @@ export async function moveManagers(
   translation: Translation,
   object: KubeObject,
   entries: readonly ManagedFields[],
-  isOld: (version: string) => boolean,
+  isGone: (version: string) => boolean,
 ): Promise<ManagedFields[]> {
   const { conversion, schemas } = translation;
   const to = versionOf(object);
   const bare = withField(object, "metadata", withField(object.metadata, "managedFields", undefined));
   const target = fieldTree(schemas.get(to) as Schema, bare);
   const sides = new Map<string, Sides>();
-  for (const from of new Set(entries.map(versionOf).filter(isOld))) {
+  for (const from of new Set(entries.map(versionOf).filter(isGone))) {
     if (conversion.versions.includes(from) && conversion.route(to, from) && conversion.route(from, to)) {
       const source = fieldTree(schemas.get(from) ?? conversion.schema(from), await conversion.convertAsync(bare, from));
       sides.set(from, { from, to, source, target });

@@ -69,7 +69,7 @@ export async function writeSafely(
   target: Target,
   object: KubeObject,
   patch: MetadataPatch,
-  through?: string,
+  { through, dryRun = false }: { readonly through?: string; readonly dryRun?: boolean },
 ): Promise<KubeObject> {
   const { client, crd } = target;
   const { resourceVersion, generation } = object.metadata;
@@ -78,11 +78,11 @@ export async function writeSafely(
   const metadata = { ...patch, resourceVersion, ...(patch.managedFields?.length === 0 && { managedFields: [{}] }) };
   const lacking = lacksDefaults(target, object);
 
-  async function send({ version, status }: Way, dryRun: boolean): Promise<KubeObject> {
+  async function send({ version, status }: Way, trial: boolean): Promise<KubeObject> {
     const path = objectPath(crd, version, object.metadata) + (status ? "/status" : "");
-    const result = await client.write<KubeObject>("PATCH", path, { metadata } as JsonObject, { dryRun });
+    const result = await client.write<KubeObject>("PATCH", path, { metadata } as JsonObject, { dryRun: trial });
     if (managers.some((entry) => versionOf(entry) !== version) && !result.metadata.managedFields?.length) {
-      const effect = dryRun ? "a write would drop its field managers" : "the API server dropped its field managers";
+      const effect = trial ? "a write would drop its field managers" : "the API server dropped its field managers";
       throw new ManagersLostError(`the webhook is failing, and ${effect}`);
     }
     return result;
@@ -95,8 +95,8 @@ export async function writeSafely(
     try {
       const mayDefault = !way.status && (lacking || way.version !== versionOf(object));
       const mayDrop = managers.some((entry) => versionOf(entry) !== way.version);
-      const rehearsal = mayDefault || mayDrop ? await send(way, true) : object;
-      if (rehearsal.metadata.generation === generation) return await send(way, false);
+      const rehearsal = mayDefault || mayDrop || dryRun ? await send(way, true) : object;
+      if (rehearsal.metadata.generation === generation) return dryRun ? rehearsal : await send(way, false);
       raising ??= way;
     } catch (error) {
       // What one version's validation refuses, another's may allow.
@@ -104,7 +104,7 @@ export async function writeSafely(
       refusal ??= error;
     }
   }
-  if (raising && target.allowNewGeneration) return send(raising, false);
+  if (raising && target.allowNewGeneration) return send(raising, dryRun);
   if (!raising) throw refusal;
   throw new Error(
     "every served version would add defaults to it and raise its generation. " +

@@ -22,7 +22,7 @@ import { refuse } from "../inspect/report.ts";
 import { storedVersionFindings } from "../inspect/versions.ts";
 import { ignoredFeatures } from "./features.ts";
 import { findReplaced } from "./find-replaced.ts";
-import { ownerWarning } from "./owners.ts";
+import { ownerWarning } from "../api/owners.ts";
 import { recordingReplaced } from "./replaced-block.ts";
 
 export interface PlanOptions {

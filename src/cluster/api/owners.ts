@@ -1,5 +1,6 @@
+import { getAt } from "../../core/json/tree.ts";
 import { getOwn } from "../../core/json/value.ts";
-import type { Definition } from "../api/crds.ts";
+import type { Definition } from "./crds.ts";
 
 const FROM_GIT = 'the output of "crdshift crds", or of "crdshift crds --format kustomize"';
 const FOR_HELM = 'the templates of "crdshift crds --format helm"';
@@ -32,4 +33,14 @@ export function ownerWarning(definition: Definition): string | undefined {
     managers.includes("helm") ? FOR_HELM : FROM_GIT,
   ];
   return `it is also written by ${owner}. Give that installer ${input}, or its next run is refused or undoes this one.`;
+}
+
+/** The installer that keeps a CRD's versions as Git or a chart has them, if there is one. */
+export function installerOfVersions(definition: Definition): string | undefined {
+  const keeper = (definition.metadata.managedFields ?? []).find(
+    ({ manager = "", operation, fieldsV1 }) =>
+      getAt(fieldsV1, ["f:spec", "f:versions"]) !== undefined &&
+      (operation === "Apply" || /^(?:helm|argocd|kustomize-controller)/.test(manager)),
+  );
+  return namedInstaller(definition)?.[0] ?? (keeper && `the field manager ${keeper.manager}`);
 }
