@@ -6,7 +6,10 @@ import { clusterFlags, directFlags, directOptions, openCluster } from "../shared
 import { functionFlags, openFunction } from "../shared/function.ts";
 import { Reporter } from "../shared/reporter.ts";
 
-function describe({ name, storage, pass, storedVersions, retired, ownerReferences }: Migration, dryRun: boolean): string {
+function describe(
+  { name, storage, pass, storedVersions, retired, ownerReferences }: Migration,
+  dryRun: boolean,
+): string {
   const done = pass.objects - pass.deleted - pass.failed.count;
   const would = dryRun ? "would be " : "";
   const lines = [
@@ -69,7 +72,8 @@ export default command({
       show(reports) {
         for (const paragraph of describeFindings(reports)) reporter.print(paragraph);
       },
-      confirm: async (version) => flags.yes || confirm(`Retire ${version}, and delete any field listed above for good? [y/N] `),
+      confirm: async (version) =>
+        flags.yes || confirm(`Retire ${version}, and delete any field listed above for good? [y/N] `),
     });
     const crds = await reporter.results(results, {
       describe: (migration) => describe(migration, dryRun),

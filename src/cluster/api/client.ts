@@ -123,7 +123,13 @@ export class KubeClient {
   }
 
   /** Repeating a write whose answer was lost is safe, since each of ours has a precondition. */
-  async #send(credentials: RequestOptions, method: string, path: string, body?: object, accept: string = "application/json"): Promise<Answer> {
+  async #send(
+    credentials: RequestOptions,
+    method: string,
+    path: string,
+    body?: object,
+    accept: string = "application/json",
+  ): Promise<Answer> {
     const patchType = Array.isArray(body) ? "json-patch+json" : "merge-patch+json";
     const type = { PATCH: patchType, APPLY: "apply-patch+yaml" }[method] ?? "json";
     const headers = {

@@ -42,12 +42,23 @@ export async function listResources(client: KubeClient, unexamined: Unexamined):
   const roots = groups
     // These are the events of the core group again.
     .filter(({ name }) => name !== "events.k8s.io")
-    .flatMap(({ name, versions }) => versions.map(({ groupVersion }) => [`.${name}`, `/apis/${groupVersion}`] as const));
+    .flatMap(({ name, versions }) =>
+      versions.map(({ groupVersion }) => [`.${name}`, `/apis/${groupVersion}`] as const),
+    );
   const found = await concurrently([["", "/api/v1"] as const, ...roots], async ([suffix, root]) => {
-    const list = await unexamined.unless(root, () => client.find<{ resources: { name: string; verbs: string[] }[] }>(root));
+    const list = await unexamined.unless(root, () =>
+      client.find<{ resources: { name: string; verbs: string[] }[] }>(root),
+    );
     return (list?.resources ?? [])
       .filter(({ name, verbs }) => !name.includes("/") && verbs.includes("list") && verbs.includes("patch"))
       .map(({ name }) => ({ name: name + suffix, plural: name, root }));
   });
-  return [...new Map(found.flat().toReversed().map((resource) => [resource.name, resource])).values()].reverse();
+  return [
+    ...new Map(
+      found
+        .flat()
+        .toReversed()
+        .map((resource) => [resource.name, resource]),
+    ).values(),
+  ].reverse();
 }

@@ -19,7 +19,8 @@ export class Compositions {
 
   add({ spec, metadata }: KubeObject): void {
     const own = getOwn(spec, "crossplane") ?? spec;
-    const revision = getOwn(own, "compositionUpdatePolicy") === "Manual" && getAt(own, ["compositionRevisionRef", "name"]);
+    const revision =
+      getOwn(own, "compositionUpdatePolicy") === "Manual" && getAt(own, ["compositionRevisionRef", "name"]);
     const name = revision || getAt(own, ["compositionRef", "name"]);
     if (typeof name !== "string") return;
     const path = `${revision ? "compositionrevisions" : "compositions"}/${encodeURIComponent(name)}`;
@@ -28,7 +29,12 @@ export class Compositions {
   }
 
   /** It also tells `clients` of each version that a stranded composite needs. */
-  async findings(client: KubeClient, crd: Definition, next: CrdManifest | undefined, clients: Clients): Promise<Finding[]> {
+  async findings(
+    client: KubeClient,
+    crd: Definition,
+    next: CrdManifest | undefined,
+    clients: Clients,
+  ): Promise<Finding[]> {
     const wanted = storageVersion(next ?? crd);
     const moves = wanted !== storageVersion(crd);
     const severity = moves || !next ? "error" : "warning";
@@ -38,19 +44,33 @@ export class Compositions {
       const apiVersion = getAt(composition, ["spec", "compositeTypeRef", "apiVersion"]);
       if (typeof apiVersion !== "string" || versionOf({ apiVersion }) === wanted) continue;
       const version = versionOf({ apiVersion });
-      stranded.push(`${path}, for ${version}: ${counted(count, "composite")}, such as ${examples.slice(0, 3).join(", ")}`);
+      stranded.push(
+        `${path}, for ${version}: ${counted(count, "composite")}, such as ${examples.slice(0, 3).join(", ")}`,
+      );
       clients.of(version).crossplane.add(`${path}, which composites name`);
     }
     const unread = [...unexamined.forbidden, ...unexamined.failed];
-    const effect = moves ? `With ${wanted} referenceable, these composites would stop` : "These composites have stopped";
+    const effect = moves
+      ? `With ${wanted} referenceable, these composites would stop`
+      : "These composites have stopped";
     const remedy =
       `Recreate each Composition under its name for ${wanted} ("kubectl replace --force"), or point its composites at one for ${wanted}. ` +
       `Unpin those that name a revision. ${moves ? "They pause until you run this again, so delete none meanwhile." : ""}`;
     return [
       stranded.length > 0 &&
-        finding("compositions", severity, `${effect}, since they name a Composition of another version:${indented(stranded)}`, remedy.trim()),
+        finding(
+          "compositions",
+          severity,
+          `${effect}, since they name a Composition of another version:${indented(stranded)}`,
+          remedy.trim(),
+        ),
       unread.length > 0 &&
-        finding("unexamined", moves ? "error" : "note", `These were not examined:${indented(unread)}`, 'Allow "get" on compositions and compositionrevisions.'),
+        finding(
+          "unexamined",
+          moves ? "error" : "note",
+          `These were not examined:${indented(unread)}`,
+          'Allow "get" on compositions and compositionrevisions.',
+        ),
     ].filter((found) => found !== false);
   }
 }

@@ -8,10 +8,12 @@ import { type Definition, findCrd, storedVersions, wiredEndpoint } from "../api/
 import { admissionFindings } from "./admission.ts";
 import { type CacheFill, estimateCacheFill, unmeasured } from "./cache-fill.ts";
 import { crdFindings } from "./definition.ts";
+import { findDependents } from "./dependents.ts";
 import type { Deployed } from "./deployed.ts";
 import { type EndpointOptions, examineEndpoint } from "./endpoint.ts";
 import { finding, NO_REMEDY, needsAction, RUN_WIRE } from "./finding.ts";
 import { type Inspection, type InspectOptions, inspectKind } from "./inspect.ts";
+import { describeNeeds, nextStep, presentFindings, unexaminedFindings, type VersionReport } from "./needs.ts";
 import { describeFinding, describeFindings, type KindReport, SEVERITIES, total } from "./report.ts";
 import { staleCacheFindings } from "./stale-caches.ts";
 
@@ -26,12 +28,15 @@ export interface Health extends KindReport, CacheFill {
   readonly servedVersions: readonly string[];
   readonly storageVersion: string | null;
   readonly storedVersions: readonly string[];
+  /** Who needs each version. */
+  readonly versions: readonly VersionReport[];
 }
 
 /** All that is found out about an installed CRD before its webhook is timed. */
 interface Examined extends Inspection {
   readonly crd: Definition;
   readonly deployed: Deployed;
+  readonly versions?: readonly VersionReport[];
 }
 
 async function examine(
@@ -59,6 +64,24 @@ async function examine(
   return { ...inspection, crd, deployed, findings };
 }
 
+/** Adds who needs each version. That takes a pass over the whole cluster, which all kinds share. */
+async function withDependents(
+  client: KubeClient,
+  all: readonly (Examined | undefined)[],
+  { step }: HealthOptions,
+): Promise<(Examined | undefined)[]> {
+  const kinds = all.filter((one): one is Examined => one !== undefined && one.objects !== null);
+  const { kinds: needs, unexamined } = await findDependents(client, kinds, step);
+  const unseen = unexaminedFindings(unexamined, "note");
+  return all.map((one) => {
+    const found = one && needs[kinds.indexOf(one)];
+    if (!one || !found) return one;
+    const versions = found.map((each) => ({ ...each, nextStep: nextStep(one.crd, each, unseen.length === 0) }));
+    const findings = [...one.findings, ...found.flatMap((each) => presentFindings(one.crd, each)), ...unseen];
+    return { ...one, versions, findings };
+  });
+}
+
 /** A kind that is new in the local function is rightly missing from a cluster whose other kinds run an earlier release. */
 function notInstalled(name: string, others: readonly (Examined | undefined)[]): Health {
   const elsewhere = others.flatMap((other) => other?.deployed.kinds ?? []);
@@ -76,15 +99,16 @@ function notInstalled(name: string, others: readonly (Examined | undefined)[]): 
     name,
     ...nothing,
     servedVersions: [],
+    versions: [],
     storedVersions: [],
     ...unmeasured("There is no object to time.", [found]),
   };
 }
 
-function health({ name, crd, deployed, objects, cel, findings }: Examined, fill: CacheFill): Health {
+function health({ name, crd, deployed, objects, cel, findings, versions = [] }: Examined, fill: CacheFill): Health {
   const endpoint = wiredEndpoint(crd);
   return {
-    ...{ name, objects, cel },
+    ...{ name, objects, cel, versions },
     endpoint: endpoint ? describeEndpoint(endpoint) : null,
     release: deployed.release ?? null,
     servedVersions: servedVersions(crd),
@@ -102,11 +126,12 @@ export async function inspectHealth(
   options: HealthOptions,
 ): Promise<Health[]> {
   const directs = new DirectClients(options);
-  const all = await concurrently(
+  const alone = await concurrently(
     conversions,
     (each) => examine(client, each, directs, options),
     options.step("examining kinds"),
   );
+  const all = await withDependents(client, alone, options);
   const reports: Health[] = [];
   // One at a time, since our own load would spoil the timing.
   for (const [index, { crd }] of conversions.entries()) {
@@ -127,9 +152,6 @@ function describeOne(crd: Health): string {
   const facts = {
     endpoint: crd.endpoint,
     release: crd.release,
-    versions:
-      crd.storageVersion &&
-      `served ${crd.servedVersions.join(", ")}; storage ${crd.storageVersion}; stored ${crd.storedVersions.join(", ")}`,
     objects: crd.objects,
     "round trip": roundTripMs === null ? null : `${roundTripMs.toFixed(1)} ms, as the API server sees it`,
     "cache fill":
@@ -141,7 +163,7 @@ function describeOne(crd: Health): string {
   const lines = Object.entries(facts).flatMap(([label, value]) =>
     value === null ? [] : `  ${`${label}:`.padEnd(12)}${value}`,
   );
-  return [crd.name, ...lines, ...crd.findings.map(describeFinding)].join("\n");
+  return [crd.name, ...lines, ...describeNeeds(crd.versions), ...crd.findings.map(describeFinding)].join("\n");
 }
 
 function describeSlowest(crds: readonly Health[]): string[] {
@@ -157,7 +179,7 @@ export function describeHealth(crds: readonly Health[]): string {
     counted(findings.filter((each) => each.severity === severity).length, severity),
   );
   const problems = findings.filter(needsAction).length;
-  const partly = findings.some(({ check }) => ["release", "function", "admission"].includes(check));
+  const partly = findings.some(({ check }) => ["release", "function", "admission", "unexamined"].includes(check));
   return [
     `${counted(crds.length, "kind")}, ${counted(
       total(crds, ({ objects }) => objects),

@@ -109,5 +109,13 @@ export async function inspectKind(client: KubeClient, subject: Subject, options:
   }
   const findings = [survey, upgrade, stranded, remains, validity].flatMap((check) => check?.findings() ?? []);
   findings.push(...((await compositions?.findings(client, crd, next, survey.clients)) ?? []));
-  return { name, objects: survey.objects, findings, cel: validity.cel, samples: survey.samples, clients: survey.clients, remains };
+  return {
+    name,
+    objects: survey.objects,
+    findings,
+    cel: validity.cel,
+    samples: survey.samples,
+    clients: survey.clients,
+    remains,
+  };
 }

@@ -10,6 +10,11 @@ import { isOldVersion } from "./versions.ts";
 
 const MAX_LISTED = 10;
 
+export interface VersionReport extends Needs {
+  /** Empty for a version that is not on its way out. */
+  readonly nextStep: string;
+}
+
 function shortened(lines: readonly string[]): string {
   const more = lines.length > MAX_LISTED ? [`and ${lines.length - MAX_LISTED} more`] : [];
   return indented([...lines.slice(0, MAX_LISTED), ...more]);
@@ -27,7 +32,9 @@ export function dependentFindings(crd: Definition, needs: Needs, severity: Sever
       "owner-references",
       needs.ownerReferences,
       `Without ${version}, the garbage collector cannot follow ${counted(needs.ownerReferences.count, "owner reference")}`,
-      state === "removed" ? `Patch each to name ${successor}.` : `Run "crdshift migrate --retire ${version}", which updates them.`,
+      state === "removed"
+        ? `Patch each to name ${successor}.`
+        : `Run "crdshift migrate --retire ${version}", which updates them.`,
     ),
     ...about(
       "helm",
@@ -52,10 +59,13 @@ export function dependentFindings(crd: Definition, needs: Needs, severity: Sever
 
 export function clientFindings({ version, clients }: Needs, severity: Severity): Finding[] {
   const lines = clients.map(
-    ({ manager, objects, lastWrite }) => `${manager}: ${counted(objects, "object")}, last at ${lastWrite ?? "an unknown time"}`,
+    ({ manager, objects, lastWrite }) =>
+      `${manager}: ${counted(objects, "object")}, last at ${lastWrite ?? "an unknown time"}`,
   );
   const remedy = `See that none of them still uses ${version}. Clients that only read leave no trace.`;
-  return lines.length > 0 ? [finding("managers", severity, `These clients wrote in ${version}:${shortened(lines)}`, remedy)] : [];
+  return lines.length > 0
+    ? [finding("managers", severity, `These clients wrote in ${version}:${shortened(lines)}`, remedy)]
+    : [];
 }
 
 export function unexaminedFindings({ forbidden, failed }: Unexamined, severity: Severity): Finding[] {
@@ -64,9 +74,19 @@ export function unexaminedFindings({ forbidden, failed }: Unexamined, severity: 
   const unseen = "What still names a version was not examined in";
   return [
     kinds.length > 0 &&
-      finding("unexamined", severity, `${unseen} kinds that this user may not list: ${kinds.slice(0, 5).join(", ")}${more}.`, "Add the role crdshift-retire of docs/clusters.md."),
+      finding(
+        "unexamined",
+        severity,
+        `${unseen} kinds that this user may not list: ${kinds.slice(0, 5).join(", ")}${more}.`,
+        "Add the role crdshift-retire of docs/clusters.md.",
+      ),
     failed.length > 0 &&
-      finding("unexamined", severity, `${unseen} these, which failed:${shortened([...new Set(failed)])}`, "Repair or remove those APIs."),
+      finding(
+        "unexamined",
+        severity,
+        `${unseen} these, which failed:${shortened([...new Set(failed)])}`,
+        "Repair or remove those APIs.",
+      ),
   ].filter((found) => found !== false);
 }
 
@@ -81,13 +101,17 @@ export function nextStep(crd: Definition, needs: Needs, examined: boolean): stri
   const { version, state, mayBeStored, clients, ownerReferences, helmReleases, admissionRules, crossplane } = needs;
   if (!isOldVersion(crd, version)) return "";
   if (mayBeStored) return "crdshift migrate";
-  if (helmReleases.count + admissionRules.count + crossplane.count > 0) return `move what needs it to ${storageVersion(crd)}`;
+  if (helmReleases.count + admissionRules.count + crossplane.count > 0)
+    return `move what needs it to ${storageVersion(crd)}`;
   const isClear = state === "not served" && clients.length + ownerReferences.count === 0 && examined;
-  return isClear ? `migrate --retire ${version} if you have not, then remove it` : `crdshift migrate --retire ${version}`;
+  return isClear
+    ? `migrate --retire ${version} if you have not, then remove it`
+    : `crdshift migrate --retire ${version}`;
 }
 
 /** One line for each version. */
-export function describeNeeds(versions: readonly (Needs & { readonly nextStep: string })[]): string[] {
+export function describeNeeds(versions: readonly VersionReport[]): string[] {
+  if (versions.length === 0) return [];
   const rows = versions.map((needs) => {
     const counts = {
       client: needs.clients.length,

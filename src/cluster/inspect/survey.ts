@@ -68,6 +68,11 @@ export class Survey {
         "Use server-side apply in place of the last-applied annotation, or give the largest hidden field a place in every version.";
       found.push(finding("annotations", "warning", message, remedy));
     }
-    return [...found, ...[...this.clients.versions].flatMap((version) => managerFindings(crd, next, version, this.clients.of(version).managed))];
+    return [
+      ...found,
+      ...[...this.clients.versions].flatMap((version) =>
+        managerFindings(crd, next, version, this.clients.of(version).managed),
+      ),
+    ];
   }
 }

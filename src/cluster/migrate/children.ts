@@ -13,7 +13,11 @@ export interface ChildrenResult {
 }
 
 /** The patch changes the one reference, and fails if another has taken its place. */
-function pointAtStorage(client: KubeClient, { path, owner, reference, index }: Child, dryRun?: boolean): Promise<unknown> {
+function pointAtStorage(
+  client: KubeClient,
+  { path, owner, reference, index }: Child,
+  dryRun?: boolean,
+): Promise<unknown> {
   const at = `/metadata/ownerReferences/${index}`;
   const patch = [
     { op: "test", path: `${at}/uid`, value: reference.uid },
@@ -32,16 +36,21 @@ export async function updateChildren(
   const results = new Map(crds.map(({ metadata }) => [metadata.name, { updated: 0, failed: new Tally() }]));
   // The inspection has told what cannot be read.
   const unexamined = new Unexamined();
-  await eachChild(client, crds, { resources: await listResources(client, unexamined), unexamined, step }, async (child) => {
-    const result = results.get(child.owner.metadata.name) as ChildrenResult;
-    if (child.version !== version) return;
-    try {
-      await pointAtStorage(client, child, dryRun);
-      result.updated++;
-    } catch (error) {
-      if (!(error instanceof ApiError || error instanceof ForbiddenError)) throw error;
-      if (!hasStatus(error, 404)) result.failed.add(`${child.name}: ${causeWithoutValues(error)}`);
-    }
-  });
+  await eachChild(
+    client,
+    crds,
+    { resources: await listResources(client, unexamined), unexamined, step },
+    async (child) => {
+      const result = results.get(child.owner.metadata.name) as ChildrenResult;
+      if (child.version !== version) return;
+      try {
+        await pointAtStorage(client, child, dryRun);
+        result.updated++;
+      } catch (error) {
+        if (!(error instanceof ApiError || error instanceof ForbiddenError)) throw error;
+        if (!hasStatus(error, 404)) result.failed.add(`${child.name}: ${causeWithoutValues(error)}`);
+      }
+    },
+  );
   return results;
 }

@@ -108,7 +108,13 @@ export async function* migrate(
       if (version) kinds.push({ target, state });
       else yield state;
     }
-    if (version) await retire(client, kinds.filter(({ target }) => versionNames(target.crd).includes(version)), version, options);
+    if (version)
+      await retire(
+        client,
+        kinds.filter(({ target }) => versionNames(target.crd).includes(version)),
+        version,
+        options,
+      );
   } finally {
     yield* kinds.map(({ state }) => state);
   }

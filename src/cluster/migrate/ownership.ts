@@ -38,9 +38,7 @@ function isPreserved([top, map, key]: Path): boolean {
 function byRules({ conversion }: Translation, { from, to, target }: Sides, field: Field): Field[] {
   const { path } = field;
   if (isPreserved(path)) return [];
-  const fixed =
-    path[0] === "metadata" &&
-    (path.length < 3 || !["labels", "annotations"].includes(String(path[1])));
+  const fixed = path[0] === "metadata" && (path.length < 3 || !["labels", "annotations"].includes(String(path[1])));
   const counterparts =
     fixed || from === to ? [{ path, codecs: [], oneWay: false }] : conversion.translate(from, to, path);
   return counterparts.flatMap(({ path, codecs, oneWay }) => {

@@ -55,7 +55,12 @@ function awaitedInstaller(kind: RetiringKind, version: string): string | undefin
 }
 
 /** Shows what the version still holds and who needs it, and sets the problem of each kind that cannot go on. */
-async function inspect(client: KubeClient, kinds: readonly RetiringKind[], version: string, options: RetireOptions): Promise<void> {
+async function inspect(
+  client: KubeClient,
+  kinds: readonly RetiringKind[],
+  version: string,
+  options: RetireOptions,
+): Promise<void> {
   const inspections = [];
   for (const { target, state } of kinds) {
     const inspection = await inspectKind(client, { ...target, retire: version }, options);
@@ -81,9 +86,19 @@ async function inspect(client: KubeClient, kinds: readonly RetiringKind[], versi
   options.show(reports);
 }
 
-async function repairChildren(client: KubeClient, kinds: readonly RetiringKind[], version: string, options: RetireOptions): Promise<void> {
+async function repairChildren(
+  client: KubeClient,
+  kinds: readonly RetiringKind[],
+  version: string,
+  options: RetireOptions,
+): Promise<void> {
   if (kinds.length === 0) return;
-  const results = await updateChildren(client, kinds.map(({ target }) => target.crd), version, options);
+  const results = await updateChildren(
+    client,
+    kinds.map(({ target }) => target.crd),
+    version,
+    options,
+  );
   for (const { target, state } of kinds) {
     const { updated = 0, failed } = results.get(target.crd.metadata.name) ?? {};
     state.ownerReferences = (state.ownerReferences ?? 0) + updated;
@@ -129,7 +144,12 @@ async function clearVersion({ target, state }: RetiringKind, options: RetireOpti
  * Retires a version of these kinds. Owner references are updated while it is still served. It stops being served before
  * its annotations go, so that no client of it can write new ones, or new field managers, behind the last pass.
  */
-export async function retire(client: KubeClient, all: readonly RetiringKind[], version: string, options: RetireOptions): Promise<void> {
+export async function retire(
+  client: KubeClient,
+  all: readonly RetiringKind[],
+  version: string,
+  options: RetireOptions,
+): Promise<void> {
   // The two kinds of an XRD can only stop serving a version together.
   const definition = ({ target }: RetiringKind): string => definitionOf(target.crd).metadata.name;
   const going = (): RetiringKind[] =>
@@ -141,9 +161,15 @@ export async function retire(client: KubeClient, all: readonly RetiringKind[], v
     Boolean(kind.state.remains?.objects || (isServing(kind, version) && kind.state.needs?.clients.length));
   const costly = options.dryRun ? [] : going().filter(costsSomething);
   if (costly.length > 0 && !(await options.confirm(version))) {
-    for (const { state } of going()) state.problem = `${version} is not retired and nothing was removed. Pass --yes to go on.`;
+    for (const { state } of going())
+      state.problem = `${version} is not retired and nothing was removed. Pass --yes to go on.`;
   }
-  await repairChildren(client, going().filter(({ state }) => state.needs?.ownerReferences.count), version, options);
+  await repairChildren(
+    client,
+    going().filter(({ state }) => state.needs?.ownerReferences.count),
+    version,
+    options,
+  );
   for (const kind of going()) {
     const installer = awaitedInstaller(kind, version);
     if (installer)
@@ -155,5 +181,10 @@ export async function retire(client: KubeClient, all: readonly RetiringKind[], v
   for (const kind of kinds) if (isServing(kind, version)) await stopServing(kind, version);
   for (const kind of kinds) await clearVersion(kind, options);
   // A client may have made a child in the meantime.
-  await repairChildren(client, kinds.filter(({ state }) => state.stoppedServing), version, options);
+  await repairChildren(
+    client,
+    kinds.filter(({ state }) => state.stoppedServing),
+    version,
+    options,
+  );
 }

@@ -17,12 +17,12 @@ import {
   withSpec,
 } from "../api/crds.ts";
 import { ApiError, ForbiddenError } from "../api/errors.ts";
+import { ownerWarning } from "../api/owners.ts";
 import { derivedCrd } from "../api/xrds.ts";
 import { refuse } from "../inspect/report.ts";
 import { storedVersionFindings } from "../inspect/versions.ts";
 import { ignoredFeatures } from "./features.ts";
 import { findReplaced } from "./find-replaced.ts";
-import { ownerWarning } from "../api/owners.ts";
 import { recordingReplaced } from "./replaced-block.ts";
 
 export interface PlanOptions {

@@ -8,12 +8,15 @@ import {
   whyNotDirect,
 } from "../../compare/direct-client.ts";
 import { counted } from "../../compare/tally.ts";
+import { servedVersions } from "../../core/crd/manifest.ts";
 import type { Endpoint } from "../../install/endpoint.ts";
 import type { KubeClient } from "../api/client.ts";
 import { type Definition, sameAddress, wiredEndpoint } from "../api/crds.ts";
+import { findDependents } from "../inspect/dependents.ts";
 import { examineFunction, type LocalRelease } from "../inspect/deployed.ts";
 import type { Check, Finding } from "../inspect/finding.ts";
 import { type Inspection, type InspectOptions, inspectKind } from "../inspect/inspect.ts";
+import { clientFindings, dependentFindings, unexaminedFindings } from "../inspect/needs.ts";
 import { refuse, total, totalCel } from "../inspect/report.ts";
 import { droppedVersions } from "../inspect/versions.ts";
 import type { Plan } from "./plan.ts";
@@ -28,6 +31,8 @@ export interface Evidence {
 export interface ProofOptions extends DirectOptions, InspectOptions {
   readonly admission?: boolean;
   readonly allowDrift?: boolean;
+  /** Stop serving a version although something still needs it. */
+  readonly force?: boolean;
   readonly allowLoss?: boolean;
   readonly allowChanges?: boolean;
   readonly localRelease: LocalRelease;
@@ -137,6 +142,41 @@ function recordEvidence(inspections: readonly Inspection[], { evidence }: ProofO
     evidence.unproved(`that they keep ${counted(notEvaluated, "CEL rule")} that only the API server evaluates`);
 }
 
+/** Refuses to stop serving a version, or to remove one, that something in the cluster still names. */
+async function proveUnneeded(
+  client: KubeClient,
+  plans: readonly Plan[],
+  inspections: readonly Inspection[],
+  options: ProofOptions,
+): Promise<void> {
+  const kinds = plans.flatMap(({ live: crd, result }) => {
+    const { clients } = inspections.find(({ name }) => name === crd?.metadata.name) ?? {};
+    const staying = servedVersions(result);
+    const unserved = crd ? servedVersions(crd).filter((version) => !staying.includes(version)) : [];
+    const leaving = crd ? [...new Set([...unserved, ...droppedVersions(crd, result)])] : [];
+    return crd && clients && leaving.length > 0 ? { crd, clients, staying, leaving } : [];
+  });
+  const dependents = await findDependents(client, kinds, options.step);
+  const reports = kinds.map(({ crd, leaving }, index) => {
+    const needs = dependents.kinds[index]?.filter(({ version }) => leaving.includes(version)) ?? [];
+    for (const { message } of needs.flatMap((one) => clientFindings(one, "warning")))
+      options.warn(`${crd.metadata.name}: ${message}`);
+    const found = [
+      ...needs.flatMap((one) => dependentFindings(crd, one, "error")),
+      ...unexaminedFindings(dependents.unexamined, "error"),
+    ];
+    return {
+      name: crd.metadata.name,
+      findings: found.map((one) => ({ ...one, remedy: `${one.remedy} Or pass --force.` })),
+    };
+  });
+  if (!options.force) refuse(reports);
+  const warnings = reports.flatMap(({ name, findings }) => findings.map(({ message }) => `${name}: ${message}`));
+  for (const warning of warnings) options.warn(warning);
+  if (kinds.length > 0 && warnings.length === 0)
+    options.evidence.proved("no owner reference, Helm release or admission rule needs a version that goes");
+}
+
 /** Inspects the kinds that are installed, and refuses a write that their objects would not survive. */
 export async function proveObjects(
   client: KubeClient,
@@ -163,6 +203,7 @@ export async function proveObjects(
   };
   const inspections = (await concurrently([...plans.entries()], inspect, options.step("comparing objects"))).flat();
   refuse(inspections, (found) => refused.has(found));
+  await proveUnneeded(client, plans, inspections, options);
   recordEvidence(
     inspections.filter(({ objects }) => objects !== null),
     options,

@@ -1,4 +1,4 @@
-import { ITEM, type Path } from "../json/path.ts";
+import type { Path } from "../json/path.ts";
 import { removeAt } from "../json/tree.ts";
 import { equal, getOwn, isEmptyObject, type JsonObject } from "../json/value.ts";
 import { findConflicts } from "./conflicts.ts";
@@ -36,16 +36,6 @@ export function withEmptyAnnotations(groups: PatchGroup[], { source, target }: C
   return [...others, { owner: patch.path, patches: [patch] }];
 }
 
-/**
- * Server-side apply leaves null where it has emptied an object. That is no value to preserve once hidden fields have been
- * restored there, or it would take their place in the next conversion.
- */
-function isEmptiedByApply({ root }: Direction, patch: Patch): boolean {
-  if (patch.kind !== "set" || patch.value !== null) return false;
-  const indexed = patch.path.map((step) => (typeof step === "string" ? step : ITEM));
-  return !root.placesTo(indexed).at(-1)?.node.schema.nullable;
-}
-
 /** Finds the hidden fields: the patches that must be stored with the target, so that converting it back gives the source. */
 export function* capture(direction: Direction, input: CaptureInput): Steps<PatchGroup[]> {
   const { source, target, dropped = [] } = input;
@@ -53,14 +43,12 @@ export function* capture(direction: Direction, input: CaptureInput): Steps<Patch
   // A rule may have filled a dropped place.
   const roundTrip = removeAt(returned, dropped);
   if (equal(source, roundTrip)) return [];
-  let groups = findPatches(direction.root, source, yield* baselineOf(direction, target, roundTrip));
+  const groups = findPatches(direction.root, source, yield* baselineOf(direction, target, roundTrip));
   if (groups.length === 0) return groups;
 
   // Where the target holds restored fields of its own, verification could later take them for a client's edits.
   const converted = input.converted ?? (yield* runDirection(direction, source));
   if (equal(converted, target)) return groups;
-  groups = groups.filter(({ patches }) => !patches.every((patch) => isEmptiedByApply(direction, patch)));
-  if (groups.length === 0) return groups;
   const unrestored = (yield* tryDirection(direction, roundTrip)) ?? target;
   const { withoutDefaults } = direction;
   if (findConflicts(withoutDefaults(converted), withoutDefaults(target), withoutDefaults(unrestored)).size === 0) {

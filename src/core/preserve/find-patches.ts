@@ -94,7 +94,9 @@ class PatchFinder {
     }
   }
 
-  #compareParts(cursor: CaptureCursor, source: Value, roundTrip: Value, explicit: Value): void {
+  #compareParts(cursor: CaptureCursor, source: Value, returned: Value, explicit: Value): void {
+    // Server-side apply leaves null where it has emptied an object. The fields there must keep their annotations.
+    const roundTrip = returned === null && isObject(source) && !cursor.node.schema.nullable ? undefined : returned;
     if (cursor.path.length < MAX_SPLIT_DEPTH) {
       if (this.#comparesFields(cursor, source, roundTrip)) {
         this.#compareFields(cursor, source as JsonObject | undefined, roundTrip as JsonObject | undefined, explicit);

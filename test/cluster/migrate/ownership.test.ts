@@ -132,21 +132,11 @@ describe("a field manager that moves to the storage version", () => {
     });
   });
 
-  test("owns the annotation of its hidden field and of no other, and loses a discarded field", async () => {
-    const entries = ["a", "b", "secret"].map((name) => entry(name, { [`f:${name}`]: {} }));
-    const schemas = [{ a: text, b: text, secret: text }, {}];
-    const rules = [discard("v1", "spec.secret")];
-    const source = { a: "1", b: "2", secret: "3" };
-    const held = readPreserved(
-      conversion(crdOf(...schemas), [link("v1", "v2", rules)]).convert(thing("v1", source), "v2"),
-    );
-    const annotation = (path) => ({
-      "f:metadata": { "f:annotations": { [`f:${held.find(({ paths }) => paths[0] === path).annotation}`]: {} } },
-    });
-    expect((await moved(schemas, rules, source, entries)).map(({ fieldsV1 }) => fieldsV1)).toEqual([
-      annotation("spec.a"),
-      annotation("spec.b"),
-    ]);
+  test("owns no annotation for its hidden fields, and loses a discarded field", async () => {
+    const entries = [entry("one", { "f:a": {}, "f:b": {}, "f:secret": {} }), entry("two", { "f:a": {} })];
+    const schemas = [{ a: text, b: text, secret: text }, { b: text }];
+    const result = await moved(schemas, [discard("v1", "spec.secret")], { a: "1", b: "2", secret: "3" }, entries);
+    expect(result.map(({ fieldsV1 }) => fieldsV1)).toEqual([{ "f:spec": { "f:b": {} } }]);
   });
 
   test("keeps its labels, finalizers and owner references", async () => {
