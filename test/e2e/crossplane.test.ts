@@ -164,11 +164,11 @@ test("a new release is compared, restored, refreshed, retired and unwired for bo
 
   // Only the claim has something to lose, and that keeps the version served for the composite too.
   const served = async () => (await crdsOf(group)).map(({ spec }) => spec.versions[0].served);
-  expect(await cluster.run("migrate", first.folder, "--retire", "v1alpha1")).toMatchObject(
+  expect(await cluster.retiring("migrate", first.folder, "--retire", "v1alpha1")).toMatchObject(
     refusal("databases.old.io: v1alpha1 is not retired"),
   );
   expect(await served()).toEqual([true, true]);
-  expect(await cluster.run("migrate", first.folder, "--retire", "v1alpha1", "--yes")).toMatchObject(ok);
+  expect(await cluster.retiring("migrate", first.folder, "--retire", "v1alpha1", "--yes")).toMatchObject(ok);
   expect(await served()).toEqual([false, false]);
   expect((await read(group, "Database", "v1")).metadata.annotations).toBeUndefined();
 

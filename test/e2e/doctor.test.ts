@@ -117,7 +117,7 @@ describe.concurrent("doctor", () => {
         /^warning stored-versions: .*v1, v2/,
         /^error objects: .*1 object.*default\/bad/s,
         /^warning annotations: .*default\/large: \d+ bytes in v2/s,
-        /^note managers: .*v1 on 2 objects .*gitops/,
+        /^note managers: These clients wrote in v1:.*gitops: 1 object, last at 20/s,
       ),
     );
   });

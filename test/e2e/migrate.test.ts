@@ -55,7 +55,7 @@ describe.concurrent("migrate", () => {
         .shift()
         .split(" ")
         .map((word) => values[word] ?? word);
-      return cluster.run(command, ...args, ...(command === "wire" ? ["--stack", "crdshift-widgets"] : []));
+      return cluster.retiring(command, ...args, ...(command === "wire" ? ["--stack", "crdshift-widgets"] : []));
     };
     await cluster.installCrd(site.crd({ storage: "v1", versions: ["v1"] }));
     await site.apply("gitops", "v1", "one", { size: 2, legacy: "marker" });
@@ -70,6 +70,7 @@ describe.concurrent("migrate", () => {
     });
     expect(await site.get("v1", "one")).toEqual(original);
     expect(await next(both)).toMatchObject({ status: 0, stderr: expect.stringContaining("1 of 1 objects") });
+    expect(managers(await site.get("v2", "one"))).toEqual({ gitops: "v1" });
     expect((await site.live()).status.storedVersions).toEqual(["v2"]);
 
     const unconfirmed = await next(both);
@@ -119,11 +120,11 @@ describe.concurrent("migrate", () => {
       );
       const before = await Promise.all(names(3).map((name) => site.get("v1", name)));
 
-      // It dies between the two writes of the second object.
+      // It dies after the second object.
       let writes = 0;
       const args = await site.proxied(async (request, forward) => {
         const answer = await forward();
-        if (request.writes && ++writes === 3) await daemon.stop();
+        if (request.writes && ++writes === 2) await daemon.stop();
         return answer;
       });
       const daemon = startDaemon(process.execPath, [CLI, ...args, "--concurrency", "1"]);
@@ -131,14 +132,14 @@ describe.concurrent("migrate", () => {
       const states = (await Promise.all(names(3).map(site.stored))).map(
         (object) => `${object.apiVersion.slice(-2)} ${managers(object).gitops}`,
       );
-      expect(states, daemon.output()).toEqual(["v2 v2", "v2 v1", "v1 v1"]);
+      expect(states, daemon.output()).toEqual(["v2 v1", "v2 v1", "v1 v1"]);
       expect(await site.storedVersions()).toEqual(["v1", "v2"]);
 
       expect(await cluster.run("migrate", site.folder)).toMatchObject({ status: 0 });
       for (const { metadata, spec, status } of before) {
         const after = await site.get("v1", metadata.name);
         expect(after).toMatchObject({ spec, status, metadata: { generation: metadata.generation } });
-        expect(managers(after)).toEqual({ gitops: "v2", mesh: "v2", controller: "v2" });
+        expect(managers(after)).toEqual({ gitops: "v1", mesh: "v1", controller: "v1" });
       }
       // While v1 is served, its client can still take a hidden field away, and nobody else can.
       expect((await site.apply("intruder", "v1", "w0", { note: "c" })).body.message).toContain(
@@ -148,6 +149,8 @@ describe.concurrent("migrate", () => {
       const { body } = await site.apply("gitops", "v1", "w0", less);
       expect([body.spec.legacy, body.spec.note, body.spec.timeout]).toEqual([undefined, "b", "90m"]);
 
+      expect(await cluster.retiring("migrate", site.folder, "--retire", "v1", "--yes")).toMatchObject({ status: 0 });
+      expect(managers(await site.get("v2", "w1"))).toEqual({ gitops: "v2", mesh: "v2", controller: "v2" });
       await cluster.installCrd(site.crd({ status, versions: ["v2"] }));
       await until("v1 to be gone", async () => (await cluster.request("GET", site.path("v1", "w1"))).status === 404);
       const conflicts = async (spec) => (await site.apply("intruder", "v2", "w1", spec)).body.message;
@@ -235,16 +238,13 @@ describe.concurrent("migrate", () => {
       body?.includes('"name":"w1"')
         ? { statusCode: 200, headers: { "content-type": "application/json" }, body: failure(JSON.parse(body)) }
         : undefined;
-    const failed = await cluster.run("migrate", site.folder, "--retire", "v1", "--yes");
+    const failed = await cluster.retiring("migrate", site.folder, "--retire", "v1", "--yes");
     expect(failed).toMatchObject({
       status: 1,
       stderr: expect.stringMatching(/1 object failed.*default\/w1: .*refused/s),
     });
-    expect((await Promise.all(names(3).map(site.stored))).map((object) => Object.values(managers(object)))).toEqual([
-      ["v2"],
-      ["v1"],
-      ["v2"],
-    ]);
+    const stored = await Promise.all(names(3).map(site.stored));
+    expect(stored.map(({ apiVersion }) => apiVersion.slice(-2))).toEqual(["v2", "v1", "v2"]);
     expect(await site.live()).toMatchObject({
       spec: { versions: [{ served: true }, {}] },
       status: { storedVersions: ["v1", "v2"] },
@@ -284,7 +284,7 @@ describe.concurrent("migrate", () => {
     });
     expect(await crdshift(args)).toMatchObject({ status: 0 });
     expect(dropped).toBe(true);
-    expect(managers(await site.get("v2", "one"))).toEqual({ gitops: "v2", controller: "v2" });
+    expect(managers(await site.get("v2", "one"))).toEqual({ gitops: "v1", controller: "v2" });
   });
 
   test("field managers of a version that was removed too early are found by doctor, and repaired", async (context) => {
@@ -308,7 +308,9 @@ describe.concurrent("migrate", () => {
   });
 
   test("an object whose generation no served version would leave alone fails, unless that is allowed", async (context) => {
-    const site = await dueForMigration(context, (site) => site.create("v1", "one"), { status: false });
+    // The default of a field that only v2 has would be supplied by the conversion.
+    const fields = { v1: { tier: { type: "string" } }, v2: { tier: { type: "string", default: "low" } } };
+    const site = await dueForMigration(context, (site) => site.create("v1", "one"), { status: false, fields });
     await cluster.ok("PATCH", site.crdPath, [{ op: "replace", path: "/spec/versions/0/served", value: false }]);
     expect(await cluster.run("migrate", site.folder)).toMatchObject({
       status: 1,

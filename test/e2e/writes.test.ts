@@ -1,14 +1,11 @@
 import { randomBytes } from "node:crypto";
-import { writeFileSync } from "node:fs";
 import { createServer } from "node:https";
-import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { ours } from "../core/widget.ts";
-import { run, tempFolder } from "../support/cli.ts";
 import { APPLY, resourcePath, until } from "../support/cluster.ts";
+import { chartOf, helm } from "../support/helm.ts";
 import { makeCertificate } from "../support/tls.ts";
-import { condaBin } from "../support/tools.ts";
 import { startWired } from "../support/wired.ts";
 import { setups } from "./writes/index.ts";
 
@@ -96,19 +93,16 @@ describe.for(setups)("with $storage stored", ({ storage, plain, defaults, filled
   test.for([
     ["item", { items: [{ url: "a", h: 1 }] }, { items: [{ url: "b" }] }, "spec.items[0].h", { items: [{ url: "b" }] }],
     ["parent", { a: "1", p: { v: false, h: 1 } }, { p: null }, "spec.p.h", { a: "1" }],
-  ])(
-    "an ambiguous edit of an %s is refused, and admitted with the annotation",
-    async ([name, spec, edit, path, rest]) => {
-      const one = client(plain, `ambiguous-${name}`);
-      await one.apply("new", "v2", spec);
-      const refused = await one.patch("v1", { spec: edit });
-      expect(refused.body.message).toContain(`${path} of v2 `);
-      expect(refused.body.message).toMatch(/make the edit in a version that has them.*crdshift.dev\/ambiguous-edits/);
-      expect(await one.spec()).toEqual(spec);
-      await one.patch("v1", { metadata: { annotations: { "crdshift.dev/ambiguous-edits": "drop" } }, spec: edit });
-      expect(await one.spec()).toEqual(rest);
-    },
-  );
+  ])("an ambiguous edit (%s) is refused, and admitted with the annotation", async ([name, spec, edit, path, rest]) => {
+    const one = client(plain, `ambiguous-${name}`);
+    await one.apply("new", "v2", spec);
+    const refused = await one.patch("v1", { spec: edit });
+    expect(refused.body.message).toContain(`${path} of v2 `);
+    expect(refused.body.message).toMatch(/make the edit in a version that has them.*crdshift.dev\/ambiguous-edits/);
+    expect(await one.spec()).toEqual(spec);
+    await one.patch("v1", { metadata: { annotations: { "crdshift.dev/ambiguous-edits": "drop" } }, spec: edit });
+    expect(await one.spec()).toEqual(rest);
+  });
 
   test("forged annotations are ignored in an update, and in a create bring no status and no invalid value", async () => {
     const one = client(plain, "forged");
@@ -170,20 +164,12 @@ describe.for(setups)("with $storage stored", ({ storage, plain, defaults, filled
     "helm rollback on the client removes what an upgrade with --server-side=%s set",
     async (side) => {
       const one = client(plain, `helm-${side}`);
-      const folder = tempFolder({ "Chart.yaml": "apiVersion: v2\nname: w\nversion: 1.0.0\n", "templates/w.yaml": "" });
-      const program = join(await condaBin("renderers", ["kustomize", "kubernetes-helm"]), "helm");
-      const helm = async (...args) => {
-        const outcome = await run(program, args, { env: { KUBECONFIG: cluster.kubeconfig, HOME: tempFolder() } });
-        expect(outcome.status, outcome.stderr).toBe(0);
-        return outcome.stdout + outcome.stderr;
-      };
       const release = `${storage}-${side}`;
       for (const content of [one.manifest("v1", { a: "1" }), one.manifest("v2", { a: "1", h: 5 })]) {
-        writeFileSync(join(folder, "templates/w.yaml"), JSON.stringify(content));
-        await helm("upgrade", "--install", release, folder, `--server-side=${side}`);
+        await helm(cluster, "upgrade", "--install", release, chartOf(content), `--server-side=${side}`);
       }
       await one.apply("other", "v2", { certs: "theirs" });
-      expect(await helm("rollback", release, "1", "--server-side=false")).toContain("spec.h was removed");
+      expect(await helm(cluster, "rollback", release, "1", "--server-side=false")).toContain("spec.h was removed");
       expect(await one.spec()).toEqual({ a: "1", certs: "theirs" });
     },
   );

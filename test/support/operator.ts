@@ -14,7 +14,7 @@ type Command = (typeof COMMANDS)[number];
 const RBAC = "/apis/rbac.authorization.k8s.io/v1";
 const ACCOUNTS = "system:serviceaccount:default:";
 
-function documentedRole(command: Command): Untyped {
+function documentedRole(command: Command | "retire"): Untyped {
   const documents = docBlocks("clusters.md", "yaml").flatMap((block) => parseDocuments(block, "clusters.md"));
   return documents
     .map(({ value }) => value as Untyped)
@@ -58,6 +58,8 @@ export async function startManagedCluster(options: ClusterOptions = {}) {
       .status.token;
   }
 
+  const account = (name: string) => ({ kind: "ServiceAccount", name, namespace: "default" });
+
   /** Grants the documented roles, with this plural and group in place of the example's. */
   async function grant(plural: string, group: string) {
     for (const command of COMMANDS) {
@@ -69,16 +71,24 @@ export async function startManagedCluster(options: ClusterOptions = {}) {
       await cluster.ok("POST", `${RBAC}/clusterrolebindings`, {
         metadata: { name },
         roleRef: { kind: "ClusterRole", name },
-        subjects: [{ kind: "ServiceAccount", name: command, namespace: "default" }],
+        subjects: [command, `${command}-retiring`].map(account),
       });
     }
   }
 
-  const tokens = {} as Record<Command, string>;
-  for (const name of COMMANDS) {
+  // Each command has a second account, which also holds the role for retiring a version.
+  const tokens = {} as Record<Command | `${Command}-retiring`, string>;
+  const retiring = COMMANDS.map((command) => `${command}-retiring` as const);
+  for (const name of [...COMMANDS, ...retiring]) {
     await cluster.ok("POST", "/api/v1/namespaces/default/serviceaccounts", { metadata: { name } });
     tokens[name] = await tokenOf("default", name);
   }
+  await cluster.ok("POST", `${RBAC}/clusterroles`, documentedRole("retire"));
+  await cluster.ok("POST", `${RBAC}/clusterrolebindings`, {
+    metadata: { name: "retire" },
+    roleRef: { kind: "ClusterRole", name: "crdshift-retire" },
+    subjects: retiring.map(account),
+  });
 
   /** The requests for resources that a command has made so far. */
   function requests(command: Command): Untyped[] {
@@ -86,7 +96,9 @@ export async function startManagedCluster(options: ClusterOptions = {}) {
       .split("\n")
       .slice(0, -1)
       .map((line) => JSON.parse(line));
-    return events.filter(({ user, objectRef }) => user.username === ACCOUNTS + command && objectRef);
+    return events.filter(
+      ({ user, objectRef }) => user.username.replace(/-retiring$/, "") === ACCOUNTS + command && objectRef,
+    );
   }
 
   return {
@@ -97,7 +109,12 @@ export async function startManagedCluster(options: ClusterOptions = {}) {
       const token = tokens[command === "diff" ? "doctor" : command];
       return crdshiftInProcess([command, ...args, "--kubeconfig", cluster.kubeconfigFor({ token })]);
     },
-    /** The same as a process of its own. */
+    /** The same with the role for retiring a version beside its own. */
+    retiring(command: Command, ...args: string[]) {
+      const kubeconfig = cluster.kubeconfigFor({ token: tokens[`${command}-retiring`] });
+      return crdshiftInProcess([command, ...args, "--kubeconfig", kubeconfig]);
+    },
+    /** Runs it as a process of its own. */
     spawn: (command: Command, ...args: string[]) =>
       crdshift([command, ...args], { env: { KUBECONFIG: cluster.kubeconfigFor({ token: tokens[command] }) } }),
     /** The rights in a command's documented role that it has not used on widgets or CRDs so far. */
