@@ -2,6 +2,8 @@ import { formatPath } from "../core/json/path.ts";
 import * as crdshift from "../index.ts";
 import { literal, oneLine } from "./code.ts";
 import type { Draft } from "./draft.ts";
+import { describeAgreement } from "./learn/agreement.ts";
+import type { Learned } from "./learn/learn.ts";
 import { groupRecurring, type Prefix, type RuleGroup } from "./recurring.ts";
 import type { DraftLink } from "./schemas/draft-link.ts";
 
@@ -17,6 +19,15 @@ const HEADER = [
   '// Started by "crdshift scaffold", and yours to edit. The rules in force follow from the schemas. Those in comments are',
   '// guesses: uncomment the right ones, delete the rest with their imports, and run "crdshift check" on this folder.',
 ];
+
+function learnedHeader({ agreement }: Learned): string[] {
+  const stashes = agreement.annotations.map(
+    (name) =>
+      `The webhook keeps hidden fields in the annotation ${literal(name)}, and stored objects may have it. These rules do not read it: see "The former webhook's annotations" in the manual.`,
+  );
+  const origin = 'Learned by "crdshift scaffold --against" from a webhook, and yours to edit.';
+  return [`${origin} ${describeAgreement(agreement)}`, ...stashes].flatMap(comment);
+}
 
 function indented(lines: readonly string[]): string[] {
   return lines.map((line) => `  ${line}`);
@@ -44,9 +55,13 @@ function prefixSource({ left, right }: Prefix): string {
 }
 
 function groupLines({ prefixes, rules }: RuleGroup): string[] {
-  const lines = rules.flatMap(({ active, evidence, source }, index) => {
+  const lines = rules.flatMap(({ active, evidence, name, args }, index) => {
+    const source = `${name}(${args.join(", ")})`;
     if (!active) return [...comment(`Suggested: ${evidence}.`), `// ${source},`];
-    return [...(rules[index - 1]?.evidence === evidence ? [] : comment(`Implied: ${evidence}.`)), `${source},`];
+    const call =
+      source.length < WIDTH - 8 ? [`${source},`] : [`${name}(`, ...indented(args.map((one) => `${one},`)), "),"];
+    const isSaid = evidence === "" || rules[index - 1]?.evidence === evidence;
+    return [...(isSaid ? [] : comment(`Implied: ${evidence}.`)), ...call];
   });
   if (prefixes.length === 0) return lines;
   const sources = prefixes.map(prefixSource);
@@ -55,10 +70,14 @@ function groupLines({ prefixes, rules }: RuleGroup): string[] {
   return [...list, ...indented(lines), "]),"];
 }
 
-function linkLines({ from, to, rules, onlyInFrom, onlyInTo }: DraftLink, groups: readonly RuleGroup[]): string[] {
+function linkLines(
+  { from, to, rules, onlyInFrom, onlyInTo, notes = [] }: DraftLink,
+  groups: readonly RuleGroup[],
+): string[] {
   const body = [
     ...(rules.length > 0 ? ["// Keep your existing rules here."] : []),
     ...groups.flatMap(groupLines),
+    ...notes.flat().flatMap(comment),
     ...onlyIn(from, onlyInFrom),
     ...onlyIn(to, onlyInTo),
   ];
@@ -70,7 +89,7 @@ function linkLines({ from, to, rules, onlyInFrom, onlyInTo }: DraftLink, groups:
  * The module with one kind's conversion, which `alone` makes the function's index file. It imports what its suggestions
  * need too, so that uncommenting one is enough.
  */
-export function conversionSource({ draft: { links }, specifier, exportName }: Part, alone: boolean): string {
+export function conversionSource({ draft: { links, learned }, specifier, exportName }: Part, alone: boolean): string {
   const groups = links.map(({ proposals, pairs }) => groupRecurring(proposals, pairs));
   const used = [
     "conversion",
@@ -80,9 +99,10 @@ export function conversionSource({ draft: { links }, specifier, exportName }: Pa
   // A kind such as Link must not shadow an import, now or when the author adds a rule.
   const name = exportName in crdshift ? `${exportName}Crd` : exportName;
   const body = links.flatMap((link, index) => linkLines(link, groups[index] ?? []));
+  body.push(...(learned?.notes ?? []).flat().flatMap(comment));
   const lines = body.length > 0 ? body : ["// This CRD has one version. When it gains another, link the two here."];
   return [
-    ...HEADER,
+    ...(learned ? learnedHeader(learned) : HEADER),
     `import { ${[...new Set(used)].sort().join(", ")} } from "crdshift";`,
     `import { ${name === exportName ? name : `${exportName} as ${name}`} } from ${literal(specifier)};`,
     "",

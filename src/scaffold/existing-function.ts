@@ -1,5 +1,7 @@
 import type { Plugin } from "esbuild";
 import type { Conversion } from "../core/convert/types.ts";
+import { readManifest } from "../core/crd/crd.ts";
+import type { JsonObject } from "../core/json/value.ts";
 import { loadFunction } from "../function/load.ts";
 import { entryPoints, PACKAGE_ROOT } from "../function/package.ts";
 import type { ConversionOptions } from "../zod/conversion.ts";
@@ -27,6 +29,14 @@ const recordConversions: Plugin = {
     }));
   },
 };
+
+export function conversionFor(
+  existing: readonly ExistingConversion[],
+  manifest: JsonObject,
+): ExistingConversion | undefined {
+  const { group, names } = readManifest(manifest).spec;
+  return existing.find((one) => one.kind === names.kind && one.group === group);
+}
 
 /** The links that the function in this folder has for each kind. */
 export async function readExistingFunction(folder: string): Promise<ExistingConversion[]> {

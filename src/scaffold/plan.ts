@@ -1,6 +1,5 @@
 import { existsSync, lstatSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { readManifest } from "../core/crd/crd.ts";
 import { crdName } from "../core/crd/manifest.ts";
 import { defining } from "../core/errors.ts";
 import { equal } from "../core/json/value.ts";
@@ -9,8 +8,9 @@ import { readText } from "../files/read.ts";
 import { stringifyYaml } from "../files/write.ts";
 import { conversionSource, indexSource } from "./conversion-source.ts";
 import { type Draft, draftLinks } from "./draft.ts";
-import type { ExistingConversion } from "./existing-function.ts";
+import { conversionFor, type ExistingConversion } from "./existing-function.ts";
 import { generateModule } from "./generate/module.ts";
+import type { Learned } from "./learn/learn.ts";
 import { kindTestSource, testSource } from "./test-source.ts";
 
 /** A whole function, not yet written. */
@@ -28,6 +28,8 @@ export type OnKind = (index: number) => void;
 
 export interface PlanOptions {
   readonly existing?: readonly ExistingConversion[];
+  /** What a webhook taught, by the name of the CRD. */
+  readonly learned?: ReadonlyMap<string, Learned>;
   /** Called as the work on each CRD begins. */
   readonly onKind?: OnKind;
 }
@@ -59,16 +61,15 @@ function fileName(text: string): string {
 export function planFunction(
   given: readonly CrdFile[],
   out: string,
-  { existing = [], onKind }: PlanOptions = {},
+  { existing = [], learned, onKind }: PlanOptions = {},
 ): Plan {
   if (existsSync(out) && !statSync(out).isDirectory()) throw new Error(`${out} is a file. Give --out a folder.`);
   const crds = distinct(given).map(({ manifest, file }, index) =>
     defining(file, () => {
       onKind?.(index);
       const module = generateModule(manifest);
-      const { group, names } = readManifest(manifest).spec;
-      const own = existing.find((one) => one.kind === names.kind && one.group === group);
-      return { manifest, module, draft: draftLinks(manifest, own) };
+      const draft = draftLinks(manifest, conversionFor(existing, manifest), learned?.get(crdName(manifest)));
+      return { manifest, module, draft };
     }),
   );
   const present = existsSync(join(out, "crds")) ? readCrds([join(out, "crds")]) : [];

@@ -20,8 +20,8 @@ export interface Proposal {
   readonly source: string;
   readonly imports: readonly string[];
   readonly paths: RulePaths;
-  /** The source with other paths, as it reads inside `under`. */
-  sourceWith(paths: RulePaths): string;
+  /** The source of each argument, with these paths. Inside `under` they are shorter. */
+  argumentsWith(paths: RulePaths): string[];
   /** Whether the rule is in force. Any other is written as a comment, for the author to judge. */
   readonly active: boolean;
   readonly evidence: string;
@@ -34,16 +34,21 @@ export function propose(
   rest: readonly (Argument | undefined)[],
   verdict: Pick<Proposal, "active" | "evidence">,
 ): Proposal {
-  const argumentsWith = ({ left, right }: RulePaths): Argument[] =>
+  const valuesWith = ({ left, right }: RulePaths): Argument[] =>
     [version, left && formatPath(left), right && formatPath(right), ...rest].filter((one) => one !== undefined);
-  const { value: rule, source, imports } = call<Rule>(name, ...argumentsWith(paths));
-  const sourceWith = (others: RulePaths): string => `${name}(${argumentsWith(others).map(literal).join(", ")})`;
-  return { name, rule, source, imports, paths, sourceWith, active: verdict.active, evidence: verdict.evidence };
+  const { value: rule, source, imports } = call<Rule>(name, ...valuesWith(paths));
+  const argumentsWith = (others: RulePaths): string[] => valuesWith(others).map(literal);
+  return { name, rule, source, imports, paths, argumentsWith, active: verdict.active, evidence: verdict.evidence };
 }
 
 /** The path of the field that a proposal is about. */
 export function subjectOf({ paths }: Proposal): Path {
   return paths.left ?? paths.right ?? [];
+}
+
+export function byPath(proposals: readonly Proposal[]): Proposal[] {
+  const text = (one: Proposal): string => formatPath(subjectOf(one));
+  return proposals.toSorted((a, b) => Number(text(a) > text(b)) - Number(text(a) < text(b)));
 }
 
 /** One link alone with these rules added; undefined if the core refuses them. */

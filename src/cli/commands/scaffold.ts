@@ -1,58 +1,118 @@
 import type { CrdFile } from "../../files/crds.ts";
 import type { Draft } from "../../scaffold/draft.ts";
-import type { OnKind, Plan } from "../../scaffold/plan.ts";
-import { command } from "../command.ts";
+import type { ExistingConversion } from "../../scaffold/existing-function.ts";
+import type { Learned } from "../../scaffold/learn/learn.ts";
+import type { Plan } from "../../scaffold/plan.ts";
+import { command, type FlagValues, integerFlag, UsageError } from "../command.ts";
 import { print, say, write } from "../output.ts";
-import { startProgress } from "../progress.ts";
+import { type Progress, startProgress } from "../progress.ts";
+import { directFlags, directOptions } from "../shared/cluster.ts";
 import { openCrds } from "../shared/function.ts";
 
-function tally(drafts: readonly Draft[]): string {
-  const proposals = drafts.flatMap(({ links }) => links).flatMap((link) => link.proposals);
-  const implied = proposals.filter(({ active }) => active).length;
-  const kinds = drafts.length === 1 ? drafts[0]?.crd.kind : `${drafts.length} kinds`;
-  return `${kinds}: ${implied} implied, ${proposals.length - implied} suggested`;
+const flags = {
+  out: { value: "DIR", required: true, help: "the function's folder; no file of yours in it is overwritten" },
+  "dry-run": { help: "print the rules and write nothing; for an existing function, only those that it lacks" },
+  against: { value: "URL", help: "learn the rules from this running conversion webhook" },
+  "ca-file": { value: "F", help: "the CA of that URL, as PEM (default: this machine's roots)" },
+  via: directFlags.via,
+  "max-calls": { value: "N", help: "the most calls to that URL (default: 20000 for each CRD)" },
+} as const;
+
+type Given = FlagValues<typeof flags>;
+
+function checkCombination(given: Given): void {
+  const { against } = given;
+  const stray = (["ca-file", "via", "max-calls"] as const).find((name) => given[name] !== undefined);
+  if (against === undefined && stray) throw new UsageError(`--${stray} goes only with --against URL.`);
+  if (against !== undefined && !(/^https?:\/\//.test(against) && URL.canParse(against))) {
+    throw new UsageError("--against takes the http or https URL of a conversion webhook.");
+  }
 }
 
-/** The plan for what a function lacks, or for a new one if the folder holds none that can be read. */
-async function planAdditions(crds: readonly CrdFile[], out: string, onKind: OnKind): Promise<Plan> {
+/** What the webhook teaches about each CRD, by its name. */
+async function learnAll(
+  crds: readonly CrdFile[],
+  existing: readonly ExistingConversion[],
+  { against: url = "", "ca-file": caFile, via, "max-calls": most }: Given,
+  progress: Progress,
+): Promise<Map<string, Learned>> {
+  const { DirectClient } = await import("../../compare/direct-client.ts");
+  const { parseCertificates } = await import("../../install/certificates.ts");
+  const { readText } = await import("../../files/read.ts");
+  const { learnKinds } = await import("../../scaffold/learn/kinds.ts");
+  const endpoint = { url, ca: caFile && parseCertificates(readText(caFile), caFile).pem };
+  const client = new DirectClient(endpoint, directOptions({ via, "skip-direct": false }));
+  const maxCalls = integerFlag("max-calls", most ?? String(20_000 * crds.length), 1, 1e9);
+  const warn = (message: string): void => {
+    progress.clear();
+    say(`warning: ${message}`);
+  };
+  return learnKinds(crds, existing, client, { maxCalls, warn, onProgress: progress.update });
+}
+
+/** For the function in `out`, if `adding`, the plan has only what that lacks. */
+async function makePlan(crds: readonly CrdFile[], given: Given, adding: boolean, progress: Progress): Promise<Plan> {
   const { planFunction } = await import("../../scaffold/plan.ts");
   const { readExistingFunction } = await import("../../scaffold/existing-function.ts");
-  const { isFunctionFolder } = await import("../../function/locate.ts");
-  if (!isFunctionFolder(out)) return planFunction(crds, out, { onKind });
+  const onKind = (index: number): void =>
+    progress.update(`comparing the versions of kind ${index + 1} of ${crds.length}`);
+  const plan = async (existing: readonly ExistingConversion[]): Promise<Plan> => {
+    const learned = given.against === undefined ? undefined : await learnAll(crds, existing, given, progress);
+    return planFunction(crds, given.out, { existing, learned, onKind });
+  };
+  if (!adding) return plan([]);
+  if (given.against !== undefined) return plan(await readExistingFunction(given.out));
   try {
-    return planFunction(crds, out, { existing: await readExistingFunction(out), onKind });
+    return await plan(await readExistingFunction(given.out));
   } catch (error) {
-    const plan = planFunction(crds, out, { onKind });
-    say(`warning: this draft does not take the rules in ${out} into account: ${(error as Error).message}`);
-    return plan;
+    const fresh = await plan([]);
+    say(`warning: this draft does not take the rules in ${given.out} into account: ${(error as Error).message}`);
+    return fresh;
+  }
+}
+
+async function report(drafts: readonly Draft[]): Promise<void> {
+  const { describeAgreement } = await import("../../scaffold/learn/agreement.ts");
+  const tally = (some: readonly Draft[], verb: string): string => {
+    const proposals = some.flatMap(({ links }) => links).flatMap((link) => link.proposals);
+    const active = proposals.filter((one) => one.active).length;
+    const kinds = some.length === 1 ? some[0]?.crd.kind : `${some.length} kinds`;
+    return `${kinds}: ${active} ${verb}, ${proposals.length - active} suggested`;
+  };
+  if (!drafts.some(({ learned }) => learned)) return say(tally(drafts, "implied"));
+  for (const draft of drafts) {
+    if (!draft.learned) continue;
+    const { links, notes, agreement } = draft.learned;
+    const open = [...notes, ...links.flatMap((link) => link.notes)].length;
+    say(`${tally([draft], "learned")}, ${open} left to you in comments. ${describeAgreement(agreement)}`);
+    for (const name of agreement.annotations) {
+      say(`warning: the webhook keeps hidden fields in ${JSON.stringify(name)}, which these rules do not read.`);
+    }
   }
 }
 
 export default command({
   args: ["CRD..."],
-  flags: {
-    out: { value: "DIR", required: true, help: "the function's folder; no file of yours in it is overwritten" },
-    "dry-run": { help: "print the rules and write nothing; for an existing function, only those that it lacks" },
-  },
+  flags,
   example: "crdshift scaffold config/crd/bases/example.com_widgets.yaml --out functions/widgets",
-  async run(paths, { out, "dry-run": dryRun }): Promise<number> {
-    const { planFunction } = await import("../../scaffold/plan.ts");
+  async run(paths, given): Promise<number> {
+    checkCombination(given);
+    const { isFunctionFolder } = await import("../../function/locate.ts");
     const { writeAtomically } = await import("../../files/write.ts");
+    const { out, against, "dry-run": dryRun } = given;
     const crds = await openCrds(paths);
+    const adding = (dryRun || against !== undefined) && isFunctionFolder(out);
     const progress = startProgress();
-    const plan = async (): Promise<Plan> => {
-      const onKind = (index: number): void =>
-        progress.update(`comparing the versions of kind ${index + 1} of ${crds.length}`);
-      return dryRun ? planAdditions(crds, out, onKind) : planFunction(crds, out, { onKind });
-    };
-    const { drafts, rules, files, obstacles } = await plan().finally(progress.clear);
-    if (dryRun) {
+    const { drafts, rules, files, obstacles } = await makePlan(crds, given, adding, progress).finally(progress.clear);
+    if (dryRun || adding) {
       const shown = [...rules].map(([path, source]) =>
         rules.size > 1 ? `// ${JSON.stringify(path)}\n${source}` : source,
       );
       write(shown.join("\n"));
-      if (drafts.every(({ complete }) => complete))
+      if (against !== undefined) await report(drafts);
+      if (drafts.every(({ complete }) => complete)) {
         say(`Nothing to add: ${out} has every link and rule that scaffold finds.`);
+      } else if (!dryRun) say(`Nothing was written, since ${out} holds a function. Add to it what you want of this.`);
       return 0;
     }
     if (obstacles.length > 0) {
@@ -63,7 +123,7 @@ export default command({
     }
     writeAtomically(files);
     for (const file of files.keys()) print(file);
-    say(tally(drafts));
+    await report(drafts);
     const where = rules.size > 1 ? "each kind's file" : "index.ts";
     say(`Next: review the rules in ${where}, then run "crdshift check ${out}".`);
     return 0;

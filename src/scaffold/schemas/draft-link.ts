@@ -1,8 +1,8 @@
 import { effectsOf, namedByCode } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
-import { formatPath, type Path, samePath, startsWith } from "../../core/json/path.ts";
+import { type Path, samePath, startsWith } from "../../core/json/path.ts";
 import type { Link } from "../../core/rules/links.ts";
-import { acceptable, type Proposal, propose, type Side, subjectOf } from "../proposal.ts";
+import { acceptable, byPath, type Proposal, propose, type Side } from "../proposal.ts";
 import type { Pair, Unmatched } from "./alignment.ts";
 import { readExistingRules } from "./existing-rules.ts";
 import type { Field } from "./field.ts";
@@ -19,6 +19,8 @@ export interface DraftLink extends Link {
   /** The fields that no rule and no proposal accounts for. */
   readonly onlyInFrom: readonly string[];
   readonly onlyInTo: readonly string[];
+  /** What a webhook does that no rule explains, each as a few lines. */
+  readonly notes?: readonly (readonly string[])[];
 }
 
 function moveOf({ left, right, match, clash, certain, translation: known }: Pair): Proposal[] {
@@ -52,7 +54,12 @@ function leftOver(unmatched: readonly Unmatched[], named: readonly Path[]): Fiel
 }
 
 /** Compares the two versions of one of a conversion's links, and proposes the rules that it lacks. */
-export function draftLink(conversion: Conversion, roots: ReadonlyMap<string, Field>, link: Link): DraftLink {
+export function draftLink(
+  conversion: Conversion,
+  roots: ReadonlyMap<string, Field>,
+  link: Link,
+  mayGuess: (mapping: Proposal) => boolean = () => true,
+): DraftLink {
   const { from, to } = link;
   const versions = { left: from, right: to };
   const known = readExistingRules(conversion, roots, from, to);
@@ -64,6 +71,7 @@ export function draftLink(conversion: Conversion, roots: ReadonlyMap<string, Fie
   const inCode = { left: namedByCode(conversion, from, to), right: namedByCode(conversion, to, from) };
   const mappings = [...open.flatMap(moveOf), ...proposeFolds(alignment)]
     .filter(({ paths: { left = [], right = [] } }) => !inCode.left(left) && !inCode.right(right))
+    .filter(mayGuess)
     .map((one) => withPrerequisites(one, uncertain));
   const keyed = effectsOf(conversion, "hint").filter(
     ({ version, keys }) => keys && (version === from || version === to),
@@ -72,10 +80,8 @@ export function draftLink(conversion: Conversion, roots: ReadonlyMap<string, Fie
     keyed.some(({ version, path }) =>
       conversion.translate(version, versions[side], path).some((one) => samePath(one.path, list.path)),
     );
-  const order = (one: Proposal): string => formatPath(subjectOf(one));
   const offered = [...mappings, ...proposeListKeys(alignment, versions, hasKeys)];
-  offered.sort((a, b) => Number(order(a) > order(b)) - Number(order(a) < order(b)));
-  const proposals = acceptable(conversion.crd, link, offered);
+  const proposals = acceptable(conversion.crd, link, byPath(offered));
   const moves = proposals.filter((one) => mappings.includes(one));
   const only = (side: Side): string[] => {
     const named = [...moves.map(({ paths }) => paths[side] ?? []), ...known.matches.map((match) => match[side].path)];
