@@ -9,6 +9,7 @@ function rules(v1, v2) {
 }
 
 const modes = (values) => ({ mode: text({ enum: values }) });
+const runs = flag({ description: "Decides whether the controller reconciles this object." });
 const address = { host: text(), port: integer(), secure: flag() };
 
 test("versions follow each other as Kubernetes releases them", () => {
@@ -111,10 +112,10 @@ describe("it suggests", () => {
 
   test("a moved structure once, and what changed inside it", () => {
     const v1 = { peers: list(object({ ...address, timeout: text() })) };
-    const v2 = { mesh: object({ members: list(object({ ...address, timeoutSeconds: integer() })) }) };
+    const v2 = { mesh: object({ peers: list(object({ ...address, timeoutSeconds: integer() })) }) };
     expect(rules(v1, v2).filter((rule) => rule.includes("move"))).toEqual([
-      '? move("peers", "mesh.members")',
-      '? move("peers[].timeout", "mesh.members[].timeoutSeconds", durationToSeconds())',
+      '? move("peers", "mesh.peers")',
+      '? move("peers[].timeout", "mesh.peers[].timeoutSeconds", durationToSeconds())',
     ]);
   });
 
@@ -176,6 +177,45 @@ describe("it suggests", () => {
     expect(rules(modes(["ModeFast", "ModeSlow"]), modes(["Slow", "Fast"]))).toEqual([
       '? move("mode", "mode", enumMap({ ModeFast: "Fast", ModeSlow: "Slow" }))',
     ]);
+  });
+
+  test.each([
+    [{ disableCache: flag() }, { enableCache: flag() }, 'move("disableCache", "enableCache", negate())'],
+    [{ noCache: flag() }, { cache: object({ enabled: flag() }) }, 'move("noCache", "cache.enabled", negate())'],
+    [{ paused: runs }, { active: runs }, 'move("paused", "active", negate())'],
+    [{ paused: runs }, { suspend: runs }, 'move("paused", "suspend")'],
+    [
+      { noCache: flag() },
+      { noCache: text({ enum: ["Enabled", "Disabled"] }) },
+      'move("noCache", "noCache", enumMap({ false: "Enabled", true: "Disabled" }))',
+    ],
+    [
+      { paused: flag({ description: "Deprecated: use active instead." }), active: flag() },
+      { active: flag() },
+      'fold("paused", "active", { prefer: "new", codec: negate() })',
+    ],
+    [{ keepFiles: runs }, { wipeFiles: runs }, undefined],
+    [{ optional: runs }, { mandatory: runs }, undefined],
+    [{ minSize: integer() }, { maxSize: integer() }, undefined],
+    [{ allowedHosts: list(text()) }, { deniedHosts: list(text()) }, undefined],
+    [{ enable: object({ metricsServer: flag() }) }, { disable: object({ metricsServer: flag() }) }, undefined],
+    [modes(["WhenIdle"]), modes(["WhenNotIdle"]), undefined],
+  ])("no inverted meaning: %j against %j", (v1, v2, rule) => {
+    expect(rules(v1, v2)).toEqual(rule ? [`? ${rule}`] : []);
+  });
+
+  test("nothing between two components that only share a structure", () => {
+    const component = (name) =>
+      object(
+        {
+          image: text({ description: `The ${name} container image.` }),
+          version: text(),
+          env: list(text()),
+          resources: object(address),
+        },
+        { description: `${name} defines the ${name} options for this installation.` },
+      );
+    expect(rules({ dex: component("Dex") }, { imageUpdater: component("ImageUpdater") })).toEqual([]);
   });
 
   test("no move into or out of a list", () => {

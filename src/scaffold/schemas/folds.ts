@@ -2,7 +2,7 @@ import { startsWith } from "../../core/json/path.ts";
 import { type Proposal, propose } from "../proposal.ts";
 import type { Alignment, Pair, Unmatched } from "./alignment.ts";
 import { copies, type Field } from "./field.ts";
-import { isSuccessor, likeness, sharedDepth, traitsOf } from "./likeness.ts";
+import { isSuccessor, likeness, mayInvert, sharedDepth, traitsOf } from "./likeness.ts";
 import { guessTranslation, translate } from "./translation.ts";
 import { words } from "./words.ts";
 
@@ -45,6 +45,7 @@ export function proposeFolds({ pairs, left }: Alignment): Proposal[] {
           // A list that is folded into one value, or the reverse, would lose items or invent them.
           isCollection(old) === isCollection(pair.right) &&
           !fed.has(pair) &&
+          !(old.type === "boolean" && mayInvert(old, pair.right)) &&
           !startsWith(old.path, pair.left.path),
       )
       .flatMap((pair) => {

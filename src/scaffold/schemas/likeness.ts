@@ -1,11 +1,23 @@
 import { copies, type Field, isScalar, members } from "./field.ts";
 import { beforeSeconds, translate } from "./translation.ts";
-import { overlap, sameOrAbbreviated, successorNames, synonymous, topic, words } from "./words.ts";
+import {
+  isNegative,
+  opposed,
+  overlap,
+  sameOrAbbreviated,
+  subjectWords,
+  successorNames,
+  synonymous,
+  topic,
+  words,
+} from "./words.ts";
 
 /** One reason to think that two fields are the same, or that they are not. */
 export interface Signal {
   readonly weight: number;
   readonly evidence?: string;
+  /** Unrelated fields often have this in common, so it only adds to other evidence. */
+  readonly weak?: boolean;
 }
 
 /** What is compared of a field, worked out once. */
@@ -74,10 +86,12 @@ function nameSignal(left: Traits, right: Traits): Signal | undefined {
   const depth = sharedDepth(left.field, right.field);
   const among = (list: readonly string[], other: readonly string[]): number =>
     list.filter((word) => other.some((candidate) => sameOrAbbreviated(word, candidate))).length;
+  const subject = ({ field, name }: Traits): readonly string[] =>
+    field.type === "boolean" ? subjectWords(name) : name;
   const wraps = ({ field, pathWords }: Traits, plain: Traits): boolean =>
     /^(?:name|value|enabled)$/.test(field.name) &&
     field.path.length > depth + 1 &&
-    among(plain.name, pathWords.at(-2) ?? []) === plain.name.length;
+    among(subject(plain), pathWords.at(-2) ?? []) === Math.max(1, subject(plain).length);
   if (refersAlike(left, right) || refersAlike(right, left)) {
     return { weight: 0.7, evidence: "a name against the name in a reference to the same thing" };
   }
@@ -101,7 +115,9 @@ function descriptionSignal(left: Traits, right: Traits): Signal | undefined {
   const share = overlap(left.topic, right.topic);
   if (share < 0.25) return length >= 3 ? { weight: -0.15 } : undefined;
   const weight = 0.65 * share * Math.min(1, (length + 1) / 4);
-  return { weight, evidence: share > 0.95 ? "same description" : "similar description" };
+  // The descriptions of components follow one template, which their names alone fill in.
+  const weak = left.shape.size > 0 && (share <= 0.95 || length < 4);
+  return { weight, evidence: share > 0.95 ? "same description" : "similar description", weak };
 }
 
 function shapeSignal(left: Traits, right: Traits): Signal | undefined {
@@ -110,7 +126,7 @@ function shapeSignal(left: Traits, right: Traits): Signal | undefined {
   const share = Math.max(overlap(left.shape, right.shape), 0.9 * overlap(names(left), names(right)));
   if (share < 0.35) return { weight: -0.45 };
   const weight = 0.6 * share * Math.min(1, Math.min(left.shape.size, right.shape.size) / 3);
-  return { weight, evidence: share === 1 ? "same fields" : "similar fields" };
+  return { weight, evidence: share === 1 ? "same fields" : "similar fields", weak: true };
 }
 
 function constraintSignals(left: Traits, right: Traits): Signal[] {
@@ -131,8 +147,28 @@ function constraintSignals(left: Traits, right: Traits): Signal[] {
   return signals;
 }
 
+/**
+ * Whether a move between two fields could invert a meaning. No list holds all opposites, so two switches must name the
+ * same subject in the same words, and `negate()` must account for a negative in only one of them.
+ */
+export function mayInvert(left: Field, right: Field): boolean {
+  const [a, b] = [traitsOf(left), traitsOf(right)];
+  const depth = sharedDepth(left, right);
+  const parents = ({ pathWords }: Traits): string[] => pathWords.slice(depth, -1).flat();
+  if (opposed(parents(a), parents(b)) && parents(a).length > 0 && parents(b).length > 0) return true;
+  if (left.type !== "boolean" && right.type !== "boolean")
+    return opposed([...parents(a), ...a.name], [...parents(b), ...b.name]);
+  if (left.type !== right.type) return false;
+  const isCovered = (own: Traits, other: Traits): boolean =>
+    subjectWords(own.name).every((word) =>
+      [...other.pathWords.slice(0, -1).flat(), ...other.name].some((one) => synonymous([word], [one])),
+    );
+  return !isCovered(a, b) || !isCovered(b, a) || isNegative(parents(a)) !== isNegative(parents(b));
+}
+
 /** All that the two fields themselves say on whether one became the other; nothing if their types rule it out. */
 export function likeness(left: Field, right: Field): Signal[] | undefined {
+  if (mayInvert(left, right)) return undefined;
   const [a, b] = [traitsOf(left), traitsOf(right)];
   const signals = [nameSignal(a, b), descriptionSignal(a, b), shapeSignal(a, b), ...constraintSignals(a, b)];
   if (isSuccessor(left, right)) signals.push({ weight: 0.7, evidence: "the description names it as the successor" });

@@ -14,6 +14,8 @@ const COMMON =
 /** A field that may have moved: an unmatched one, or one inside it. */
 interface Candidate extends Unmatched {
   readonly inside: boolean;
+  /** The unmatched field that it is, or is in. */
+  readonly outermost: Field;
 }
 
 interface Scored extends Match {
@@ -39,7 +41,7 @@ function candidates(
       ({ path }) => !gone.some((done) => startsWith(path, done) || startsWith(done, path)),
     );
     const found = byScope.get(root.scope) ?? [];
-    found.push(...free.map((field) => ({ ...root, field, inside: field !== root.field })));
+    found.push(...free.map((field) => ({ ...root, field, inside: field !== root.field, outermost: root.field })));
     byScope.set(root.scope, found);
   }
   return byScope;
@@ -83,10 +85,18 @@ function isImplied(left: Candidate, right: Candidate): boolean {
   );
 }
 
+/** Two components of unrelated names that are built alike, such as `dex` and `imageUpdater`, share no field's meaning. */
+function inLookalikes(left: Candidate, right: Candidate): boolean {
+  const [a, b] = [traitsOf(left.outermost), traitsOf(right.outermost)];
+  return (
+    left.inside && right.inside && overlap(a.shape, b.shape) >= 0.5 && overlap(new Set(a.name), new Set(b.name)) === 0
+  );
+}
+
 function score(left: Candidate, right: Candidate): Scored | undefined {
   const own = likeness(left.field, right.field);
   // That one field went where another came is no reason by itself to think that they are the same.
-  if (!own?.some(({ evidence }) => evidence)) return undefined;
+  if (!own?.some(({ evidence, weak }) => evidence && !weak) || inLookalikes(left, right)) return undefined;
   const signals = [...own, ...placeSignals(left, right)];
   const certain = isImplied(left, right);
   const sum = signals.reduce((total, { weight }) => total + weight, certain ? 10 : 0);

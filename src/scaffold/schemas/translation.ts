@@ -2,7 +2,7 @@ import type { Codec } from "../../core/rules/codecs/definition.ts";
 import { parseDuration } from "../../core/rules/codecs/duration.ts";
 import { Code, call, inverted, literal } from "../code.ts";
 import { copies, describeType, type Field, isScalar } from "./field.ts";
-import { overlap, sameOrAbbreviated, synonymous, words } from "./words.ts";
+import { isNegative, opposed, overlap, sameOrAbbreviated, synonymous, words } from "./words.ts";
 
 /** How the value of one field becomes that of another. */
 export interface Translation {
@@ -145,7 +145,9 @@ const differingEnums: Reading = (left, right) => {
   const ends = (value: string): string => [words(value)[0], words(value).at(-1)].join();
   const renamed = new Map<string, string>();
   for (const value of gone) {
-    const free = fresh.filter((other) => ![...renamed.values()].includes(other));
+    const free = fresh.filter(
+      (other) => ![...renamed.values()].includes(other) && !opposed(words(value), words(other)),
+    );
     const successor =
       free.find((other) => synonymous(telling(value, left, from), telling(other, right, to))) ??
       free.find((other) => ends(other) === ends(value));
@@ -172,8 +174,16 @@ const switchAgainstEnum: Reading = (flag, choice) => {
   const on = namesake ?? values.find((value) => /^(?:enabled?|true|on|yes|always)$/i.test(value));
   if (on === undefined) return undefined;
   const rest = values.filter((value) => value !== on);
-  const codec = call("enumMap", { true: on, ...(rest.length === 1 && { false: rest[0] as string }) });
+  const [same, other] = isNegative(own) === isNegative(words(on)) ? ["true", "false"] : ["false", "true"];
+  const codec = call("enumMap", { [same]: on, ...(rest.length === 1 && { [other]: rest[0] as string }) });
   return { codec, evidence: `a switch against the value ${literal(on)}`, certain: false };
+};
+
+/** `disableCache` against `cache.enabled`. Whether the two are about the same thing is for `likeness` to say. */
+const oppositeSwitches: Reading = (left, right) => {
+  if (left.type !== "boolean" || right.type !== "boolean") return undefined;
+  if (isNegative(words(left.name)) === isNegative(words(right.name))) return undefined;
+  return { codec: call("negate"), evidence: "switches of opposite meaning", certain: false };
 };
 
 const widerType: Reading = (wide, narrow) => {
@@ -186,6 +196,7 @@ const widerType: Reading = (wide, narrow) => {
 /** The codec that the schemas of two fields point to, if any. */
 export const translate: Reading = firstOf(
   differingEnums,
+  oppositeSwitches,
   ...[singletonList, mapAgainstList, durationAgainstSeconds, groupOfApiVersion, switchAgainstEnum, widerType].map(
     eitherWay,
   ),

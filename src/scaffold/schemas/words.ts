@@ -48,6 +48,35 @@ export function synonymous(a: readonly string[], b: readonly string[]): boolean 
   return a.length > 0 && a.length === b.length && a.every((word, index) => same(word, b[index] as string));
 }
 
+const NEGATIVE = words(
+  "disable no not non never off skip without ignore omit exclude deny denied forbid forbidden block disallow prevent " +
+    "suppress hide hidden pause suspend stop stopped inactive insecure unmanaged unsafe unhealthy unavailable",
+);
+/** In the name of a switch these say only that it is one. */
+const AFFIRMATIVE = words("enable on active allow use is should with create include secure managed run running");
+const OPPOSITES = [
+  ...["min max", "minimum maximum", "lower upper", "request limit", "ingress egress", "input output", "in out"],
+  ...["source target", "source destination", "internal external", "public private", "read write", "start end"],
+  ...["before after", "pre post", "up down", "client server", "success failure", "successful failed", "keep delete"],
+].map(words);
+
+export function isNegative(name: readonly string[]): boolean {
+  return name.some((word) => NEGATIVE.includes(word));
+}
+
+/** Whether two names have words of opposite meaning, as `minSize` and `maxSize` or `allowed` and `denied` do. */
+export function opposed(a: readonly string[], b: readonly string[]): boolean {
+  const only = (word: string | undefined, own: readonly string[], other: readonly string[]): boolean =>
+    own.includes(word as string) && !other.includes(word as string);
+  const differ = ([x, y]: string[]): boolean => (only(x, a, b) && only(y, b, a)) || (only(x, b, a) && only(y, a, b));
+  return isNegative(a) !== isNegative(b) || OPPOSITES.some(differ);
+}
+
+/** What a switch is about: `disableCache` and `cacheEnabled` both give `cache`. */
+export function subjectWords(name: readonly string[]): string[] {
+  return name.filter((word) => !NEGATIVE.includes(word) && !AFFIRMATIVE.includes(word));
+}
+
 /** What the start of a description says beyond the field's own name. Notices of deprecation say nothing of meaning. */
 export function topic(description: string, name: string): Set<string> {
   const own = new Set(words(name));
