@@ -10,6 +10,7 @@ import type { Side } from "../proposal.ts";
 import { groupBy } from "../recurring.ts";
 import { type Answer, isFlag, probePlace, sameMeaning } from "./answers.ts";
 import { opposite, SIDES, type Study, sideOf } from "./fit.ts";
+import { isSwitch } from "./markers.ts";
 
 /** The values that one answer shows at two places. `given` is the side that was sent. */
 type Sample = Readonly<Record<Side, Json | undefined>> & { readonly given: Side };
@@ -35,7 +36,7 @@ function samplesAt(study: Study, paths: Readonly<Record<Side, Path>>, own: reado
 
 /** A table of the values that change, where a side has so few that all were tried. */
 function tableOf(samples: readonly Sample[], shapes: Shapes): Code<Codec>[] {
-  const wasTried = ({ given }: Sample): boolean => shapes[given].type === "boolean" || shapes[given].enum !== undefined;
+  const wasTried = ({ given }: Sample): boolean => isSwitch(shapes[given]);
   const table = new Map<string, Json>();
   // The first sample of a value is from its own probe. The first key wins on the way back, so that direction comes first.
   const firsts = [...groupBy(samples.filter(wasTried), (one) => `${one.given} ${one[one.given]}`).values()].map(

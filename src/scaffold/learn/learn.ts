@@ -23,8 +23,9 @@ import {
 } from "./answers.ts";
 import { type Refutation, withoutContradicted } from "./contradictions.ts";
 import { Fit, SIDES, type Study } from "./fit.ts";
+import { tamed } from "./markers.ts";
 import { explainTarget, joinMoves } from "./pairs.ts";
-import { echoOf, type Observation, Prober, tamed } from "./probes.ts";
+import { echoOf, type Observation, Prober } from "./probes.ts";
 import { describeDifferences, describeRefusals, describeRefutation, type Note } from "./unexplained.ts";
 import type { Webhook } from "./webhook.ts";
 

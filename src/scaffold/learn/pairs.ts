@@ -148,12 +148,16 @@ function leavesFieldsBehind({ ways }: Study, parents: Leg): boolean {
   });
 }
 
-/** Adds the rule for the pair of parents that explains the most. Namesakes are joined even for the sake of one field. */
+/** Adds the rule for the pair of parents that explains the most. Parents with one name, or with the same fields, are joined even for the sake of one. */
 function lifted(fit: Fit, leg: Leg, verb: Verb): Fit {
   const parents = parentsOf(leg).filter((pair) => !leavesFieldsBehind(fit.study, pair));
   const candidates = parents.map((pair) => fit.with([verb(pair)]));
   const best = fit.best(candidates, true);
-  const namesakes = candidates[parents.findLastIndex(({ left, right }) => left.at(-1) === right.at(-1))];
+  const fields = (pair: Leg, side: Side): string | undefined =>
+    shapeAt(fit.study.ways[side].source, withoutSelectors(pair[side]))?.names.toSorted().join();
+  const areAlike = (pair: Leg): boolean =>
+    pair.left.at(-1) === pair.right.at(-1) || fields(pair, "left") === fields(pair, "right");
+  const namesakes = candidates[parents.findLastIndex(areAlike)];
   return best === fit && namesakes && fit.gain(namesakes, true) >= 0 ? namesakes : best;
 }
 

@@ -1,11 +1,11 @@
 import { ANY_SHAPE, childShape, GOVERNED, type Shape, shapeAt } from "../../core/crd/openapi.ts";
-import { formatPath, ITEM, type Path, type Step, samePath, VALUE } from "../../core/json/path.ts";
+import { formatPath, ITEM, type Path, type Step, samePath, startsWith, VALUE } from "../../core/json/path.ts";
 import { getAt, putAt } from "../../core/json/tree.ts";
-import { equal, isObject, isZero, type Json, type JsonObject, mapFields, withField } from "../../core/json/value.ts";
-import { isSafe, scalarPool } from "../../objects/scalars.ts";
+import { equal, isObject, type Json, type JsonObject, mapFields, withField } from "../../core/json/value.ts";
 import { childrenOf } from "../../objects/shape.ts";
 import { groupBy } from "../recurring.ts";
 import { type Answer, answered, isFlag, isStash, probePattern, probePlace, type Way } from "./answers.ts";
+import { isSwitch, markersOf } from "./markers.ts";
 
 // A probe is a small object that holds a marker in one leaf of the schema. The answer shows where the marker comes out.
 
@@ -25,58 +25,8 @@ export interface Observation {
 /** Other fields that a probe holds, by their patterns. */
 type Context = readonly (readonly [Path, Json])[];
 
-/** The first two that are valid show a plain move. The others reveal codecs, and pass where Go parses the text. */
-const TEXTS = [
-  ...["marker", "example.org/v7", "7m13s", "2h0m0s", "4711", "53", "3Gi", "true", "false"],
-  ...["1 2 3 4 5", "6 7 8 9 0", "probe: one", "probe: two"],
-];
-const NUMBERS = [7, 53, 3, 2000];
-/** A webhook may allocate by a count in the object. Kueue's runs out of memory on the largest int32. */
-const LARGEST_NUMBER = 10_000;
 /** The most contexts in which one leaf is tried. */
 const CONTEXTS = 16;
-
-const known = new WeakMap<Shape, readonly Json[]>();
-
-function isHuge(value: Json): boolean {
-  return (typeof value === "number" || typeof value === "bigint") && Math.abs(Number(value)) > LARGEST_NUMBER;
-}
-
-/**
- * A generated object with markers in place of its huge numbers, and of the empty texts that Go would take for a missing
- * value where there must be one.
- */
-export function tamed<T extends Json>(shape: Shape, value: T, isRequired: boolean = false): T {
-  if (Array.isArray(value)) return value.map((item) => tamed(shape.items ?? ANY_SHAPE, item)) as T;
-  if (isObject(value)) {
-    return mapFields(value, (field, key) =>
-      tamed(childShape(shape, key) ?? ANY_SHAPE, field, shape.required.includes(key)),
-    ) as T;
-  }
-  const isMissing = value === "" && (isRequired || shape.default !== undefined);
-  return (isHuge(value) || isMissing) && !shape.enum ? ((markersOf(shape)[0] ?? value) as T) : value;
-}
-
-function markersOf(shape: Shape): readonly Json[] {
-  if (shape.type === "boolean") return [false, true];
-  if (isFlag(shape)) return [{}];
-  if (shape.enum) return shape.enum.filter((value) => value !== null);
-  if (!known.has(shape)) {
-    const valid = [...TEXTS, ...NUMBERS].filter((value) => isSafe(shape, value));
-    const others =
-      valid.length < 2
-        ? [...new Set(scalarPool(shape))]
-            .filter((value) => !isZero(value))
-            .sort((a, b) => Number(isHuge(a)) - Number(isHuge(b)))
-        : [];
-    known.set(shape, [...new Set([...valid, ...others.filter((value, index) => index < (isHuge(value) ? 2 : 4))])]);
-  }
-  return known.get(shape) as Json[];
-}
-
-function isSwitch(shape: Shape): boolean {
-  return shape.type === "boolean" || shape.enum !== undefined;
-}
 
 function isLeaf(shape: Shape): boolean {
   return (shape.type !== "object" && shape.type !== "array") || isFlag(shape);
@@ -96,6 +46,8 @@ export class Prober {
   readonly #head: JsonObject;
   /** For each leaf, a marker that the webhook takes there. */
   readonly #accepted = new Map<string, Json>();
+  /** The required leaves for which it takes none, as when it looks them up in a cluster. Other probes go without them. */
+  #refused: readonly Path[] = [];
 
   constructor(way: Way) {
     const constant = (...path: Step[]): Json | undefined => shapeAt(way.source, path)?.enum?.at(-1);
@@ -109,8 +61,12 @@ export class Prober {
     return shapeAt(this.#way.source, path) ?? ANY_SHAPE;
   }
 
+  #markers(path: Path): readonly Json[] {
+    return markersOf(this.#shape(path), path.at(-1));
+  }
+
   #usual(path: Path): Json {
-    return this.#accepted.get(formatPath(path)) ?? markersOf(this.#shape(path))[0] ?? "";
+    return this.#accepted.get(formatPath(path)) ?? this.#markers(path)[0] ?? "";
   }
 
   /** Adds the fields that the schema requires. */
@@ -120,7 +76,8 @@ export class Prober {
       const items = (value as Json[] | undefined) ?? (shape.least > 0 ? [undefined] : []);
       return items.map((item) => this.#complete(shape.items ?? ANY_SHAPE, [...path, ITEM], item));
     }
-    const names = new Set([...Object.keys(value ?? {}), ...shape.required]);
+    const passes = (name: string): boolean => !this.#refused.some((leaf) => startsWith(leaf, [...path, name]));
+    const names = new Set([...Object.keys(value ?? {}), ...shape.required.filter(passes)]);
     const field = (name: string): Json =>
       this.#complete(childShape(shape, name) ?? ANY_SHAPE, [...path, ...probePattern([name])], getAt(value, [name]));
     return Object.fromEntries([...names].map((name) => [name, field(name)]));
@@ -155,8 +112,7 @@ export class Prober {
 
   async #observe(paths: readonly Path[], depth: "first" | "all" | "bare"): Promise<Observation[]> {
     const probes = (path: Path): JsonObject[] => {
-      const shape = this.#shape(path);
-      const markers = markersOf(shape).slice(0, depth === "first" && !isSwitch(shape) ? 2 : undefined);
+      const markers = this.#markers(path).slice(0, depth === "first" && !isSwitch(this.#shape(path)) ? 2 : undefined);
       return markers.map((marker) => this.#probe([[path, marker]], depth === "bare"));
     };
     return (await this.#askEach(paths.map(probes))).map((results, index) => this.#read(paths[index] as Path, results));
@@ -207,10 +163,8 @@ export class Prober {
     const isRequired = (path: Path): boolean => this.#shape(path.slice(0, -1)).required.includes(path.at(-1) as string);
     // Required fields stand in the probes of others, so they need a value that the webhook takes.
     const required = await this.#observe(paths.filter(isRequired), "first");
-    await this.#observe(
-      required.flatMap(({ path, refusal }) => (refusal ? [path] : [])),
-      "bare",
-    );
+    const refusedIn = (some: Observation[]): Path[] => some.flatMap(({ path, refusal }) => (refusal ? [path] : []));
+    this.#refused = refusedIn(await this.#observe(refusedIn(required), "bare"));
 
     const found = new Map((await this.#observe(paths, "first")).map((one) => [one.path, one]));
     const again = async (wanted: (one: Observation) => boolean, depth: "all" | "bare"): Promise<void> => {
