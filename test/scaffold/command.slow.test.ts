@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { stringifyYaml } from "../../src/files/write.ts";
 import { loadFunction } from "../../src/function/load.ts";
+import { conversion, link, move } from "../../src/index.ts";
+import { serve } from "../../src/webhook/adapters/node.ts";
 import { crdshift, ROOT, run, tempFolder } from "../support/cli.ts";
 import { linkPackages } from "./project.ts";
 import { crd, flag, integer, list, map, object, text } from "./schemas.ts";
@@ -141,4 +143,28 @@ test.each([
     stderr: expect.stringContaining(message),
   });
   expect(existsSync(join(folder, "f"))).toBe(false);
+});
+
+test("--against learns over HTTP, prints what an existing function lacks, and names a webhook that is not there", async () => {
+  const renamed = crd({ v1: { a: text() }, v2: { b: text() } });
+  const folder = tempFolder({ "in.yaml": yaml(renamed) });
+  const served = conversion(renamed, [link("v1", "v2", [move("spec.a", "spec.b")])]);
+  const server = await serve([served], { port: 0, host: "127.0.0.1", log: () => {} });
+  const against = (out) => scaffold(folder, "in.yaml", "--against", server.convertUrl, "--out", out);
+  try {
+    const { stderr } = await against("my function");
+    expect(stderr).toContain("agree with the webhook on 400 of 400 generated objects");
+    expect(stderr).toContain(`crdshift check 'my function'`);
+    expect(read(folder, "my function/index.ts")).toContain('\n      move("spec.a", "spec.b"),');
+    expect((await against("my function")).stderr).toContain("Nothing to add");
+
+    await scaffold(folder, "in.yaml", "--out", "bare");
+    const before = read(folder, "bare/index.ts");
+    expect((await against("bare")).stdout).toContain('move("spec.a", "spec.b"),');
+    expect(read(folder, "bare/index.ts")).toBe(before);
+  } finally {
+    await server.close();
+  }
+  expect(await against("third")).toMatchObject({ status: 1, stderr: expect.stringContaining("connection refused") });
+  expect(existsSync(join(folder, "third"))).toBe(false);
 });

@@ -4,7 +4,7 @@ import type { ExistingConversion } from "../../scaffold/existing-function.ts";
 import type { Learned } from "../../scaffold/learn/learn.ts";
 import type { Plan } from "../../scaffold/plan.ts";
 import { command, type FlagValues, integerFlag, UsageError } from "../command.ts";
-import { print, say, write } from "../output.ts";
+import { print, say, shellQuote, write } from "../output.ts";
 import { type Progress, startProgress } from "../progress.ts";
 import { directFlags, directOptions } from "../shared/cluster.ts";
 import { openCrds } from "../shared/function.ts";
@@ -125,7 +125,7 @@ export default command({
     for (const file of files.keys()) print(file);
     await report(drafts);
     const where = rules.size > 1 ? "each kind's file" : "index.ts";
-    say(`Next: review the rules in ${where}, then run "crdshift check ${out}".`);
+    say(`Next: review the rules in ${where}, then run "crdshift check ${shellQuote(out)}".`);
     return 0;
   },
 });
