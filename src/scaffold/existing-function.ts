@@ -24,7 +24,7 @@ const recordConversions: Plugin = {
       contents: `export * from ${JSON.stringify(entryPoints().get("crdshift"))};
         export function conversion(crd, links = [], options) {
           const { kind, group } = crd.spec ? { ...crd.spec.names, group: crd.spec.group } : crd;
-          return { crdshift: "conversion", kind, group, links: links.flat(), options };
+          return { crdshift: "conversion", crd: { manifest: crd }, kind, group, links: links.flat(), options };
         }`,
     }));
   },

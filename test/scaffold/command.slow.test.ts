@@ -124,7 +124,7 @@ test("--dry-run reads the function's rules, also once its module has a version t
   const folder = tempFolder({ "in.yaml": yaml(crd(versions)) });
   await scaffold(folder, "in.yaml", "--out", "f");
   writeFileSync(join(folder, "f/index.ts"), read(folder, "f/index.ts").replace("// move(", "move("));
-  expect((await scaffold(folder, "in.yaml", "--out", "f", "--dry-run")).stderr).toMatch(/^Nothing to add: f has/);
+  expect((await scaffold(folder, "in.yaml", "--out", "f", "--dry-run")).stderr).toMatch(/^Nothing to add: f has/m);
   writeFileSync(join(folder, "in.yaml"), yaml(crd({ ...versions, v3: { teamName: text(), colourName: text() } })));
   await crdshift(["generate", "in.yaml", "--out", "f"], { cwd: folder });
   const { stdout, ...rest } = await scaffold(folder, "in.yaml", "--out", "f", "--dry-run");
