@@ -7,6 +7,7 @@ export { readPreserved, withoutPreserved } from "./core/preserve/stored/annotati
 export { consume } from "./core/rules/builders/consume.ts";
 export { copy } from "./core/rules/builders/copy.ts";
 export { custom } from "./core/rules/builders/custom.ts";
+export { derive } from "./core/rules/builders/derive.ts";
 export { discard } from "./core/rules/builders/discard.ts";
 export { exclusive } from "./core/rules/builders/exclusive.ts";
 export { fill } from "./core/rules/builders/fill.ts";

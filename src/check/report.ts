@@ -22,7 +22,7 @@ export const FINDINGS = {
   ],
   "unfilled-default": ["warning", "Supply the default with fill(version, path, value)."],
   "custom-wrong-type": ["warning", "Write the type of the target field. A value of another type is left out."],
-  "discard-in-text": ["warning", "Discard the whole text, or refuse text that does not parse when it is written."],
+  "discard-in-text": ["warning", "Refuse such text in the schema, with a pattern or a CEL rule, or accept its loss."],
   "required-field": ["warning", "Supply it with fill(version, path, value), give it a default, or make it optional."],
   "enums-differ": ["warning", "Translate the values with enumMap, or allow the same ones in both versions."],
   "defaults-differ": ["warning", "Give both versions the same default, or an object depends on where it was written."],

@@ -4,7 +4,19 @@ import { effectsIn, placesOf } from "../core/rules/effects.ts";
 import type { CheckedDirection } from "./directions.ts";
 import type { LinkTable, Row } from "./report.ts";
 
-const FIRST_ROWS = ["moved", "folded", "copied", "custom", "code", "filled", "hidden", "lost", "discarded", "consumed"];
+const FIRST_ROWS = [
+  "moved",
+  "folded",
+  "copied",
+  "custom",
+  "code",
+  "filled",
+  "derived",
+  "hidden",
+  "lost",
+  "discarded",
+  "consumed",
+];
 
 /** What changes an object comes first, and any other row follows in the order of the rules. */
 export function inTableOrder(rows: readonly Row[]): Row[] {

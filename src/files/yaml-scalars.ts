@@ -1,3 +1,5 @@
+import { FLOAT, yamlNumber } from "../core/json/yaml-numbers.ts";
+
 // kubectl reads YAML with go-yaml 2, whose plain scalars follow neither YAML 1.1 nor 1.2 exactly.
 
 export type ScalarValue = null | boolean | number | bigint | string;
@@ -22,34 +24,10 @@ const WORDS: ReadonlyMap<string, ScalarValue> = new Map([
   ["", null],
 ]);
 
-const INTEGER = /^([-+]?)(0x[\da-f]+|0o[0-7]+|0b[01]+|0[0-7]*|[1-9]\d*)$/i;
-const FLOAT = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:e[-+]?\d+)?$/i;
-const FRACTION = /^\.\d+(?:_\d+)*(?:e[-+]?\d+(?:_\d+)*)?$/i;
-
-function integer(text: string): number | bigint | undefined {
-  const [, sign, digits] = INTEGER.exec(text) ?? [];
-  if (digits === undefined || digits.length > 300) return undefined;
-  const size = BigInt(digits.replace(/^0(?=\d)/, "0o"));
-  const value = sign === "-" ? -size : size;
-  if (size <= Number.MAX_SAFE_INTEGER) return Number(value);
-  const fits = value >= -(2n ** 63n) && value < 2n ** (sign ? 63n : 64n);
-  return fits || digits[0] !== "0" ? value : undefined;
-}
-
-function float(text: string): number | bigint | undefined {
-  const value = FLOAT.test(text) ? Number(text) : Number.NaN;
-  if (!Number.isFinite(value)) return undefined;
-  // kubectl sends such a float as plain digits, which the API server takes for an int64.
-  return Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) < 2 ** 63 ? BigInt(String(value)) : value + 0;
-}
-
 /** What kubectl makes of a scalar without quotes: `yes` is true, `0644` is 420, and `=` and dates are text. */
 export function resolvePlain(text: string): ScalarValue {
   const word = WORDS.get(text);
-  if (word !== undefined) return word;
-  if (!/^[-+\d]/.test(text) && !FRACTION.test(text)) return text;
-  const digits = text.replaceAll("_", "");
-  return integer(digits) ?? float(digits) ?? text;
+  return word === undefined ? (yamlNumber(text) ?? text) : word;
 }
 
 /** Characters that a YAML reader refuses, or takes for a line break, unless they are escaped. */

@@ -3,10 +3,10 @@ import * as z from "zod/mini";
 import type { Conversion, ConvertOptions } from "../core/convert/types.ts";
 import { ConversionError } from "../core/errors.ts";
 import { stringifyJson } from "../core/json/text.ts";
-import { isObject, type JsonObject } from "../core/json/value.ts";
+import { countValues, isObject, type JsonObject } from "../core/json/value.ts";
 import { answerFailure, answerWith, timeoutOf, type Webhook, type WebhookEnv } from "./answer.ts";
 import { clip, type KindIndex, placeOf } from "./kinds.ts";
-import { answerTooLarge, checkLimits, countValues } from "./limits.ts";
+import { answerTooLarge, checkLimits } from "./limits.ts";
 import { envelopeOf, parseReview, type ReviewFormat, responseTo } from "./review.ts";
 
 interface ConversionRequest {

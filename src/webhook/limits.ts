@@ -2,15 +2,13 @@ import type { Context, MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
 import { ConversionError } from "../core/errors.ts";
-import { type Json, type JsonObject, MAX_DEPTH } from "../core/json/value.ts";
+import { countValues, type JsonObject, MAX_DEPTH, MAX_OBJECT_VALUES } from "../core/json/value.ts";
 import { placeOf } from "./kinds.ts";
 
 const MIB = 1024 * 1024;
 
 export const MAX_BODY_BYTES = 32 * MIB;
 
-/** etcd stores 1.5 MiB at most, and each value takes two bytes or more. */
-const MAX_OBJECT_VALUES = 800_000;
 const MAX_REVIEW_VALUES = 4_000_000;
 
 /** What to do about an object that breaks a limit. Reading or writing it in any other version needs the webhook. */
@@ -39,16 +37,6 @@ export const readBody: MiddlewareHandler<{ Variables: { body: ArrayBuffer } }> =
   context.set("body", await context.req.arrayBuffer());
   await next();
 };
-
-/** Counts a value and all those inside it. Gives Infinity if objects and lists nest more than `levels` deep. */
-export function countValues(value: Json | undefined, levels: number = MAX_DEPTH): number {
-  if (typeof value !== "object" || value === null) return 1;
-  if (levels === 0) return Infinity;
-  let count = 1;
-  if (Array.isArray(value)) for (const item of value) count += countValues(item, levels - 1);
-  else for (const key in value) count += countValues(value[key], levels - 1);
-  return count;
-}
 
 /**
  * Throws the `ConversionError` with which every function fails an object that is too deep or too large.

@@ -5,6 +5,7 @@ import {
   conversion,
   copy,
   custom,
+  derive,
   discard,
   durationToSeconds,
   enumMap,
@@ -184,6 +185,44 @@ export const sound = {
         },
       }),
     ]),
+  "a consumed field whose successor both versions have": () =>
+    pair({ dex: named({}), sso: object({ dex: named({}), h: string }) }, { sso: object({ dex: named({}) }) }, [
+      consume("v1", "spec.dex"),
+      custom({
+        up({ spec }, draft) {
+          if (spec?.dex) draft.spec = { ...draft.spec, sso: { dex: spec.dex, ...draft.spec?.sso } };
+        },
+      }),
+    ]),
+  "a field that is computed from one that a later link discards": () =>
+    conversion(specs({ pw: string, auth: string, h: string }, { pw: string, auth: string }, { auth: string }), [
+      link("v1", "v2", [
+        custom({ up: ({ spec }, draft) => spec?.pw !== undefined && Object.assign(draft.spec, { auth: "basic" }) }),
+      ]),
+      link("v2", "v3", [discard("v2", "spec.pw")]),
+    ]),
+  "a field that is copied before a later link discards it": () =>
+    conversion(specs({ pw: string, h: string }, { pw: string, auth: string }, { auth: string }), [
+      link("v1", "v2", [copy("spec.pw", "spec.auth")]),
+      link("v2", "v3", [discard("v2", "spec.pw")]),
+    ]),
+  "a derived field, whose input is hidden": () =>
+    pair({ p: object({ ready: boolean, v: string }) }, { p: object({ v: string }), checks: list(named({})) }, [
+      derive("v1", "spec.p.ready", ({ spec }) => spec?.checks?.some(({ value }) => value)),
+    ]),
+  "folds into and out of one object": () =>
+    pair(
+      { a: named({}), s: object({ a: named({}), x: string, k: object({ x: string }) }) },
+      { s: object({ a: named({}), k: object({ x: string }) }) },
+      [fold("spec.a", "spec.s.a", { prefer: "new" }), fold("spec.s.x", "spec.s.k.x", { prefer: "new" })],
+    ),
+  "code that moves a field to its successor only if it is on": () => {
+    const a = object({ on: boolean, url: string });
+    const up = ({ spec }, draft) => {
+      if (spec?.a?.on) draft.spec = { ...draft.spec, s: { ...draft.spec?.s, a: spec.a } };
+    };
+    return pair({ a, s: object({ a, v: string }) }, { s: object({ a, v: string }) }, [custom({ up })]);
+  },
   "a chain that discards at its end": () =>
     conversion(
       specs(
@@ -202,6 +241,11 @@ export const sound = {
     conversion(specs({ c: string }, { c: object({ a: string, s: string }) }, { c: object({ a: string }) }), [
       link("v1", "v2", [move("spec.c", "spec.c", yamlText())]),
       link("v2", "v3", [discard("v2", "spec.c.s")]),
+    ]),
+  "a discard inside text that its own link splits": () =>
+    pair({ login: string }, { login: object({ user: string, pw: string }) }, [
+      move("spec.login", "spec.login", split(":", ["user", "pw"])),
+      discard("v2", "spec.login.pw"),
     ]),
   "a list with two keys that becomes a map by one": () =>
     pair({ refs: list(named({ note: string })) }, { refs: map(object({ value: string })) }, [

@@ -88,7 +88,7 @@ test.each([
   ]);
 });
 
-test("text that can keep a discarded part is a warning, which discarding the whole text ends", async () => {
+test("text that may be dropped for its discarded part is a warning, which discarding the whole text ends", async () => {
   const crd = specs({ c: short }, { c: object({ a: short, pin: short }) }, { c: object({ a: short }) });
   const chain = (path) =>
     conversion(crd, [
@@ -96,7 +96,7 @@ test("text that can keep a discarded part is a warning, which discarding the who
       link("v2", "v3", [discard("v2", path)]),
     ]);
   const broken = { apiVersion: "example.com/v1", kind: "Widget", spec: { c: "pin: hunter2\n[" } };
-  expect(JSON.stringify(chain("spec.c.pin").convert(broken, "v3"))).toContain("hunter2");
+  expect(JSON.stringify(chain("spec.c.pin").convert(broken, "v3"))).not.toContain("pin");
   expect(await messages(chain("spec.c.pin"), "discard-in-text")).toEqual([expect.stringContaining("spec.c of v1")]);
   expect(JSON.stringify(chain("spec.c").convert(broken, "v3"))).not.toContain("hunter2");
   expect(await messages(chain("spec.c"), "discard-in-text")).toEqual([]);

@@ -1,7 +1,9 @@
 import {
   coerce,
+  consume,
   copy,
   custom,
+  derive,
   durationToSeconds,
   enumMap,
   exclusive,
@@ -72,6 +74,24 @@ export function randomLink(seed: number) {
         () => both(leaf(), leaf()),
         () => both(string, string),
         () => both(boolean, boolean, negate()),
+        () => {
+          // A field of one version is derived from whatever the other holds, hidden fields too.
+          const [version, side, path] = pick([
+            ["a", a, left],
+            ["b", b, right],
+          ]);
+          side[name] = pick([boolean, object({ ok: boolean }), object({ ok: boolean, h: string })]);
+          const field = `${path}.${name}${side[name] === boolean ? "" : ".ok"}`;
+          rules.push(derive(version, field, ({ spec }) => [true, false][Object.keys(spec ?? {}).length % 3]));
+        },
+        () => {
+          both(string, string);
+          a[`old${name}`] = string;
+          const up = (source, draft) => {
+            if (typeof source[`old${name}`] === "string") draft[renamed] ??= source[`old${name}`];
+          };
+          rules.push(consume("a", `${left}.old${name}`), under([[left, right]], [custom({ up })]));
+        },
         () => both(string, integer, durationToSeconds()),
         () => both(list(string), string, invert(split(" "))),
         () =>

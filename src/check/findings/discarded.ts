@@ -93,7 +93,7 @@ export async function markerFindings({ conversion, manifest }: Subject, seed: nu
   return findings;
 }
 
-/** Text that a codec cannot take apart is preserved whole, with any part of it that would have been discarded. */
+/** Text that a codec cannot take apart is dropped whole, since a discarded part may be anywhere in it. */
 export function unparsedTextFindings(conversion: Conversion): Finding[] {
   const findings = new Map<string, Finding>();
   const distance = ([from, to]: [string, string]): number => conversion.route(from, to)?.length ?? 0;
@@ -102,7 +102,7 @@ export function unparsedTextFindings(conversion: Conversion): Finding[] {
       const path = formatPath(text);
       const type = schemaAt(conversion.schema(from), text)?.type;
       if (type === "object" || type === "array" || findings.has(`${from} ${path}`)) continue;
-      const message = `${path} of ${from} has a part that is discarded on the way to ${to}, but text that its codec cannot parse is kept whole in an annotation`;
+      const message = `${path} of ${from} has a part that is discarded on the way to ${to}, so text that its codec cannot parse is dropped whole`;
       findings.set(`${from} ${path}`, finding("discard-in-text", { from, to, path, message }));
     }
   }

@@ -1,12 +1,14 @@
+import { derivedFields } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { withDefaults, withoutDefaults } from "../../core/crd/defaults.ts";
 import { childSchema, type Schema, walkSchema } from "../../core/crd/schema.ts";
 import { formatPath, type Path, type Step, samePath } from "../../core/json/path.ts";
 import { getAt, keysOf, putAt, stepInto, updateAt } from "../../core/json/tree.ts";
 import { equal, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
+import { withoutDerived } from "../../core/mapping/derived.ts";
 import { withoutDiscarded, withoutPreserved } from "../../index.ts";
 import { throughCodecs } from "../compare.ts";
-import type { ConvertCall, Work } from "../running/driver.ts";
+import { byRules, type Work } from "../running/driver.ts";
 import type { EditedLink, MaybeJson } from "./edited-link.ts";
 import { judgeHiddenFields } from "./hidden-fields.ts";
 import { type Fault, show } from "./violation.ts";
@@ -88,10 +90,6 @@ function overriddenPlace(schema: Schema | undefined, views: ClientViews): Path |
   return undefined;
 }
 
-function byRules(object: JsonObject, to: string): ConvertCall {
-  return { object, to, preserve: false };
-}
-
 /** An object of A less what the link discards, which a `fill` may have supplied and which no law covers. */
 function kept({ conversion, to, drops }: EditedLink, object: JsonObject): JsonObject {
   return drops ? withoutDiscarded(conversion, object, to) : object;
@@ -163,10 +161,16 @@ export function* editFault(
   const sides = { source, held, sent, result };
   const shown = yield byRules(result, to);
 
+  // No client's value counts in a derived field.
+  const derived = derivedFields(conversion, to, from);
+  const own = (object: JsonObject): JsonObject => withoutDerived(derived, object);
+
   // "A value equal to a default counts as unedited" can be read by adding defaults or by removing them. The two differ
   // where an edit adds or deletes a default's parent, and only what is wrong by both readings is a fault.
-  const adding = yield* faultsOf(link, sides, shown, (object) => withDefaults(conversion.schema(to), object));
+  const adding = yield* faultsOf(link, sides, shown, (object) => withDefaults(conversion.schema(to), own(object)));
   if (adding.length === 0) return undefined;
-  const removing = yield* faultsOf(link, sides, shown, (object) => withoutAnyDefaults(conversion, from, to, object));
+  const removing = yield* faultsOf(link, sides, shown, (object) =>
+    withoutAnyDefaults(conversion, from, to, own(object)),
+  );
   return adding.find(({ path }) => removing.some((other) => samePath(other.path ?? [], path ?? [])));
 }

@@ -17,7 +17,16 @@ import {
   selectsFrom,
   unchangedForClient,
 } from "./edited-link.ts";
-import { type ItemTraits, identities, isSameItem, keptInPlace, matchItems, mayBeSameItem, traitsOf } from "./items.ts";
+import {
+  differOnlyInZeros,
+  type ItemTraits,
+  identities,
+  isSameItem,
+  keptInPlace,
+  matchItems,
+  mayBeSameItem,
+  traitsOf,
+} from "./items.ts";
 import { type Fault, show } from "./violation.ts";
 
 // The oracle of law 2. It knows nothing of annotations or of how the core restores, so that it can catch the core's faults.
@@ -151,8 +160,12 @@ class Judge {
     const groups = this.hints.exclusive.filter(({ path }) => named(at.path, path));
     for (const key of keysOf(source, held, sent, result)) {
       const others = groups.flatMap(({ fields }) => (fields.includes(key) ? fields : [])).filter((one) => one !== key);
-      // Go clients write zero values that nobody set. An empty object may be such a value or a choice, so both results pass.
-      const set = others.find((one) => !isZero(stepInto(after, one)) && isZero(stepInto(before, one)));
+      // Go clients write zero values that nobody set. An object of them may also be a choice, so both results pass.
+      const isSet = (one: string): boolean =>
+        isEmptyObject(stepInto(after, one))
+          ? stepInto(before, one) === undefined
+          : !isZero(stepInto(after, one)) && isZero(stepInto(before, one));
+      const set = others.find(isSet);
       const mayBeSet = (one: string): boolean => !isZero(stepInto(after, one)) || isObject(stepInto(after, one));
       const union = this.inUnion(views, at, key);
       if (union === "either way") continue;
@@ -240,14 +253,22 @@ class Judge {
         return isSameItem(earlier, later, earlier[origin] as ItemTraits, later[index] as ItemTraits);
       };
       const match = unedited >= 0 ? unedited : vanished.find(isOrigin);
-      if (match !== undefined) this.place(below(views, match, index), enter(at, match, index));
+      // An item that lost a zero value may now equal another, and either may be its origin.
+      const isTwin = (origin: number): boolean =>
+        differOnlyInZeros(traits()[0][origin] as ItemTraits, traits()[1][index] as ItemTraits);
+      if (unedited >= 0 && vanished.some(isTwin)) this.anywhere(source, sent, result, at);
+      else if (match !== undefined) this.place(below(views, match, index), enter(at, match, index));
       else if (!equal(result[index], sent[index])) this.newItem(views, at, index, vanished, traits());
     }
   }
 
-  /** What the items of a list are recognised by. A filled value is in every item, and so tells nothing. */
+  /** What the items of a list are recognised by. No client wrote a filled value or a supplied discriminator. */
   private traits(list: Json[], path: Path): ItemTraits[] {
-    const fills = fillsOf(this.link).filter(
+    const discriminators = this.hints.unions
+      .map(({ path, discriminator }) => [...path, discriminator])
+      .filter((place) => counterpartsOf(this.link, place).length === 0)
+      .map((place) => ({ path: place, value: () => {} }));
+    const fills = [...fillsOf(this.link), ...discriminators].filter(
       (fill) => fill.path.length > path.length && matchesPrefix(path, fill.path.slice(0, path.length)),
     );
     const schema = schemaAt(this.link.conversion.schema(this.link.from), [...path, ITEM]) ?? ANY;

@@ -100,6 +100,10 @@ function likeness(a: ItemTraits, b: ItemTraits): number {
   return a.leaves.size + b.leaves.size === 0 ? 1 : share(a.leaves, b.leaves);
 }
 
+export function differOnlyInZeros(a: ItemTraits, b: ItemTraits): boolean {
+  return likeness(a, b) === 1;
+}
+
 function wordLikeness(a: ItemTraits, b: ItemTraits): number {
   return share(a.words, b.words);
 }

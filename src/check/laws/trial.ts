@@ -1,10 +1,10 @@
 import { partlyDiscarded } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { isConversionError } from "../../core/errors.ts";
-import { firstDifference } from "../../core/json/diff.ts";
-import { formatPath } from "../../core/json/path.ts";
+import { differences, firstDifference } from "../../core/json/diff.ts";
+import { asPattern, formatPath, type Path, startsWith } from "../../core/json/path.ts";
 import { parseJson, stringifyJson } from "../../core/json/text.ts";
-import { eachLeaf, getAt } from "../../core/json/tree.ts";
+import { eachLeaf, getAt, putAt } from "../../core/json/tree.ts";
 import {
   clone,
   equal,
@@ -19,7 +19,7 @@ import {
 import { PRESERVED_PREFIX } from "../../core/rules/metadata.ts";
 import { withoutDiscarded, withoutPreserved } from "../../index.ts";
 import { applyEdit, type Edit } from "../../objects/edits.ts";
-import type { Work } from "../running/driver.ts";
+import { byRules, type Work } from "../running/driver.ts";
 import { editFault } from "./edits-win.ts";
 import { type Fault, type Law, show } from "./violation.ts";
 import { roundingFault, typeFault } from "./well-typed.ts";
@@ -30,7 +30,7 @@ export interface VersionPair {
   readonly from: string;
   readonly to: string;
   readonly route: readonly string[];
-  /** Whether laws 1, 2 and 7 apply: one-way hooks preserve nothing. */
+  /** Whether laws 1, 2, 7 and 9 apply: one-way hooks preserve nothing. */
   readonly reversible: boolean;
   /** Whether an author's code runs on the way. */
   readonly code: boolean;
@@ -59,9 +59,9 @@ function failOn(fault: Fault | undefined): void {
   if (fault) throw new BrokenLaw(fault.message, { cause: fault });
 }
 
-function expectSame(law: Law, expected: JsonObject, actual: JsonObject, what: string): void {
+function expectSame(law: Law, expected: JsonObject, actual: JsonObject, what: string, at?: Path): void {
   if (equal(expected, actual)) return;
-  const path = firstDifference(expected, actual) ?? [];
+  const path = at ?? firstDifference(expected, actual) ?? [];
   const [wanted, found] = [getAt(expected, path), getAt(actual, path)];
   const inexact = law === 1 && found !== undefined && typeof wanted === "bigint";
   const message = `${what} at ${formatPath(path)}: ${show(wanted)} became ${show(found)}`;
@@ -90,23 +90,84 @@ function expected({ conversion, drops }: VersionPair, object: JsonObject, via: s
   return kept.metadata === undefined ? withField(kept, "metadata", {}) : kept;
 }
 
-function* roundTrip(pair: VersionPair, object: JsonObject, there: JsonObject, thorough: boolean): Work<void> {
-  const { from, to } = pair;
+/**
+ * The places of the object's own version that show what a link made of its dropped values, as `custom` does of a consumed one.
+ * Undefined if no link made anything of them.
+ */
+function* outcomesOfDropped(pair: VersionPair, object: JsonObject, route: readonly string[]): Work<Path[] | undefined> {
+  const [from, to] = [route[0] as string, route.at(-1) as string];
+  let outcomes: Path[] | undefined;
+  let [full, bare] = [object, expected(pair, object, to)];
+  if (!pair.drops || equal(bare, { metadata: {}, ...object })) return undefined;
+  for (const version of route.slice(1)) {
+    [full, bare] = [yield* convert(pair, full, version), yield* convert(pair, bare, version)];
+    const [made, unmade] = [expected(pair, full, to), expected(pair, bare, to)];
+    if (equal(made, unmade)) continue;
+    const shown = [yield byRules(made, from), yield byRules(unmade, from)];
+    outcomes = [...(outcomes ?? []), ...differences(shown[0], shown[1], "byIndex").map(({ path }) => asPattern(path))];
+  }
+  return outcomes;
+}
+
+/** Law 1 for an object that went along this route and back. */
+function* expectReturn(
+  pair: VersionPair,
+  route: readonly string[],
+  [object, back]: readonly [JsonObject, JsonObject],
+  what: string,
+): Work<void> {
+  const via = route.at(-1) as string;
+  // A `fill` may supply a discarded field anew.
+  const [wanted, found] = [expected(pair, object, via), expected(pair, back, via)];
+  if (equal(wanted, found)) return;
+  const outcomes = (yield* outcomesOfDropped(pair, object, route)) ?? [];
+  const isOutcome = (path: Path): boolean => outcomes.some((one) => startsWith(path, one) || startsWith(one, path));
+  const lost = differences(wanted, found, "byIndex").find(({ path }) => !isOutcome(asPattern(path)));
+  if (lost) expectSame(1, wanted, found, what, lost.path);
+}
+
+function* roundTrip(pair: VersionPair, object: JsonObject, there: JsonObject, thorough: boolean): Work<JsonObject> {
+  const { from, to, route } = pair;
   const kept = expected(pair, object, to);
   const back = yield* convert(pair, thorough ? (parseJson(stringifyJson(there)) as JsonObject) : there, from);
-  // A `fill` may supply a discarded field anew.
-  expectSame(1, kept, expected(pair, back, to), "the round trip differs");
-  if (pair.drops && !pair.code) {
+  yield* expectReturn(pair, route, [object, back], "the round trip differs");
+  const whole = equal(kept, { metadata: {}, ...object });
+  const traceless = whole || (!pair.code && (yield* outcomesOfDropped(pair, object, route)) === undefined);
+  if (traceless && !whole) {
     expectSame(1, there, yield { object: kept, to, preserve: true }, "a discarded value leaves a trace");
   }
   // If nothing changed, a second trip would only test determinism, which the thorough trials do.
-  if (!thorough && equal(back, object)) return;
-  // What `consume` fed into the first trip is gone on the second.
-  if (!pair.code || equal(kept, { metadata: {}, ...object })) {
-    // The API server sends keys in order, so an author's code may rely on that. The rules may not.
-    const again = yield { object: pair.code || thorough ? ordered(back, pair.code) : back, to, preserve: true };
-    expectSame(1, there, again, "the second round trip differs");
-  }
+  if (!thorough && equal(back, object)) return back;
+  // The second trip rightly differs if the way back drops text, or derives or fills a dropped value that a link then reads.
+  if (pair.drops && partlyDiscarded(pair.conversion, to, from).length > 0) return back;
+  if (yield* outcomesOfDropped(pair, back, route)) return back;
+  // The API server sends keys in order, so an author's code may rely on that. The rules may not.
+  const again = yield { object: pair.code || thorough ? ordered(back, pair.code) : back, to, preserve: true };
+  // What was made of a dropped value must last, although it is then stored in another way.
+  const [first, second] = [there, again].map((one) => (traceless ? one : expected(pair, one, from)));
+  expectSame(1, first as JsonObject, second as JsonObject, "the second round trip differs");
+  return back;
+}
+
+/** Law 8: an object may be stored in each version on its way, and must end as it does in one call. */
+function* hopByHop(pair: VersionPair, object: JsonObject, there: JsonObject): Work<void> {
+  let stored = object;
+  for (const version of pair.route.slice(1)) stored = yield* convert(pair, stored, version);
+  expectSame(8, stored, there, "one call differs from the hops one by one");
+}
+
+const UNRELATED: Path = ["metadata", "labels", "check.crdshift.dev/unrelated"];
+
+/** Law 9: a label that a client adds to what it read is all that changes in the other version. */
+function* unrelatedEdit(pair: VersionPair, read: JsonObject, to: string): Work<void> {
+  if (countPreserved(read) === 0) return;
+  const labelled = (object: JsonObject): JsonObject => withoutPreserved(putAt(object, UNRELATED, "x") as JsonObject);
+  const [wanted, edited] = [labelled(yield* convert(pair, read, to)), putAt(read, UNRELATED, "x") as JsonObject];
+  const found = withoutPreserved(yield* convert(pair, edited, to));
+  if (equal(wanted, found)) return;
+  // To code that reads every label, no label is unrelated.
+  if (!equal(labelled(yield byRules(withoutPreserved(read), to)), yield byRules(labelled(read), to))) return;
+  expectSame(9, wanted, found, `a label that is added in ${String(read.apiVersion).split("/").at(-1)} changes ${to}`);
 }
 
 function countPreserved({ metadata }: JsonObject): number {
@@ -116,16 +177,16 @@ function countPreserved({ metadata }: JsonObject): number {
 /** Edits the object in `to` and converts it back. A longer route is judged link by link, since each may hide fields. */
 function* editTrip(pair: VersionPair, trial: LawTrial, there: JsonObject, made: Edit[]): Work<void> {
   const { conversion, from, to, route } = pair;
-  // What `consume` feeds into the other version has no source to come back to, so such an object goes without it.
-  const reads =
-    route.length === 2 && !(pair.drops && pair.code) ? [trial.object, there] : [expected(pair, trial.object, to)];
+  // What a link makes of a dropped value has no source to come back to, so the object goes without such values.
+  const reads = route.length === 2 && !pair.drops ? [trial.object, there] : [expected(pair, trial.object, to)];
   for (const version of route.slice(reads.length))
     reads.push(yield* convert(pair, reads.at(-1) as JsonObject, version));
   const read = reads.at(-1) as JsonObject;
   made.push(...trial.edits(read));
   const sent = made.reduce((object, edit) => applyEdit(object, edit, conversion.schema(to)), read);
   const result = yield* convert(pair, sent, from);
-  let edited = route.length > 2 ? withoutDiscarded(conversion, sent, from) : sent;
+  const start = route.length > 2 ? withoutDiscarded(conversion, sent, from) : sent;
+  let edited = start;
   for (let index = route.length - 2; index >= 0; index--) {
     const [left, right] = route.slice(index) as [string, string];
     const restored = route.length === 2 ? result : yield* convert(pair, edited, left);
@@ -135,12 +196,12 @@ function* editTrip(pair: VersionPair, trial: LawTrial, there: JsonObject, made: 
     failOn(yield* editFault(link, expected(pair, original, right), restored, annotated));
     edited = restored;
   }
-  if (route.length > 2 && !pair.code) {
-    expectSame(2, withoutPreserved(edited), withoutPreserved(result), "the whole way back and its single links differ");
+  if (route.length > 2 && !pair.code && equal(start, sent)) {
+    expectSame(8, withoutPreserved(edited), withoutPreserved(result), "the whole way back and its single links differ");
   }
   if (trial.thorough && !(pair.drops && partlyDiscarded(conversion, to, from).length > 0)) {
-    const returned = expected(pair, yield* convert(pair, result, to), from);
-    expectSame(1, expected(pair, sent, from), returned, "the edited object's round trip differs");
+    const returned = yield* convert(pair, result, to);
+    yield* expectReturn(pair, route.toReversed(), [sent, returned], "the edited object's round trip differs");
   }
 }
 
@@ -174,11 +235,17 @@ export function* runTrial(pair: VersionPair, trial: LawTrial): Work<Failure | nu
       expectSame(5, withoutPreserved(there), withoutPreserved(again), "a second conversion differs");
       if (stringifyJson(there) !== stringifyJson(again)) failOn({ law: 5, message: "equal input gives other bytes" });
     }
+    // A hook is told the final version, and may rightly act on it.
+    if (pair.route.length > 2 && !pair.conversion.external) yield* hopByHop(pair, object, there);
     if (pair.reversible) {
       const pristine = trial.thorough ? clone(there) : there;
-      yield* roundTrip(pair, object, there, trial.thorough);
+      const back = yield* roundTrip(pair, object, there, trial.thorough);
       // Hooks are slow to run, so edits are tried on their single links only.
       if (!pair.conversion.external || pair.route.length === 2) yield* editTrip(pair, trial, there, edits);
+      if (trial.thorough || pair.code) {
+        yield* unrelatedEdit(pair, there, pair.from);
+        yield* unrelatedEdit(pair, back, pair.to);
+      }
       expectSame(5, pristine, there, "the way back changes its input");
     }
     return null;

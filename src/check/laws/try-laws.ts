@@ -126,7 +126,7 @@ function toViolation({ from, to }: VersionPair, seed: number, { law, message, ed
   return { law, name: LAWS[law], from, to, message, object: trial.object, edits, partial: trial.partial, seed };
 }
 
-/** Tries the seven laws on generated objects, for every pair of versions in both directions. */
+/** Tries the laws on generated objects, for every pair of versions in both directions. */
 export async function tryLaws(
   given: Conversion,
   crd: CrdManifest,

@@ -11,6 +11,8 @@ export const LAWS = {
   5: "Deterministic and pure",
   6: "Exact",
   7: "Quiet",
+  8: "Same by every hop",
+  9: "Unrelated edits change nothing",
 } as const;
 
 export type Law = keyof typeof LAWS;

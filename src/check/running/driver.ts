@@ -9,6 +9,10 @@ export interface ConvertCall {
   readonly preserve: boolean;
 }
 
+export function byRules(object: JsonObject, to: string): ConvertCall {
+  return { object, to, preserve: false };
+}
+
 /**
  * A generator that yields each conversion that it needs, and is resumed with the result or has the error thrown into it.
  * Written that way, the same test runs synchronously on rules, and in batches on hooks.

@@ -86,7 +86,10 @@ function wrapFunctions(effect: Effect, { name, link }: CompiledRule, wrap: Wrap)
       return { ...effect, run: wrap(effect.run, { name: `${name}'s ${way}`, ...leaving(effect.from.version) }) };
     }
     case "supply": {
-      const about = { name: `the function that fills ${formatPath(effect.path)}`, ...leaving(other(effect.version)) };
+      const about = {
+        name: `the function that ${name}s ${formatPath(effect.path)}`,
+        ...leaving(other(effect.version)),
+      };
       return typeof effect.value === "function" ? { ...effect, value: wrap(effect.value, about) } : effect;
     }
     case "remove": {

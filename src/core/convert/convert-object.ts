@@ -1,13 +1,21 @@
 import { findUnknownFields } from "../crd/schema.ts";
 import { ConversionError, type FailurePlace } from "../errors.ts";
-import { getOwn, isObject, type JsonObject, withField } from "../json/value.ts";
+import {
+  countValues,
+  getOwn,
+  isObject,
+  type JsonObject,
+  MAX_DEPTH,
+  MAX_OBJECT_VALUES,
+  withField,
+} from "../json/value.ts";
 import type { Direction, Steps } from "../preserve/direction.ts";
 import { locate } from "../preserve/direction.ts";
 import { withoutPreserved } from "../preserve/stored/annotations.ts";
 import { PatchStore } from "../preserve/stored/store.ts";
 import { readVersion } from "../rules/links.ts";
 import { detoursToDiscard } from "./discard/discarder.ts";
-import { scrubLastApplied } from "./discard/last-applied.ts";
+import { scrubManifestCopies } from "./discard/manifest-copies.ts";
 import { leaveOutDefaults, supplyDefaults } from "./hidden-defaults.ts";
 import { hop, type Stop, type Trip } from "./hop.ts";
 import type { Model } from "./model.ts";
@@ -28,6 +36,15 @@ function routeOf(model: Model, from: string, to: string): readonly Direction[] {
   throw new ConversionError(`no link leads from ${from} to ${to}. Add a conversion for that direction.`);
 }
 
+/** A result that no function would accept could be stored, and then never be converted back. */
+function withinLimits(result: JsonObject, version: string, levels: number): JsonObject {
+  const values = countValues(result, levels);
+  if (values <= MAX_OBJECT_VALUES) return result;
+  const excess =
+    values === Infinity ? `nest more than ${MAX_DEPTH} levels deep` : `hold over ${MAX_OBJECT_VALUES} JSON values`;
+  throw new ConversionError(`in ${version} it would ${excess}, and could not be converted back. Make it smaller.`);
+}
+
 /** Converts between two versions by their short names, which may be those of internal versions. */
 export function* convertBetween(
   model: Model,
@@ -40,11 +57,13 @@ export function* convertBetween(
   if (from === to) return object;
 
   const store = new PatchStore(object, model.crd);
+  // What is restored is as deep as it once was, and must come back.
+  const levels = store.isEmpty ? MAX_DEPTH : Infinity;
   const report = new Reporter(options, original);
   report.dropped(store.malformed);
   object = withoutPreserved(object);
   if (!model.byApiVersion.has(object.apiVersion)) object = { ...object, apiVersion: `${model.crd.group}/${from}` };
-  if (model.discardsAnything) object = yield* scrubLastApplied(model, object, to);
+  if (model.discardsAnything) object = yield* scrubManifestCopies(model, object, to);
 
   const trip: Trip = { model, destination: to, store, report, preserve: options.preserve !== false };
   const defaults = options.supplyDefaults ? model.route(from, to) : undefined;
@@ -54,7 +73,8 @@ export function* convertBetween(
     for (const direction of routeOf(model, at, next)) stop = yield* hop(direction, stop, trip);
     at = next;
   }
-  return store.attachTo(defaults ? yield* supplyDefaults(model, defaults, stop.object) : stop.object, model.directions);
+  const result = defaults ? yield* supplyDefaults(model, defaults, stop.object) : stop.object;
+  return withinLimits(store.attachTo(result, model.directions), to, levels);
 }
 
 export function nameOf(kind: string, object: unknown): FailurePlace {

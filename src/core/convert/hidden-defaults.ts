@@ -69,7 +69,11 @@ function hiddenDefaults(route: Route): HiddenDefault[] {
 function reachesHiddenFields({ table }: Direction): boolean {
   const { opaque, source, target, pairs } = table;
   const sides = [source, target];
-  return opaque || sides.some(({ fills, unions }) => fills.length + unions.length > 0) || !pairs.every(isTwoWay);
+  return (
+    opaque ||
+    sides.some(({ fills, derived, unions }) => fills.length + derived.length + unions.length > 0) ||
+    !pairs.every(isTwoWay)
+  );
 }
 
 function* runRoute(route: Route, start: JsonObject | undefined): Steps<JsonObject | undefined> {

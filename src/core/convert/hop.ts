@@ -1,11 +1,12 @@
 import type { JsonObject } from "../json/value.ts";
+import { withDerived } from "../mapping/mapper.ts";
 import { capture, withEmptyAnnotations } from "../preserve/capture.ts";
 import { existedIn, type Witnesses } from "../preserve/deleted-parents.ts";
 import type { Direction, Steps } from "../preserve/direction.ts";
 import { runDirection } from "../preserve/direction.ts";
 import { type Restored, restore } from "../preserve/restore.ts";
 import type { PatchStore } from "../preserve/stored/store.ts";
-import { Discarder } from "./discard/discarder.ts";
+import { withoutDropped } from "./discard/discarder.ts";
 import { claimsBelowIn } from "./field-managers.ts";
 import type { Model } from "./model.ts";
 import type { Reporter } from "./reporter.ts";
@@ -47,28 +48,27 @@ function* restoreHidden(
 }
 
 /** Takes an object across one link: converts it, restores what was hidden in it, and captures what is hidden now. */
-export function* hop(direction: Direction, stop: Stop, trip: Trip): Steps<Stop> {
+export function* hop(direction: Direction, sent: Stop, trip: Trip): Steps<Stop> {
   const { store, report } = trip;
   // The object itself holds these fields. Such entries came from a copied manifest, or round a cycle of external links.
   store.forget(direction);
-  const discarder = new Discarder(trip.model, direction, trip.destination, store);
-
-  const sent = { object: yield* discarder.beforeConverting(stop.object), existedEarlier: stop.existedEarlier };
   const converted = yield* runDirection(direction, sent.object);
   const { reverse } = direction;
   if (reverse === undefined) return { object: converted };
 
   const restored = store.isEmpty ? undefined : yield* restoreHidden(reverse, sent, converted, trip);
-  const object = restored?.object ?? converted;
+  // A restored item lacks its derived fields, and an earlier release may have preserved one.
+  const object = restored ? withDerived(direction.table, sent.object, restored.object) : converted;
 
   if (trip.preserve || report.wantsHidden) {
-    const { source, target, dropped } = yield* discarder.beforeCapturing(sent.object, object);
+    const crossing = { source: sent.object, converted, target: object };
+    const { source, target, dropped } = yield* withoutDropped(trip.model, direction, trip.destination, crossing);
     const input = {
       source: direction.withNormalSpellings(source),
       target,
       dropped,
       converted: source === sent.object ? converted : undefined,
-      roundTrip: target === object ? restored?.reconverted : undefined,
+      roundTrip: target === restored?.object ? restored.reconverted : undefined,
     };
     const hidden = withEmptyAnnotations(yield* capture(direction, input), input);
     report.hidden(direction, hidden);

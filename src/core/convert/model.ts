@@ -1,10 +1,14 @@
+import { constrainedSchema } from "../crd/constraints.ts";
 import type { Crd } from "../crd/crd.ts";
 import { crossplanePaths } from "../crd/crossplane-fields.ts";
+import { readRoot, shapeAt } from "../crd/openapi.ts";
 import type { Schema } from "../crd/schema.ts";
 import { packSchemas, unpackSchemas } from "../crd/schema-table.ts";
 import { defining } from "../errors.ts";
+import { getOwn, type JsonObject } from "../json/value.ts";
 import { lazy, memoized } from "../lazy.ts";
 import { refuseRulesOn } from "../mapping/copied-fields.ts";
+import { withoutDerived } from "../mapping/derived.ts";
 import { compileMapping } from "../mapping/mapper.ts";
 import { compileNormalizing } from "../mapping/normalize.ts";
 import { readTables } from "../mapping/read-tables.ts";
@@ -15,6 +19,7 @@ import { SourceNode } from "../preserve/source-node.ts";
 import type { InternalVersions } from "../rules/internal-versions.ts";
 import type { ExternalLink, Link } from "../rules/links.ts";
 import { checkGraph, routesFrom } from "../rules/links.ts";
+import type { Version } from "../rules/resolve-path.ts";
 import { type CompiledRule, Site } from "../rules/rule.ts";
 import { carryHints, defaultsRemover } from "./cross-version.ts";
 import { type Discards, NO_DISCARDS, traceDiscards } from "./discard/trace.ts";
@@ -39,12 +44,9 @@ export interface Model {
 function compileLink(
   crd: Crd,
   link: Link | ExternalLink,
-  schema: Model["schema"],
+  version: (name: string) => Version,
 ): { rules: CompiledRule[]; tables: Table[] } {
-  const [from, to] = [
-    { name: link.from, schema: schema(link.from) },
-    { name: link.to, schema: schema(link.to) },
-  ];
+  const [from, to] = [version(link.from), version(link.to)];
   const copied = crossplanePaths(crd.crossplane);
   if (link.crdshift !== "link")
     return { rules: [], tables: [{ ...readTables([], from, to)[0], opaque: true, copied }] };
@@ -79,7 +81,7 @@ function makeDirection(model: Model, table: Table, external: ExternalLink | unde
     map: (object, unfilled) => mapping()(object, unfilled),
     storable: (object) => storable()(object),
     withNormalSpellings: (object) => normalizing()(object),
-    withoutDefaults: (object) => remover()(object),
+    withoutDefaults: (object) => remover()(withoutDerived(table.target.derived, object)),
     get reverse() {
       return reverse();
     },
@@ -123,7 +125,13 @@ export function buildModel(crd: Crd, links: readonly (Link | ExternalLink)[], in
   const versions = [...schemas.keys()];
   checkGraph(versions, links);
   const schema = (version: string): Schema => schemas.get(version) as Schema;
-  const compiled = links.map((link) => ({ link, ...compileLink(crd, link, schema) }));
+  const shape = memoized((name) => readRoot((getOwn(internal, name) as JsonObject) ?? constrainedSchema(crd, name)));
+  const version = (name: string): Version => ({
+    name,
+    schema: schema(name),
+    formatAt: (path) => shapeAt(shape(name), path)?.node.format,
+  });
+  const compiled = links.map((link) => ({ link, ...compileLink(crd, link, version) }));
   const tables = compiled.flatMap(({ link, tables }) => tables.map((table) => ({ table, link })));
   const directions: Direction[] = [];
   const routes = memoized((from) => routesFrom(from, directions));

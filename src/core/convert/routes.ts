@@ -1,6 +1,8 @@
 import { compactCrd } from "../crd/crd.ts";
 import type { CrdManifest } from "../crd/manifest.ts";
 import { matchesPrefix, type Path } from "../json/path.ts";
+import { type Supply, toSupply } from "../mapping/derived.ts";
+import { mapsMembers } from "../rules/codecs/definition.ts";
 import { type Effect, effectsIn, isTwoWay } from "../rules/effects.ts";
 import type { ExternalLink, Link } from "../rules/links.ts";
 import { asRule, type CompiledRule, type Rule } from "../rules/rule.ts";
@@ -28,6 +30,15 @@ export function effectsOf<Sort extends Effect["effect"]>(
 ): Extract<Effect, { effect: Sort }>[] {
   if (ends.length === 0) return effectsIn(conversion.rules, sort);
   return hopsOf(conversion.route(...ends) ?? []).flatMap((hop) => effectsIn(rulesOf(conversion, ...hop), sort));
+}
+
+/** The fields of `version` that are derived on the way from another version. */
+export function derivedFields(conversion: Conversion, version: string, other: string): Supply[] {
+  const [own, next] = conversion.route(version, other) ?? [];
+  if (own === undefined || next === undefined) return [];
+  return effectsOf(conversion, "supply", own, next)
+    .filter((effect) => effect.derived && effect.version === own)
+    .map((effect) => toSupply(effect, (parent) => conversion.translate(own, next, parent).length > 0));
 }
 
 /** Whether a round trip may rightly differ from its source: in a value, or in a spelling. */
@@ -85,12 +96,17 @@ export function hopsOf(versions: readonly string[]): [from: string, to: string][
 
 /** The values of `from` of which a part is discarded on the way, after a codec has taken them apart. */
 export function partlyDiscarded(conversion: Conversion, from: string, to: string): Path[] {
-  return hopsOf(conversion.route(from, to) ?? []).flatMap(([left, right]) =>
-    conversion
-      .discards(left, right)
-      .flatMap((path) => conversion.translate(left, from, path))
-      .flatMap(({ path, exact }) => (exact ? [] : [path])),
-  );
+  return hopsOf(conversion.route(from, to) ?? []).flatMap(([left, right]) => {
+    const earlier = conversion.discards(left, right).flatMap((path) => conversion.translate(left, from, path));
+    // The link that takes a value apart may itself discard a part, which no translation then finds.
+    const own = effectsOf(conversion, "pair", left, right).flatMap((pair) => {
+      const [start, end] = pair.from.version === left ? [pair.from, pair.to] : [pair.to, pair.from];
+      const isPart = (path: Path): boolean => path.length > end.path.length && matchesPrefix(path, end.path);
+      const takesApart = pair.codec && !mapsMembers(pair.codec) && conversion.discards(right, left).some(isPart);
+      return takesApart ? conversion.translate(left, from, start.path) : [];
+    });
+    return [...earlier.filter(({ exact }) => !exact), ...own].map(({ path }) => path);
+  });
 }
 
 /** Whether the way back passes the same versions. Only then is anything restored. */

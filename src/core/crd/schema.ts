@@ -56,7 +56,7 @@ export function acceptsType(schema: Schema, value: unknown): boolean {
       return type === "boolean" || type === "any";
     case "number":
     case "bigint":
-      if (type === "number" || type === "any") return typeof value === "bigint" || Number.isFinite(value);
+      if (type === "number" || type === "any") return Number.isFinite(Number(value));
       return (type === "integer" || type === "int-or-string") && isInt64(value);
     case "object":
       if (value === null) return schema.nullable === true;

@@ -5,6 +5,9 @@ export type JsonObject = { [key: string]: Json };
 /** The deepest nesting that is accepted from outside, which keeps every recursive walk within the stack. */
 export const MAX_DEPTH = 500;
 
+/** The most values that one object may hold. etcd stores 1.5 MiB at most, and each value takes two bytes or more. */
+export const MAX_OBJECT_VALUES = 800_000;
+
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
@@ -128,6 +131,16 @@ export function clone<T extends Json | undefined>(value: T): T {
   const copy: JsonObject = {};
   for (const key in value) if (isOwn(value, key)) setOwn(copy, key, clone(value[key] as Json));
   return copy as T;
+}
+
+/** Counts a value and all those inside it. Gives Infinity if objects and lists nest more than `levels` deep. */
+export function countValues(value: Json | undefined, levels: number = MAX_DEPTH): number {
+  if (typeof value !== "object" || value === null) return 1;
+  if (levels === 0) return Infinity;
+  let count = 1;
+  if (Array.isArray(value)) for (const item of value) count += countValues(item, levels - 1);
+  else for (const key in value) count += countValues(value[key], levels - 1);
+  return count;
 }
 
 /** Whether objects and lists nest more than `levels` deep. */

@@ -1,15 +1,16 @@
 import { conform } from "../crd/conform.ts";
 import { type Schema, schemaAt } from "../crd/schema.ts";
 import { formatPath } from "../json/path.ts";
-import { removeAt, removeWhere, updateAt } from "../json/tree.ts";
+import { getAt, putAt, removeAt, removeWhere, updateAt } from "../json/tree.ts";
 import { clone, getOwn, isObject, isZero, type Json, type JsonObject, withField } from "../json/value.ts";
 import { lazy } from "../lazy.ts";
-import type { RemoveEffect, SupplyEffect } from "../rules/effects.ts";
+import type { RemoveEffect } from "../rules/effects.ts";
 import { compileExcess, withQuickCodecs } from "./allowance.ts";
 import { passesTest, reportingAuthorCode, runAuthorCode } from "./author-code.ts";
 import { copiedFieldsOf, withCopiedFields } from "./copied-fields.ts";
 import type { Mapper } from "./copier.ts";
 import { applyCustoms, workingCopy } from "./custom.ts";
+import { type Supply, withoutDerived } from "./derived.ts";
 import type { Pair } from "./pairs.ts";
 import { scopeMapper } from "./scope.ts";
 import type { SuppliedUnion, Table } from "./table.ts";
@@ -32,33 +33,39 @@ function supplyDiscriminator(root: JsonObject, union: SuppliedUnion, unfilled?: 
   }) as JsonObject;
 }
 
-function applyFill(
-  object: JsonObject,
-  { path, value }: SupplyEffect,
-  root: Schema,
-  source: () => JsonObject,
-): JsonObject {
-  const key = path.at(-1) as string;
+function applySupply(object: JsonObject, supply: Supply, root: Schema, source: () => JsonObject): JsonObject {
+  const { path, value, derived, depth } = supply;
+  const compute = (run: (source: JsonObject) => unknown): Json | undefined =>
+    runAuthorCode(derived ? "derive" : "fill", formatPath(path), () =>
+      conform(schemaAt(root, path) as Schema, run(source())),
+    );
   let supplied: [Json | undefined] | undefined;
-  const supply = (): Json | undefined =>
-    typeof value === "function"
-      ? runAuthorCode("fill", formatPath(path), () => conform(schemaAt(root, path) as Schema, value(source())))
-      : value;
-  // Labels and annotations always have a place, whether or not the object has any.
-  const start = path[0] === "metadata" ? 1 : path.length - 1;
-  return updateAt(object, path.slice(0, start), (parent) => {
-    const holder = start === path.length - 1 ? parent : (getOwn(parent, path[1] as string) ?? {});
-    if (!isObject(holder) || getOwn(holder, key) !== undefined) return parent;
-    supplied ??= [supply()];
-    if (supplied[0] === undefined) return parent;
-    const filled = withField(holder, key, clone(supplied[0]));
-    return holder === parent ? filled : withField(parent as JsonObject, path[1] as string, filled);
+  const below = path.slice(depth);
+  return updateAt(object, path.slice(0, depth), (parent) => {
+    if (!isObject(parent) || (!derived && getAt(parent, below) !== undefined)) return parent;
+    supplied ??= [typeof value === "function" ? compute(value) : value];
+    return supplied[0] === undefined ? removeAt(parent, [below]) : putAt(parent, below, clone(supplied[0]));
   }) as JsonObject;
+}
+
+/** The source as an author's functions see it. */
+function visibleSource({ source }: Table, object: JsonObject): JsonObject {
+  return source.hidden.reduce(applyHide, removeAt(object, source.discarded));
+}
+
+/** The target with each derived field as the source gives it now. */
+export function withDerived(table: Table, source: JsonObject, target: JsonObject): JsonObject {
+  const { derived, schema } = table.target;
+  if (derived.length === 0) return target;
+  const visible = (): JsonObject => workingCopy(visibleSource(table, source));
+  return reportingAuthorCode(source, () =>
+    derived.reduce((rest, one) => applySupply(rest, one, schema, visible), target),
+  );
 }
 
 /** Whether the mapping gives another result with `unfilled`, which leaves out the values that no client chose. */
 export function suppliesValues({ target, suppliedUnions }: Table): boolean {
-  return target.fills.length > 0 || suppliedUnions.some(({ offersChoice }) => !offersChoice);
+  return target.fills.length + target.derived.length > 0 || suppliedUnions.some(({ offersChoice }) => !offersChoice);
 }
 
 /** Compiles one direction of a link into a function over objects that have `metadata`. It preserves nothing. */
@@ -74,18 +81,19 @@ export function compileMapping(
   const neverWritten = [...to.discarded, ...to.consumed];
   return (object, unfilled) =>
     reportingAuthorCode(object, () => {
-      const source = from.hidden.reduce(applyHide, removeAt(object, from.discarded));
+      const source = visibleSource(table, object);
       const copied = copiedFieldsOf(table, object);
-      const read = removeAt(removeAt(source, from.consumed), copied);
+      const read = removeAt(removeAt(withoutDerived(from.derived, source), from.consumed), copied);
       const mapRoot = isExcessive(read) ? mapQuickly() : mapFully;
-      let mapped = removeAt(mapRoot(read) as JsonObject, neverWritten);
+      let mapped = removeAt(withoutDerived(to.derived, mapRoot(read) as JsonObject), neverWritten);
       const withDiscriminators = (target: JsonObject): JsonObject =>
         suppliedUnions.reduce((result, union) => supplyDiscriminator(result, union, unfilled), target);
       mapped = withDiscriminators(withCopiedFields(copied, object, mapped));
       for (const fill of unfilled ? [] : to.fills)
-        mapped = applyFill(mapped, fill, to.schema, () => workingCopy(source));
-      if (table.customs.length === 0) return mapped;
+        mapped = applySupply(mapped, fill, to.schema, () => workingCopy(source));
       // A custom function may be what sets a member.
-      return withDiscriminators(withCopiedFields(copied, object, applyCustoms(table, source, mapped)));
+      if (table.customs.length > 0)
+        mapped = withDiscriminators(withCopiedFields(copied, object, applyCustoms(table, source, mapped)));
+      return unfilled ? mapped : withDerived(table, object, mapped);
     });
 }

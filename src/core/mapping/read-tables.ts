@@ -3,6 +3,7 @@ import { inverse, listToMapKey } from "../rules/codecs/definition.ts";
 import { effectsIn, type Place } from "../rules/effects.ts";
 import type { Version } from "../rules/resolve-path.ts";
 import type { CompiledRule } from "../rules/rule.ts";
+import { toSupply } from "./derived.ts";
 import { originsOf } from "./origins.ts";
 import { movesAmong, type Pair, selectedLists } from "./pairs.ts";
 import { readPairs } from "./read-pairs.ts";
@@ -27,10 +28,8 @@ function readSide(version: Version, rules: readonly CompiledRule[], pairs: reado
     .map(({ path }) => withoutSelectors(path.slice(0, -1)));
   return {
     ...version,
-    // Parents first, so that one fill can make the place for the next.
-    fills: effectsIn(rules, "supply")
-      .filter(isOwn)
-      .sort((a, b) => a.path.length - b.path.length),
+    fills: [],
+    derived: [],
     hidden: removals.filter(({ fate }) => fate === "hidden"),
     discarded: removals.filter(({ fate }) => fate === "discarded").map(pathOf),
     consumed: removals.filter(({ fate }) => fate === "consumed").map(pathOf),
@@ -44,7 +43,7 @@ function readSide(version: Version, rules: readonly CompiledRule[], pairs: reado
 }
 
 /** Completes the source of one direction with what the rules on its target imply for it. */
-function completeSource(forward: Table, back: Table): Side {
+function completeSource(forward: Table, back: Table, rules: readonly CompiledRule[]): Side {
   const { source, target } = forward;
   const undiscarding = { ...back, source: { ...back.source, discarded: [] } };
   // A field that both versions have is discarded in both, in whichever of them the rule spells it.
@@ -54,8 +53,15 @@ function completeSource(forward: Table, back: Table): Side {
     return origins.paths;
   });
   const shifting = target.shiftingLists.flatMap((list) => translate(back, list).map(({ path }) => asPattern(path)));
+  // Parents first, so that one fill can make the place for the next.
+  const supplies = effectsIn(rules, "supply")
+    .filter(({ version }) => version === source.name)
+    .sort((a, b) => a.path.length - b.path.length)
+    .map((effect) => toSupply(effect, (parent) => translate(forward, parent).length > 0));
   return {
     ...source,
+    fills: supplies.filter(({ derived }) => !derived),
+    derived: supplies.filter(({ derived }) => derived),
     discarded: [...source.discarded, ...discarded],
     written: back.pairs.map(({ to }) => asPattern(to)),
     shiftingLists: [...source.shiftingLists, ...shifting],
@@ -92,7 +98,7 @@ export function readTables(rules: readonly CompiledRule[], from: Version, to: Ve
   const up: Table = { ...common, source: left, target: right, pairs, customs: customs(from) };
   const down: Table = { ...common, source: right, target: left, pairs: back, customs: customs(to) };
   checkFolds(up, down);
-  const [first, second] = [completeSource(up, down), completeSource(down, up)];
+  const [first, second] = [completeSource(up, down, rules), completeSource(down, up, rules)];
   return [
     { ...up, source: first, target: second, suppliedUnions: unionsToSupply(down) },
     { ...down, source: second, target: first, suppliedUnions: unionsToSupply(up) },

@@ -1,6 +1,7 @@
 import type { Path } from "../json/path.ts";
-import type { RemoveEffect, SupplyEffect, Union } from "../rules/effects.ts";
+import type { RemoveEffect, Union } from "../rules/effects.ts";
 import type { Version } from "../rules/resolve-path.ts";
+import type { Supply } from "./derived.ts";
 import type { Pair } from "./pairs.ts";
 
 /** An object whose discriminator says which of its members is set. */
@@ -29,8 +30,10 @@ export interface SuppliedUnion extends UnionHint {
 
 /** What a link's rules say of one of its two versions. */
 export interface Side extends Version, VersionHints {
-  readonly fills: readonly SupplyEffect[];
+  readonly fills: readonly Supply[];
+  readonly derived: readonly Supply[];
   readonly discarded: readonly Path[];
+  /** The derived fields are among these. */
   readonly consumed: readonly Path[];
   readonly hidden: readonly RemoveEffect[];
   /** The places of this version that a move, copy or fold writes. */

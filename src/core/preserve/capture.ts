@@ -1,6 +1,7 @@
 import type { Path } from "../json/path.ts";
 import { removeAt } from "../json/tree.ts";
 import { equal, getOwn, isEmptyObject, type JsonObject } from "../json/value.ts";
+import { withoutDerived } from "../mapping/derived.ts";
 import { findConflicts } from "./conflicts.ts";
 import type { Direction, Steps } from "./direction.ts";
 import { runDirection, tryDirection } from "./direction.ts";
@@ -38,10 +39,12 @@ export function withEmptyAnnotations(groups: PatchGroup[], { source, target }: C
 
 /** Finds the hidden fields: the patches that must be stored with the target, so that converting it back gives the source. */
 export function* capture(direction: Direction, input: CaptureInput): Steps<PatchGroup[]> {
-  const { source, target, dropped = [] } = input;
+  const { target, dropped = [] } = input;
+  const { derived } = direction.table.source;
+  const source = withoutDerived(derived, input.source);
   const returned = input.roundTrip ?? (yield* runDirection(direction.reverse as Direction, target));
   // A rule may have filled a dropped place.
-  const roundTrip = removeAt(returned, dropped);
+  const roundTrip = removeAt(withoutDerived(derived, returned), dropped);
   if (equal(source, roundTrip)) return [];
   const groups = findPatches(direction.root, source, yield* baselineOf(direction, target, roundTrip));
   if (groups.length === 0) return groups;

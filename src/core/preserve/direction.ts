@@ -22,7 +22,7 @@ export interface Direction {
   readonly withNormalSpellings: (object: JsonObject) => JsonObject;
   /** The root of what preservation knows of the source version. */
   readonly root: SourceNode;
-  /** An object of the target version, less every value that an API server may have put there as a default. */
+  /** An object of the target version, less every value that is derived, or that an API server may have defaulted. */
   readonly withoutDefaults: (object: JsonObject) => JsonObject;
 }
 

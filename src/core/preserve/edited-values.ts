@@ -105,6 +105,19 @@ function otherMembers(node: SourceNode, object: Value, key: string): JsonObject[
     .filter((siblings) => !isEmptyObject(siblings));
 }
 
+/**
+ * The member of a union that stands as `{}` beside `key`, where the client's version has no other member and no discriminator
+ * to choose with. `key` is a hidden member, or the discriminator.
+ */
+function emptyMembers(node: SourceNode, object: Value, key: string): JsonObject[] {
+  return node.unions.flatMap(({ discriminator, members }) => {
+    const fields = members.map(({ field }) => field);
+    const shown = [discriminator, ...fields].filter((field) => node.child(field)?.hasCounterpart);
+    if (shown.length > 1 || (key !== discriminator && !fields.includes(key))) return [];
+    return shown.flatMap((field) => (field !== key && isEmptyObject(getOwn(object, field)) ? { [field]: {} } : []));
+  });
+}
+
 function excludesNothing({ exclusive, unions }: SourceNode): boolean {
   return exclusive.length + unions.length === 0;
 }
@@ -112,14 +125,14 @@ function excludesNothing({ exclusive, unions }: SourceNode): boolean {
 /** For capturing: fingerprints of the fields that exclude `key` and stand beside it all the same. */
 export function toleratedSiblings(node: SourceNode, object: Value, key: string): string[] {
   if (excludesNothing(node)) return [];
-  const siblings = [...otherMembers(node, object, key), ...otherDiscriminators(node, object, key)];
+  const siblings = [otherMembers, otherDiscriminators, emptyMembers].flatMap((find) => find(node, object, key));
   return siblings.map((fields) => fingerprint(fields) as string);
 }
 
 /**
  * For restoring: the fields that exclude `key` and that a client has chosen. Zero values are no choice, since a Go client
- * writes them unasked. An empty object is one if the client's version offers several members, as with `emptyDir: {}`,
- * because Go then has pointers and omits the other members.
+ * writes them unasked. `{}` is one, as in `emptyDir: {}`. So is an object of zero values if the client's version offers
+ * several members, because Go then has pointers and omits the others.
  */
 export function chosenSiblings(node: SourceNode, object: Value, key: string): JsonObject[] {
   if (excludesNothing(node)) return [];
@@ -127,9 +140,10 @@ export function chosenSiblings(node: SourceNode, object: Value, key: string): Js
     group.filter((field) => field !== key && node.child(field)?.hasCounterpart);
   const isChoice = ([field, value]: [string, Json]): boolean =>
     !isZero(value) ||
+    isEmptyObject(value) ||
     (isObject(value) && node.exclusive.some((group) => group.includes(field) && offered(group).length > 1));
   const chosen = otherMembers(node, object, key).filter((siblings) => Object.entries(siblings).some(isChoice));
-  return [...chosen, ...otherDiscriminators(node, object, key)];
+  return [...chosen, ...otherDiscriminators(node, object, key), ...emptyMembers(node, object, key)];
 }
 
 /** Whether a client has chosen one of these siblings since the patch was captured. */

@@ -14,7 +14,7 @@ import { MAX_SEPARATE_ENTRIES, outweigh } from "./stored/size-limit.ts";
 const MAX_SPLIT_DEPTH = 32;
 /** Up to this many patches are always stored, without comparing their size with that of the whole value. */
 const FEW_PATCHES = 100;
-/** Past this many replaced items a list is stored whole. Their patches would be larger, and take seconds to make. */
+/** Past this many missing or replaced items a list is stored whole. Their patches would be larger, and take seconds to make. */
 const MAX_ITEM_PATCHES = 20_000;
 
 type Value = Json | undefined;
@@ -175,8 +175,9 @@ class PatchFinder {
     const itemNode = node.child(ITEM);
     if (itemNode === undefined) return;
     const roundTrip = given ?? [];
-    const partners = alignItems(node, cursor.indexed, source, roundTrip);
-    if (isMostlyReplaced(source, roundTrip, partners)) {
+    const lacksTooMany = source.length - roundTrip.length > MAX_ITEM_PATCHES;
+    const partners = lacksTooMany ? undefined : alignItems(node, cursor.indexed, source, roundTrip);
+    if (partners === undefined || isMostlyReplaced(source, roundTrip, partners)) {
       this.#storeWhole(cursor, source, explicit);
       return;
     }

@@ -53,6 +53,8 @@ export interface SupplyEffect extends Place {
   readonly effect: "supply";
   /** A constant, or a function of the whole source object. */
   readonly value: Json | ((source: Any) => unknown);
+  /** It replaces whatever is there, and makes missing parents. No client's value counts in such a place. */
+  readonly derived?: boolean;
 }
 
 export interface Union {

@@ -20,6 +20,8 @@ import { checkMetadataPath } from "./metadata.ts";
 export interface Version {
   readonly name: string;
   readonly schema: Schema;
+  /** The `format` of a text field, which the compact schema lacks. The first call is slow. */
+  formatAt?(path: Path): Json | undefined;
 }
 
 /** A path that exists in a version, with its schema. */

@@ -52,6 +52,16 @@ export type SideOf<S, Version extends string> =
         ? RightOf<S>
         : Any;
 
+/** The same for the link's other version. */
+export type OtherSideOf<S, Version extends string> =
+  IsOpen<S> extends true
+    ? Any
+    : [WithoutGroup<Version>] extends [Part<S, "from">]
+      ? RightOf<S>
+      : [WithoutGroup<Version>] extends [Part<S, "to">]
+        ? LeftOf<S>
+        : Any;
+
 /** The type at the path of a rule on one version. */
 export type PlaceOf<S, Version extends string, Path extends string> = TypeAt<SideOf<S, Version>, Path>;
 

@@ -69,8 +69,11 @@ const byContent = (item, _, held) => held.findIndex((old) => equal(old, item));
 export const overridingEdits = (real) =>
   stashing(real, (now, source) => ({ ...now, ...(source.spec && { spec: source.spec }) }));
 
-/** Hidden fields come back only if nothing at all was edited. */
-export const forgettingOnEdit = (real) => stashing(real, (now) => now);
+/** Hidden fields come back only if nothing in the spec was edited. */
+export const forgettingOnEdit = (real) =>
+  stashing(real, (now, source, held) =>
+    source.spec && equal(now.spec, held.spec) ? { ...now, spec: source.spec } : now,
+  );
 
 /** A hidden field goes to whichever item now has its index. */
 export const keyedByIndex = (real) => stashing(real, merger({ pair: (_, index) => index }));

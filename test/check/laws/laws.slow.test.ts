@@ -1,9 +1,9 @@
-import { ConversionError, custom } from "crdshift";
+import { ConversionError, conversion, custom, link, withoutPreserved } from "crdshift";
 import { assertLaws, checkLaws } from "crdshift/testing";
 import { describe, expect, test } from "vitest";
 import { PRESERVED_PREFIX } from "../../../src/core/rules/metadata.ts";
 import { hiddenInKeyedList, hiddenInList, hiddenInParent, pair, sound } from "../conversions.ts";
-import { int64, list, map, object, string } from "../schemas.ts";
+import { int64, list, map, object, specs, string } from "../schemas.ts";
 import {
   forgettingOnEdit,
   keyedByContent,
@@ -38,7 +38,7 @@ describe("law 2 is broken by a restore that", () => {
     expect(found.edits).toHaveLength(1);
   });
 
-  test("forgets the hidden fields when anything is edited", async () => {
+  test("forgets the hidden fields when the spec is edited", async () => {
     const found = await violation(forgettingOnEdit(hiddenInParent()));
     expect(found).toMatchObject({ law: 2, message: expect.stringContaining("was not touched") });
   });
@@ -127,6 +127,29 @@ describe("the other laws are broken by", () => {
       return options.preserve ? { ...result, metadata: { ...result.metadata, annotations } } : result;
     });
     expect((await violation(noisy)).law).toBe(7);
+  });
+
+  test("8: a conversion that goes another way in one call than in two", async () => {
+    const real = conversion(specs({ a: string }, { a: string }, { a: string, via: string }), [
+      link("v1", "v2"),
+      link("v2", "v3"),
+    ]);
+    const hasty = tampered(real, (result, input) =>
+      input.apiVersion.endsWith("v1") && result.apiVersion.endsWith("v3") ? { ...result, spec: { via: "v1" } } : result,
+    );
+    expect(await violation(hasty)).toMatchObject({ law: 8, from: "v1", to: "v3" });
+  });
+
+  test("9: a restore that forgets the hidden fields when a label is added", async () => {
+    const real = hiddenInParent();
+    const touchy = withConvert(real, (object, version, options) =>
+      real.convert(
+        object.metadata?.labels?.["check.crdshift.dev/unrelated"] ? withoutPreserved(object) : object,
+        version,
+        options,
+      ),
+    );
+    expect(await violation(touchy)).toMatchObject({ law: 9, message: expect.stringContaining("at spec.p") });
   });
 
   test("7: an error that holds a value", async () => {

@@ -1,4 +1,4 @@
-import { conversion, custom, enumMap, fill, link, move, union } from "crdshift";
+import { conversion, custom, enumMap, exclusive, fill, link, move, union } from "crdshift";
 import { describe, expect, test } from "vitest";
 import { list, object, pair, quietly, string, widget, widgetCrd } from "../widget.ts";
 
@@ -124,4 +124,29 @@ test("a union holds in an earlier version of a chain, under other names and valu
   const written = (from) => converter.convert({ ...old, spec: { from } }, "c").spec.source;
   expect(written({ kind: "bundle", dir: "d" })).toEqual({ type: "Oci", oci, dir: "d" });
   expect(written({ kind: "git" })).toEqual({ type: "Git" });
+});
+
+describe("where the other version has only emptyDir, and a client sets it to {} (case 93)", () => {
+  const [emptyDir, pvc] = [object({ medium: string }), object({ claim: string })];
+  const [rich, poor] = [
+    { v: object({ type: string, emptyDir, pvc, dir: string }) },
+    { v: object({ emptyDir, dir: string }) },
+  ];
+  const choose = (spec) => (spec.v = { ...spec.v, emptyDir: {} });
+  const tagged = union("a", "spec.v", "type", { EmptyDir: "emptyDir", Pvc: "pvc" });
+
+  test("the hidden member of a union goes, and the discriminator follows", () => {
+    const { edited } = pair(rich, poor, [tagged]);
+    expect(edited({ v: { type: "Pvc", pvc: { claim: "c" } } }, choose).v).toEqual({ type: "EmptyDir", emptyDir: {} });
+  });
+
+  test("the hidden field that it excludes goes", () => {
+    const { edited } = pair(rich, poor, [exclusive("a", "spec.v", ["emptyDir", "pvc"])]);
+    expect(edited({ v: { pvc: { claim: "c" } } }, choose).v).toEqual({ emptyDir: {} });
+  });
+
+  test("one that stood there already chooses nothing", () => {
+    const v = { type: "Pvc", pvc: { claim: "c" }, emptyDir: {} };
+    expect(pair(rich, poor, [tagged]).edited({ v }, (spec) => (spec.v.dir = "d")).v).toEqual({ ...v, dir: "d" });
+  });
 });

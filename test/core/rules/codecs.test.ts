@@ -6,6 +6,7 @@ import {
   invert,
   move,
   negate,
+  normalize,
   quantity,
   scale,
   split,
@@ -230,4 +231,59 @@ test.for([
   const digits = zod.codec(zod.string().check(zod.regex(/^\d+$/)), zod.int(), { decode: Number, encode: String });
   const { up, down } = sides(string, integer, digits);
   expect([up("007"), up("seven"), down(7), down(-7)]).toEqual([7, undefined, "7", undefined]);
+});
+
+describe("values at the edge of a type come back unchanged, and no output is beyond its type (case 94)", () => {
+  const [number, intOrString] = [{ type: "number" }, { "x-kubernetes-int-or-string": true }];
+  const largest = 2n ** 63n - 1n;
+
+  test("normalize keeps a part that holds the separator", () => {
+    const { down } = sides(string, list(string), normalize(split(",")));
+    expect([["a,b"], [""], ["a", "b"]].map(down)).toEqual(["a,b", "", "a,b"]);
+    const named = sides(string, object({ a: string, b: string }), normalize(split("::", ["a", "b"])));
+    expect(named.down({ a: "x:", b: "y" })).toBe("x:::y");
+  });
+
+  test.for([
+    [string, number, coerce(), "1e400", undefined],
+    [string, integer, coerce(), "1e400", undefined],
+    [string, number, coerce(), "1e300", 1e300],
+    [string, intOrString, coerce(), "3000000000", "3000000000"],
+    [integer, intOrString, coerce(), 3000000000, "3000000000"],
+    [integer, integer, scale(100), largest, undefined],
+    [integer, number, scale(1000), largest, 9.223372036854776e21],
+    [integer, intOrString, scale(100), 30000000, undefined],
+    [string, number, quantity(), "1e99", 1e99],
+    [string, list({ ...integer, format: "int32" }), split(","), "3000000000", undefined],
+  ])("value %#", ([left, right, codec, value, result]) => {
+    expect(sides(left, right, codec).up(value)).toEqual(result);
+  });
+
+  test("a double that JSON writes as digits is sent as such", () => {
+    expect(Number(sides(integer, number, scale(100)).up(largest))).toBe(Number(largest) * 100);
+  });
+});
+
+test("a field of format: duration may have days and weeks (case 96)", () => {
+  const duration = { ...string, format: "duration" };
+  const { up } = sides(duration, integer, durationToSeconds());
+  expect(["1d", "1w 2 Days", "90m", "1 fortnight"].map(up)).toEqual([86_400, 777_600, 5400, undefined]);
+  expect(sides(integer, duration, invert(durationToSeconds())).down("1d")).toBe(86_400);
+});
+
+test("numbers in YAML text are read as Go reads them (case 96)", () => {
+  const { up, down } = sides(string, anything, yamlText());
+  expect(up("[0644, 0o644, -0x1F, 0b11, 1_000, 089, 0.5, 0x, '0644']")).toEqual([
+    420,
+    420,
+    -31,
+    3,
+    1000,
+    89,
+    0.5,
+    "0x",
+    "0644",
+  ]);
+  const texts = ["0644", "1_000", "0b11", "0X1F", "0o_7"];
+  expect(yamlText().up(down(texts))).toEqual(texts);
 });

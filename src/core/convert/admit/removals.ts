@@ -12,8 +12,10 @@ import {
 } from "../../json/value.ts";
 import type { Direction, Steps } from "../../preserve/direction.ts";
 import { hasPreserved, withoutPreserved, withPreservedOf } from "../../preserve/stored/annotations.ts";
+
 import { translateAlong } from "../cross-version.ts";
-import { readLastApplied } from "../discard/last-applied.ts";
+import { readLastApplied } from "../discard/manifest-copies.ts";
+
 import { Claims, type Manager, managersOf } from "../field-managers.ts";
 import type { Model } from "../model.ts";
 import { claimsOurAnnotations, isSameManager } from "./claims.ts";

@@ -1,61 +1,84 @@
+import { differences } from "../../json/diff.ts";
 import { type Path, startsWith } from "../../json/path.ts";
 import { getAt, removeAt } from "../../json/tree.ts";
 import { equal, type JsonObject } from "../../json/value.ts";
-import { capture } from "../../preserve/capture.ts";
+import { withoutDerived } from "../../mapping/derived.ts";
+import { type CaptureInput, capture } from "../../preserve/capture.ts";
 import type { Direction, Steps } from "../../preserve/direction.ts";
-import { runDirection } from "../../preserve/direction.ts";
-import { restore } from "../../preserve/restore.ts";
+import { runDirection, tryDirection } from "../../preserve/direction.ts";
+import { checksumOf } from "../../preserve/edited-values.ts";
+import type { Patch } from "../../preserve/patch.ts";
+import { type Restored, restore } from "../../preserve/restore.ts";
 import type { PatchStore } from "../../preserve/stored/store.ts";
 import type { Model } from "../model.ts";
 
 // A discarded value must reach no annotation, not even as a fingerprint, in any link between its version and the one that
-// discards it. This file is what a conversion does about that.
+// discards it. It still travels to that link, since the links before it may compute something from it. So each hop converts
+// the whole object, and only what it captures is scrubbed.
 
-/** Both ends of a hop as they may be compared, and the places that were removed from the source. */
-interface Scrubbed {
-  readonly source: JsonObject;
-  readonly target: JsonObject;
-  readonly dropped: readonly Path[];
+/** The two ends of a hop, and what the rules alone made of the source. */
+type Crossing = Required<Pick<CaptureInput, "source" | "converted" | "target">>;
+
+/** The source after a client has changed its conversion from `before` to `after`. `adjust` changes the patches first. */
+function* mergeEdit(
+  direction: Direction,
+  source: JsonObject,
+  [before, after]: readonly [JsonObject, JsonObject],
+  adjust: (patches: Patch[]) => Patch[],
+): Steps<Restored> {
+  const groups = yield* capture(direction, { source, target: before, converted: before });
+  const patches = adjust(groups.flatMap((group) => group.patches));
+  const roundTrip = yield* runDirection(direction.reverse as Direction, after);
+  return yield* restore(direction, { target: after, roundTrip, patches });
+}
+
+/** For an edit that reorders nothing, so that an item without keys stays the same item. */
+function inPlace(direction: Direction): Direction {
+  return { ...direction, root: direction.root.byIndex() };
 }
 
 /**
- * Keeps what one hop and the hops after it discard out of what that hop stores. Stored fingerprints may be of list items with
- * the secret in them, so while entries wait to be restored the secret travels on to the link that discards it, and is only
- * kept out of what is captured. Otherwise it goes at once.
+ * The source, which has lost its dropped values, with what the link made of them. That counts as a client's edit. Otherwise we
+ * would store its removal, and the way back would delete the only copy.
  */
-export class Discarder {
-  readonly #model: Model;
-  readonly #direction: Direction;
-  readonly #destination: string;
-  readonly #when: "never" | "atOnce" | "beforeCapturing";
+function* withOutcome(direction: Direction, source: JsonObject, outcome: JsonObject): Steps<JsonObject> {
+  const bare = yield* tryDirection(direction, source);
+  if (bare === undefined || equal(bare, outcome)) return source;
+  // No hidden field may yield to this edit, so the checksum spares the merge its verification.
+  const checksum: Patch = {
+    kind: "checksum",
+    path: [],
+    hadCounterpart: false,
+    fingerprint: checksumOf(direction, outcome),
+  };
+  const unverified = (patches: Patch[]): Patch[] => [...patches, checksum];
+  const merged = yield* mergeEdit(direction, source, [bare, outcome], unverified);
+  const missesItem = [...merged.decisions.values()].some((decision) => decision.outcome === "itemGone");
+  const isResized = (): boolean => differences(bare, outcome, "byIndex").some(({ before }) => Array.isArray(before));
+  if (!missesItem || isResized()) return merged.object;
+  return (yield* mergeEdit(inPlace(direction), source, [bare, outcome], unverified)).object;
+}
 
-  constructor(model: Model, direction: Direction, destination: string, store: PatchStore) {
-    this.#model = model;
-    this.#direction = direction;
-    this.#destination = destination;
-    // A detour away from the destination discards nothing yet.
-    const discards = model.discardsAnything && model.route(direction.from, destination)?.[0] === direction;
-    this.#when = !discards ? "never" : store.isEmpty ? "atOnce" : "beforeCapturing";
-  }
-
-  #scrub(object: JsonObject, version: string): Steps<JsonObject> {
-    return scrub(this.#model, object, version, this.#destination);
-  }
-
-  *beforeConverting(object: JsonObject): Steps<JsonObject> {
-    return this.#when === "atOnce" ? yield* this.#scrub(object, this.#direction.from) : object;
-  }
-
-  *beforeCapturing(source: JsonObject, target: JsonObject): Steps<Scrubbed> {
-    const { from, to, table } = this.#direction;
-    const { consumed } = table.source;
-    if (this.#when === "never") return { source: removeAt(source, consumed), target, dropped: consumed };
-    return {
-      target: yield* this.#scrub(target, to),
-      source: removeAt(this.#when === "atOnce" ? source : yield* this.#scrub(source, from), consumed),
-      dropped: [...this.#model.discards(from, this.#destination).paths, ...consumed],
-    };
-  }
+/** Both ends of a hop as they may be compared: without what it consumes, and what it or a later hop discards. */
+export function* withoutDropped(
+  model: Model,
+  direction: Direction,
+  destination: string,
+  crossing: Crossing,
+): Steps<Pick<CaptureInput, "source" | "target" | "dropped">> {
+  const { from, to, table } = direction;
+  const { consumed, derived } = table.source;
+  const { any, paths } = model.discards(from, destination);
+  // A detour away from the destination comes back, and so must drop nothing.
+  if (!(any || consumed.length > 0) || model.route(from, destination)?.[0] !== direction) return crossing;
+  const dropped = [...paths, ...consumed];
+  const withoutOwn = (object: JsonObject): JsonObject => removeAt(withoutDerived(derived, object), dropped);
+  const source = withoutOwn(yield* scrub(model, crossing.source, from, destination));
+  const target = yield* scrub(model, crossing.target, to, destination);
+  if (source === crossing.source && target === crossing.target) return { ...crossing, dropped };
+  const { converted } = crossing;
+  const outcome = converted === crossing.target ? target : yield* scrub(model, converted, to, destination);
+  return { source: withoutOwn(yield* withOutcome(direction, source, outcome)), target, dropped };
 }
 
 /**
@@ -72,26 +95,21 @@ export function detoursToDiscard(model: Model, from: string, to: string, store: 
 
 /**
  * The object less all that the way from its version to `to` discards. A secret that only comes to light further on, as
- * from inside YAML text or through custom code, is deleted there, and that edit is merged back like a client's.
+ * through custom code, is deleted there, and that edit is merged back like a client's.
  */
 export function* scrub(model: Model, object: JsonObject, from: string, to: string): Steps<JsonObject> {
-  const { paths, untraced } = model.discards(from, to);
-  const source = removeAt(object, paths);
+  const { paths, withoutParts, untraced } = model.discards(from, to);
+  const source = withoutParts(removeAt(object, paths));
   const next = untraced ? model.route(from, to)?.[0] : undefined;
   if (!next?.reverse) return source;
   const forward = yield* runDirection(next, source);
   const cleaned = yield* scrub(model, forward, next.to, to);
   if (cleaned === forward) return source;
-  // This edit reorders nothing, so an item without keys stays the same item.
-  const direction = { ...next, root: next.root.byIndex() };
-  const groups = yield* capture(direction, { source, target: forward, converted: forward });
   // A deprecated field would outlive an edit of its successor, with the secret in it.
-  const stale = next.table.pairs.filter(
-    ({ sharesTarget, to }) => sharesTarget && !equal(getAt(forward, to), getAt(cleaned, to)),
-  );
-  const patches = groups
-    .flatMap((group) => group.patches)
-    .filter(({ path }) => !stale.some(({ from }) => startsWith(path as Path, from)));
-  const input = { target: cleaned, roundTrip: yield* runDirection(next.reverse, cleaned), patches };
-  return (yield* restore(direction, input)).object;
+  const stale = next.table.pairs
+    .filter(({ sharesTarget, to }) => sharesTarget && !equal(getAt(forward, to), getAt(cleaned, to)))
+    .map((fold) => fold.from);
+  const withoutStale = (patches: Patch[]): Patch[] =>
+    patches.filter(({ path }) => !stale.some((place) => startsWith(path as Path, place)));
+  return (yield* mergeEdit(inPlace(next), source, [forward, cleaned], withoutStale)).object;
 }

@@ -1,10 +1,11 @@
 import type { Path } from "../../json/path.ts";
 import { removeAt } from "../../json/tree.ts";
 import type { JsonObject } from "../../json/value.ts";
-import { readVersion } from "../../rules/links.ts";
-import { effectsOf, hopsOf } from "../routes.ts";
+import { withoutDerived } from "../../mapping/derived.ts";
+import { fullBudget } from "../../preserve/stored/compression.ts";
+import { derivedFields, effectsOf, hopsOf } from "../routes.ts";
 import type { Conversion } from "../types.ts";
-import { readLastApplied, replaceLastApplied } from "./last-applied.ts";
+import { manifestCopies, withCopy } from "./manifest-copies.ts";
 
 function consumedOnTheWay(conversion: Conversion, from: string, to: string): Path[] {
   const route = conversion.route(from, to) ?? [];
@@ -15,9 +16,16 @@ function consumedOnTheWay(conversion: Conversion, from: string, to: string): Pat
     .flatMap(({ path, exact }) => (exact ? [path] : []));
 }
 
+function withoutDiscardedCopies(conversion: Conversion, object: JsonObject, to: string): JsonObject {
+  return [...manifestCopies(conversion, object, fullBudget())].reduce((rest, copy) => {
+    const secrets = copy.versions.flatMap((version) => conversion.discards(version, to));
+    return withCopy(rest, copy, removeAt(withoutDiscardedCopies(conversion, copy.manifest, to), secrets));
+  }, object);
+}
+
 /**
- * The object less all that `discard` and `consume` drop on the way to a version, and with the spellings of `normalize`:
- * what a round trip must give.
+ * The object less all that `discard`, `consume` and `derive` drop on the way to a version, and with the spellings of
+ * `normalize`: what a round trip must give, apart from what the rules make of a dropped value.
  *
  * @example
  * const back = users.convert(users.convert(user, "v3"), "v1");
@@ -25,13 +33,9 @@ function consumedOnTheWay(conversion: Conversion, from: string, to: string): Pat
  */
 export function withoutDiscarded<T extends object>(conversion: Conversion, object: T, version: string): T {
   const from = String((object as JsonObject).apiVersion);
-  let scrubbed = conversion.respell(object, version) as JsonObject;
-  const manifest = readLastApplied(scrubbed);
-  const applied = readVersion(conversion.crd, manifest?.apiVersion);
-  if (manifest && "name" in applied) {
-    scrubbed = replaceLastApplied(scrubbed, manifest, removeAt(manifest, conversion.discards(applied.name, version)));
-  }
-  return removeAt(scrubbed, [
+  const respelled = conversion.respell(object, version) as JsonObject;
+  const underived = withoutDerived(derivedFields(conversion, from, version), respelled);
+  return removeAt(withoutDiscardedCopies(conversion, underived, version), [
     ...conversion.discards(from, version),
     ...consumedOnTheWay(conversion, from, version),
   ]) as T;

@@ -1,8 +1,10 @@
 import type { Path } from "../../json/path.ts";
 import { canonicalJson } from "../../json/text.ts";
-import type { Json } from "../../json/value.ts";
+import { equal, type Json } from "../../json/value.ts";
 import type { SourceNode } from "../source-node.ts";
 import { indexesByName, keyText } from "./keys.ts";
+
+const LONG_LIST = 10_000;
 
 type Leaves = Map<string, Json>;
 
@@ -34,9 +36,12 @@ export function alignItems(
   if (node.isSingleton || roundTrip.length === 0 || (node.ordered && source.length === roundTrip.length)) {
     return source.map((_, index) => (index < roundTrip.length ? index : undefined));
   }
-  if (node.ordered) {
+  // Asking about each item takes a round trip of its own. In a long list, first see whether those that came back are unchanged.
+  const isNext = (item: Json, next: number): boolean => equal(item, roundTrip[next]);
+  const comesBack = (item: Json): boolean => node.comesBack(indexed, item);
+  for (const survives of !node.ordered ? [] : source.length > LONG_LIST ? [isNext, comesBack] : [comesBack]) {
     let count = 0;
-    const survivors = source.map((item) => (node.comesBack(indexed, item) ? count++ : undefined));
+    const survivors = source.map((item) => (survives(item, count) ? count++ : undefined));
     if (count === roundTrip.length) return survivors;
   }
   const partners: (number | undefined)[] = source.map(() => undefined);

@@ -1,5 +1,5 @@
 // The browser build, because the other one imports Node's worker threads.
-import { deflateSync, Inflate } from "fflate/browser";
+import { deflateSync, Gunzip, gzipSync, Inflate } from "fflate/browser";
 
 /** The most that the annotations of one object may unpack to. */
 export const MAX_UNPACKED_BYTES = 16 * 1024 * 1024;
@@ -26,20 +26,36 @@ export function fullBudget(): UnpackBudget {
   return { bytes: MAX_UNPACKED_BYTES };
 }
 
-/** Raw deflate, in base64. */
-export function compress(text: string): string {
-  const bytes = deflateSync(new TextEncoder().encode(text));
+function toBase64(bytes: Uint8Array): string {
   let binary = "";
   for (let at = 0; at < bytes.length; at += PIECE) binary += String.fromCharCode(...bytes.subarray(at, at + PIECE));
   return btoa(binary);
 }
 
+/** Raw deflate, in base64. */
+export function compress(text: string): string {
+  return toBase64(deflateSync(new TextEncoder().encode(text)));
+}
+
+/** Gzip without a time, in base64. */
+export function gzip(text: string): string {
+  return toBase64(gzipSync(new TextEncoder().encode(text), { mtime: 0 }));
+}
+
+export function gunzip(packed: string, budget: UnpackBudget): string {
+  return decompress(packed, budget, Gunzip);
+}
+
 /** Throws if the data is damaged or unpacks past the budget. */
-export function decompress(packed: string, budget: UnpackBudget): string {
+export function decompress(
+  packed: string,
+  budget: UnpackBudget,
+  Format: typeof Inflate | typeof Gunzip = Inflate,
+): string {
   const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
   const decoder = new TextDecoder("utf-8", { fatal: true });
   let text = "";
-  const inflate = new Inflate((chunk, last) => {
+  const inflate = new Format((chunk, last) => {
     budget.bytes -= weigh(chunk);
     if (budget.bytes >= 0) text += decoder.decode(chunk, { stream: !last });
   });

@@ -1,8 +1,8 @@
 import { isSelector } from "../../json/path.ts";
 import { stringifyJson } from "../../json/text.ts";
 import type { Json } from "../../json/value.ts";
-import { checkConstant, quote } from "../resolve-path.ts";
-import { defineRule, demand, describe, placeOf, type Rule } from "../rule.ts";
+import { checkConstant, quote, type ResolvedPath } from "../resolve-path.ts";
+import { defineRule, demand, describe, placeOf, type Rule, type Site } from "../rule.ts";
 import type {
   LeftOf,
   MayFit,
@@ -25,15 +25,22 @@ type ResultFits<Result, Wanted> = [Extract<Result, object>] extends [never]
   : Overlap<Result, Wanted>;
 
 interface FieldNeeds<T> {
-  readonly "fill needs a value of this type": T;
+  readonly "the field needs a value of this type": T;
 }
 
-type FillCheck<Wanted, Given> =
+export type FillCheck<Wanted, Given> =
   IsOpen<Wanted> extends true
     ? unknown
     : (Given extends (source: never) => infer Result ? ResultFits<Result, Wanted> : MayFit<Given, Wanted>) extends false
       ? FieldNeeds<Exclude<Wanted, undefined>>
       : unknown;
+
+export function suppliedField(rule: string, site: Site, version: string, path: string): ResolvedPath {
+  const field = site.at(version, path);
+  const last = field.path.at(-1);
+  demand(typeof last === "string" && !isSelector(last), `${rule} needs a field, and ${quote(field.path)} is none.`);
+  return field;
+}
 
 /**
  * Supplies a field that `version` needs, where it is absent and its parent exists.
@@ -48,9 +55,7 @@ export function fill<
   const Value extends Filler<S> = Filler<S>,
 >(version: VersionIn<S, V>, path: PathIn<SideOf<S, V>, P>, value: Value & FillCheck<PlaceOf<S, V, P>, Value>): Rule<S> {
   return defineRule("fill", { version, path, value }, (site) => {
-    const field = site.at(version, path);
-    const last = field.path.at(-1);
-    demand(typeof last === "string" && !isSelector(last), `fill needs a field, and ${quote(field.path)} is none.`);
+    const field = suppliedField("fill", site, version, path);
     if (typeof value !== "function") checkConstant(field, value);
     return {
       description: describe("filled", field, typeof value === "function" ? "by a function" : stringifyJson(value)),

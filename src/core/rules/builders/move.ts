@@ -54,7 +54,8 @@ export function compilePair(
       `${quote(path)} is the key that selects its item. Move another field of the item, or the whole item.`,
     );
   }
-  const { codec } = pairing;
+  const given = pairing.codec;
+  const codec = given?.between ? { ...given.between(from, to), normalizes: given.normalizes } : given;
   if (codec) checkCodec(codec, from, to, isTwoWay(pairing));
   const detail = [...(codec?.args ?? []).map((argument) => stringifyJson(argument)), ...notes].join(", ");
   return {
@@ -63,6 +64,6 @@ export function compilePair(
       target: formatPath(to.path),
       ...(codec && { codec: codecName(codec) }),
     },
-    effects: [{ effect: "pair", from: placeOf(from), to: placeOf(to), ...pairing }],
+    effects: [{ effect: "pair", from: placeOf(from), to: placeOf(to), ...pairing, codec }],
   };
 }

@@ -1,4 +1,4 @@
-import { acceptsType, type Schema } from "../../crd/schema.ts";
+import type { Schema } from "../../crd/schema.ts";
 import type { Json } from "../../json/value.ts";
 import { checkSingleValues } from "./codec.ts";
 import type { Codec } from "./definition.ts";
@@ -30,7 +30,7 @@ function coerceTo(value: Json, target: Schema): Json | undefined {
     case "int-or-string": {
       // As Kubernetes reads it: "80" is a port's number, and as text it would be a port's name.
       const integer = numberFor(text, target);
-      return String(integer) === text && acceptsType(target, integer) ? integer : text;
+      return integer !== undefined && String(integer) === text ? integer : text;
     }
     case "any":
       return value;

@@ -47,12 +47,14 @@ export interface CodecDefinition {
   sameValue?(a: Json, b: Json): boolean;
   /** Throws a `DefinitionError` if its arguments do not suit the two places, in the ways that it is used. */
   check?(left: ResolvedPath, right: ResolvedPath, ways: { up: boolean; down: boolean }): void;
+  /** The codec that takes this one's place between two fields, if it must know more of them than their types. */
+  between?(left: ResolvedPath, right: ResolvedPath): CodecDefinition;
   /** `target` is the schema of the result. An author who calls a codec gives none. */
   up(value: Json, target?: Schema): Json | undefined;
   down(value: Json, target?: Schema): Json | undefined;
 }
 
-type CodecParts = Pick<CodecDefinition, "types" | "check" | "rationed" | "sameValue"> &
+type CodecParts = Pick<CodecDefinition, "types" | "check" | "between" | "rationed" | "sameValue"> &
   Record<"up" | "down", (value: Json, target: Schema) => Json | undefined> & { readonly structure?: CodecStructure };
 
 const VALUE: CodecStructure = { kind: "value" };
@@ -99,13 +101,14 @@ const OPPOSITES: Readonly<Record<CodecStructure["kind"], CodecStructure["kind"]>
 
 /** The same codec with its sides exchanged. */
 export function inverse(codec: CodecDefinition): CodecDefinition {
-  const { up, down, types, inverted, structure, check, rationed } = codec;
+  const { up, down, types, inverted, structure, check, between, rationed } = codec;
   return {
     ...codec,
     inverted: !inverted,
     types: [types[1], types[0]],
     structure: { ...structure, kind: OPPOSITES[structure.kind] } as CodecStructure,
     check: check && ((left, right, ways) => check(right, left, { up: ways.down, down: ways.up })),
+    between: between && ((left, right) => inverse(between(right, left))),
     rationed: rationed && { up: rationed.down, down: rationed.up },
     up: down,
     down: up,

@@ -1,7 +1,8 @@
 import type { Schema } from "../../crd/schema.ts";
 import type { Json } from "../../json/value.ts";
-import type { Codec } from "./definition.ts";
+import type { Codec, CodecDefinition } from "./definition.ts";
 import { defineCodec } from "./definition.ts";
+import { isInt32 } from "./fraction.ts";
 
 const NANOSECONDS: Readonly<Record<string, number>> = {
   ns: 1,
@@ -40,11 +41,36 @@ export function parseDuration(text: Json): bigint | undefined {
   return text[0] === "-" ? -total : total;
 }
 
-function toSeconds(text: Json, target: Schema): number | undefined {
-  const nanoseconds = parseDuration(text);
+/** The units that `format: duration` adds to Go's. The API server takes any word that starts with a long one. */
+const WORDS: readonly (readonly [RegExp, number])[] = [
+  [/^(?:ns$|nano)/, 1],
+  [/^(?:us$|µs$|micro)/, 1e3],
+  [/^(?:ms$|milli)/, 1e6],
+  [/^(?:s$|sec)/, 1e9],
+  [/^(?:m$|min)/, 6e10],
+  [/^(?:hr?$|hour)/, 36e11],
+  [/^(?:d$|day)/, 864e11],
+  [/^(?:wk?$|week)/, 6048e11],
+];
+
+/** The nanoseconds of a duration such as `1d` or `2 weeks 3 days`; undefined for anything else. */
+function parseWords(text: Json): bigint | undefined {
+  if (typeof text !== "string" || text.length > 256) return undefined;
+  const words = text.toLowerCase();
+  if (!/^\s*(?:\d+\s*[a-zµ]+\s*)+$/.test(words)) return undefined;
+  let total = 0n;
+  for (const [, count = "", unit = ""] of words.matchAll(/(\d+)\s*([a-zµ]+)/g)) {
+    const size = WORDS.find(([spelling]) => spelling.test(unit))?.[1];
+    if (size === undefined) return undefined;
+    total += BigInt(count) * BigInt(size);
+  }
+  return total / SECOND > MAX_SECONDS ? undefined : total;
+}
+
+function toSeconds(nanoseconds: bigint | undefined, target: Schema): number | undefined {
   if (nanoseconds === undefined) return undefined;
   const seconds = Number(nanoseconds / SECOND);
-  return target.format === "int32" ? Math.max(-MAX_INT32, Math.min(seconds, MAX_INT32)) : seconds;
+  return isInt32(target) ? Math.max(-MAX_INT32, Math.min(seconds, MAX_INT32)) : seconds;
 }
 
 function formatSeconds(value: Json): string | undefined {
@@ -55,17 +81,28 @@ function formatSeconds(value: Json): string | undefined {
   return `${value < 0 ? "-" : ""}${hours}${minutes}${size % 60}s`;
 }
 
+function durationCodec(takesWords: () => boolean): Codec {
+  function parse(text: Json): bigint | undefined {
+    const inGo = parseDuration(text);
+    const inWords = inGo === undefined ? parseWords(text) : undefined;
+    return inWords !== undefined && takesWords() ? inWords : inGo;
+  }
+  return defineCodec("durationToSeconds", [], {
+    types: ["string", "integer"],
+    between: ({ version, path }) => durationCodec(() => version.formatAt?.(path) === "duration") as CodecDefinition,
+    sameValue: (a, b) => parse(a) === parse(b),
+    up: (text, target) => toSeconds(parse(text), target),
+    down: formatSeconds,
+  });
+}
+
 /**
- * A Go duration against whole seconds, truncated, and capped where the field is an int32.
+ * A Go duration against whole seconds, truncated, and capped where the field is an int32. In a field of
+ * `format: duration` it also reads days and weeks, as the API server does.
  *
  * @example
  * move("spec.timeout", "spec.timeoutSeconds", durationToSeconds()); // "90m" and 5400
  */
 export function durationToSeconds(): Codec<string, number> {
-  return defineCodec("durationToSeconds", [], {
-    types: ["string", "integer"],
-    sameValue: (a, b) => parseDuration(a) === parseDuration(b),
-    up: toSeconds,
-    down: formatSeconds,
-  });
+  return durationCodec(() => false);
 }

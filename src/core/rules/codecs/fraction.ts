@@ -41,16 +41,23 @@ export function toInteger({ numerator, denominator }: Fraction, rounding: Roundi
   return truncated + (numerator < 0n ? -1n : 1n);
 }
 
-/** The number for a field: rounded if that holds only integers, and undefined if it overflows an int32 there. */
+/** Go holds the number of an int-or-string in an int32. */
+export function isInt32({ type, format }: Schema): boolean {
+  return format === "int32" || type === "int-or-string";
+}
+
+/** The number for a field: rounded if that holds only integers, and undefined if it is beyond the field's type. */
 export function toNumber(fraction: Fraction, target: Schema, rounding: Rounding): number | bigint | undefined {
   const { numerator, denominator } = fraction;
-  if ((target.type === "number" || target.type === "any") && numerator % denominator !== 0n) {
+  const integer = toInteger(fraction, rounding);
+  const overflows = BigInt.asIntN(isInt32(target) ? 32 : 64, integer) !== integer;
+  if ((target.type === "number" || target.type === "any") && (overflows || numerator % denominator !== 0n)) {
     // More digits than a double has, however small the value is.
     const places = String(denominator).length + 20;
-    return Number(`${(numerator * 10n ** BigInt(places)) / denominator}e-${places}`);
+    const double = Number(`${(numerator * 10n ** BigInt(places)) / denominator}e-${places}`);
+    return Number.isFinite(double) ? double : undefined;
   }
-  const integer = toInteger(fraction, rounding);
-  if (target.format === "int32" && BigInt.asIntN(32, integer) !== integer) return undefined;
+  if (overflows) return undefined;
   return Number.isSafeInteger(Number(integer)) ? Number(integer) : integer;
 }
 

@@ -5,11 +5,18 @@ import { getOwn, isObject, type Json } from "../../json/value.ts";
 import { resolveBelow } from "../resolve-path.ts";
 import type { Codec } from "./definition.ts";
 import { defineCodec } from "./definition.ts";
+import { isInt32 } from "./fraction.ts";
 
 /** A part is a number where its field wants one, as the port of an address. */
 function typed(part: string, target: Schema, step: Step): Json {
   const field = childSchema(target, step);
-  return field && !acceptsType(field, part) && /^-?\d{1,15}(?:\.\d+)?$/.test(part) ? Number(part) : part;
+  if (!field || acceptsType(field, part) || !/^-?\d{1,15}(?:\.\d+)?$/.test(part)) return part;
+  return isInt32(field) && Number(part) !== (Number(part) | 0) ? part : Number(part);
+}
+
+/** Joined and split again, a part that holds the separator becomes several, and that is more than another spelling. */
+function sameParts(a: readonly Json[], b: readonly Json[]): boolean {
+  return a.length === b.length && a.every((part, index) => String(part) === String(b[index]));
 }
 
 /**
@@ -33,6 +40,7 @@ export function split<Names extends readonly string[] | undefined = undefined>(
   if (names === undefined) {
     return defineCodec("split", [separator], {
       types: ["string", "array"],
+      sameValue: (a, b) => !Array.isArray(a) || sameParts(a, b as Json[]),
       up(text, target) {
         if (typeof text !== "string") return undefined;
         return text === "" ? [] : text.split(separator).map((part) => typed(part, target, ITEM));
@@ -40,7 +48,9 @@ export function split<Names extends readonly string[] | undefined = undefined>(
       down: (parts) => (Array.isArray(parts) ? join(parts) : undefined),
     });
   }
+  const partsOf = (fields: Json): Json[] => names.map((name) => getOwn(fields, name) ?? absent);
   return defineCodec("split", [separator, [...names], absent], {
+    sameValue: (a, b) => !isObject(a) || sameParts(partsOf(a), partsOf(b)),
     types: ["string", "object"],
     structure: { kind: "textToFields", fields: names },
     check(_text, object) {
@@ -53,6 +63,6 @@ export function split<Names extends readonly string[] | undefined = undefined>(
         parts[index] === absent ? [] : [[name, typed(parts[index] as string, target, name)]];
       return Object.fromEntries(names.flatMap(present));
     },
-    down: (fields) => (isObject(fields) ? join(names.map((name) => getOwn(fields, name) ?? absent)) : undefined),
+    down: (fields) => (isObject(fields) ? join(partsOf(fields)) : undefined),
   });
 }

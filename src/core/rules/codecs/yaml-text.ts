@@ -1,6 +1,17 @@
-import { isAlias, isCollection, isPair, isScalar, Lexer, parseDocument, stringify } from "yaml";
+import {
+  isAlias,
+  isCollection,
+  isPair,
+  isScalar,
+  Lexer,
+  parseDocument,
+  type ScalarTag,
+  stringify,
+  type Tags,
+} from "yaml";
 import { canonicalJson, parseJson } from "../../json/text.ts";
 import { type Json, nestsDeeper } from "../../json/value.ts";
+import { yamlNumber } from "../../json/yaml-numbers.ts";
 import type { Codec } from "./definition.ts";
 import { defineCodec } from "./definition.ts";
 
@@ -77,9 +88,20 @@ function expandedSize(node: unknown, anchors: Map<string, Size>): Size {
   return size;
 }
 
+/** The numbers that Go reads otherwise than YAML 1.2 does: those with a leading zero, a base or an underscore. */
+const GO_NUMBER: ScalarTag = {
+  tag: "tag:yaml.org,2002:int",
+  default: true,
+  test: /^[-+]?(?:0x[\da-f_]+|0o[0-7_]+|0b[01_]+|(?=0\d|[\d.]+_)\d[\d_]*(?:\.[\d_]*)?(?:e[-+]?\d+)?)$/i,
+  resolve: (text) => yamlNumber(text) ?? text,
+};
+
+const customTags = (tags: Tags): Tags => [GO_NUMBER, ...tags];
+
 function parseYaml(text: string): Json | undefined {
   // The check for unique keys takes quadratic time. Where a key repeats, the last wins and the text is preserved.
   const document = parseDocument(text, {
+    customTags,
     intAsBigInt: true,
     merge: true,
     uniqueKeys: false,
@@ -128,7 +150,13 @@ function blockShare(data: Json): number {
 function print(data: Json): string {
   // JSON is YAML too, and is quick to print and to read at any size.
   if (blockShare(data) > 1) return canonicalJson(data);
-  return stringify(data, { sortMapEntries: true, aliasDuplicateObjects: false, lineWidth: 0, compat: "yaml-1.1" });
+  return stringify(data, {
+    sortMapEntries: true,
+    aliasDuplicateObjects: false,
+    lineWidth: 0,
+    compat: "yaml-1.1",
+    customTags,
+  });
 }
 
 /**
