@@ -1,10 +1,8 @@
-import { join } from "node:path";
 import { readPreserved } from "crdshift";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { startApiProxy } from "../support/api-proxy.ts";
 import { crdshiftInProcess } from "../support/cli-in-process.ts";
-import { until } from "../support/cluster.ts";
-import { startDaemon } from "../support/daemon.ts";
+import { startGarbageCollector, until } from "../support/cluster.ts";
 import { chartOf, helm } from "../support/helm.ts";
 import { type ManagedCluster, startManagedCluster } from "../support/operator.ts";
 import { widgetSite } from "../support/widget-site.ts";
@@ -105,12 +103,7 @@ test("a kind with children, a Helm release and a policy loses v1 by what the com
   });
   expect(await run("doctor", last)).toMatchObject({ status: 0 });
 
-  const flags = ["--controllers=garbagecollector", "--secure-port=0", "--leader-elect=false"];
-  const collector = startDaemon(join(cluster.bin, "kube-controller-manager"), [
-    `--kubeconfig=${cluster.kubeconfig}`,
-    ...flags,
-  ]);
-  onTestFinished(() => collector.stop());
+  startGarbageCollector(cluster);
   await cluster.ok("DELETE", site.path("v2", "owner"));
   for (const path of [`${CONFIG_MAPS}/child`, site.path("v2", "part")]) {
     await until(`${path} to be collected`, async () => (await cluster.request("GET", path)).status === 404);

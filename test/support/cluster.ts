@@ -2,6 +2,7 @@ import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { onTestFinished } from "vitest";
 import type { Untyped } from "../../src/core/crd/crd.ts";
 import { run } from "./cli.ts";
 import { type Daemon, freePorts, startDaemon, until, untilUp } from "./daemon.ts";
@@ -182,4 +183,16 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
       if (attempt === 3 || !String(error).includes("address already in use")) throw error;
     }
   }
+}
+
+/** Runs Kubernetes' own garbage collector until the current test ends. */
+export function startGarbageCollector({ bin, kubeconfig }: Pick<Cluster, "bin" | "kubeconfig">) {
+  const flags = [
+    `--kubeconfig=${kubeconfig}`,
+    "--controllers=garbagecollector",
+    "--secure-port=0",
+    "--leader-elect=false",
+  ];
+  const collector = startDaemon(join(bin, "kube-controller-manager"), flags);
+  onTestFinished(() => collector.stop());
 }

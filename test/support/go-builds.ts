@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { run } from "./cli.ts";
 import { installed } from "./tools.ts";
 
+export const CROSSPLANE_RELEASE = "2.3.4";
+
 // Without optimisation and debugging data, the build takes a fraction of the time.
 const QUICKLY = "-gcflags=all=-N -l -dwarf=false";
 
