@@ -93,6 +93,17 @@ describe.each(["1.34", "1.29"] as const)("on Kubernetes %s", (version) => {
     expect(await entriesCalledBy("PATCH", `${path(name)}?fieldManager=git`, exported, APPLY)).toBe("check");
   });
 
+  test("check gets an apply that only lets go of a field, and neither one that only changes a finalizer", async () => {
+    const name = await existing({ [OURS]: "1" });
+    const apply = (spec, finalizers?) => {
+      const manifest = { ...widget(GROUP, "v2", name, spec), metadata: { name, finalizers } };
+      return entriesCalledBy("PATCH", `${path(name)}?fieldManager=git`, manifest, APPLY);
+    };
+    expect(await apply({ replicas: 1 }, ["example.com/a"])).toBe("neither");
+    expect(await apply({ replicas: 1 })).toBe("neither");
+    expect(await apply(undefined)).toBe("check");
+  });
+
   test("neither gets the field manager crdshift, but only from someone who may update the CRD", async () => {
     const url = `${path(await existing({ [OURS]: "1" }))}?fieldManager=crdshift`;
     const rules = [{ apiGroups: [GROUP], resources: ["widgets"], verbs: ["patch"] }];

@@ -92,7 +92,7 @@ test.for([
   },
 );
 
-test("client-side apply keeps a moved field that goes in the same change as the version, and server-side apply does not", async () => {
+test("without admission, client-side apply keeps a moved field that goes in the same change as the version, and server-side apply does not", async () => {
   await cluster.installCrd(storesNew, webhook);
   const specAfter = async (name, side, ...manifests) => {
     for (const [version, spec] of manifests) {

@@ -1,6 +1,7 @@
 import { conversion, link, move } from "crdshift";
 import { type RunningServer, serve } from "crdshift/node";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { webhookConfiguration } from "../../src/install/admission.ts";
 import { anything, boolean, integer, list, listMap, object, string, widgetCrd } from "../core/widget.ts";
 import { APPLY, type Cluster, resourcePath, startCluster } from "../support/cluster.ts";
 import { makeCertificate } from "../support/tls.ts";
@@ -48,7 +49,12 @@ beforeAll(async () => {
   cluster = await startCluster();
   const converters = setups.map(({ converter }) => converter);
   server = await serve(converters, { port: 0, tls: certificate, log() {} });
-  await Promise.all(setups.map(({ crd }) => cluster.installCrd(crd, { url: server.convertUrl, ca: certificate.ca })));
+  const endpoint = { url: server.convertUrl, ca: certificate.ca };
+  for (const { crd } of setups) {
+    const configurations = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations";
+    await cluster.ok("POST", configurations, webhookConfiguration(crd, endpoint));
+    await cluster.installCrd(crd, endpoint);
+  }
 });
 
 afterAll(async () => {

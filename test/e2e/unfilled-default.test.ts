@@ -8,7 +8,7 @@ import { serveFunction } from "../support/webhook-process.ts";
 const immutable = { "x-kubernetes-validations": [{ rule: "self == oldSelf" }] };
 const manifest = widgetCrd({
   v1: { spec: object({ a: short, mode: { ...short, default: "fast" } }, immutable) },
-  v2: { spec: object({ a: short }, immutable) },
+  v2: { spec: object({ a: short, mode: short }, immutable) },
 });
 
 test("a finalizer cannot be removed through a version whose default is not stored, until scaffold's fill supplies it", async () => {

@@ -53,3 +53,15 @@ test.for(["self == oldSelf", "isQuantity(self)"])("the rule %s is reported as no
 test("branches that differ only in their format are told apart", () => {
   expect(found({ ...string, oneOf: [{ format: "ipv4" }, { format: "ipv6" }] }, "::1")).toEqual([]);
 });
+
+test("a rule that fails as it runs is a violation, sets are equal in any order, and int32 has its bounds", () => {
+  const range = ruled(object({ min: integer, max: integer }), "self.min <= self.max");
+  expect(found(range, { min: 3, max: 4 })).toEqual([]);
+  expect(found(range, { min: 3 })).toEqual([expect.stringContaining("self.min <= self.max")]);
+  const set = { type: "array", items: string, "x-kubernetes-list-type": "set" };
+  const same = ruled(object({ x: set, y: set }), "self.x == self.y");
+  expect(found(same, { x: ["a", "b"], y: ["b", "a"] })).toEqual([]);
+  expect(found(same, { x: ["a", "b"], y: ["b"] })).toHaveLength(1);
+  const int32 = { ...integer, format: "int32" };
+  expect([found(int32, 2147483647), found(int32, 2147483648)]).toEqual([[], ['a breaks format: "int32"']]);
+});
