@@ -25,8 +25,8 @@ interface HiddenDefault {
   /** With the defaults of its own fields. */
   readonly value: Json;
   /**
-   * Whether its parent is hidden too. That needs an annotation anyway, and server-side apply can only prune the parent's
-   * fields one by one while each has its own.
+   * Whether its parent is hidden too. Such a default is stored like any value. Otherwise the emptied parent would get an
+   * annotation under another name, and server-side apply, which compares annotations by name, would prune the parent.
    */
   readonly inHiddenParent: boolean;
 }

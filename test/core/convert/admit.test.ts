@@ -9,6 +9,7 @@ import {
   listKey,
   move,
   readPreserved,
+  singleton,
   withoutPreserved,
   yamlText,
 } from "crdshift";
@@ -183,7 +184,7 @@ describe("an ambiguous edit", () => {
         ],
       },
       { items: [{ url: "a" }] },
-      "spec.items[1].h",
+      "spec.items[0].h",
     ],
     [
       "replaces the item of a list that is a default",
@@ -192,6 +193,35 @@ describe("an ambiguous edit", () => {
       { items: [{ url: "b" }] },
       "spec.items[0].h",
     ],
+    [
+      "deletes one of two equal items, of which the first hides a value",
+      items(),
+      { items: [{ url: "a", h: 1 }, { url: "a" }] },
+      { items: [{ url: "a" }] },
+      "spec.items[0].h",
+    ],
+    [
+      "makes an item equal to its neighbour",
+      items(),
+      { items: [{ url: "a", h: 1 }, { url: "b" }] },
+      { items: [{ url: "b" }, { url: "b" }] },
+      "spec.items[0].h",
+    ],
+    [
+      "replaces an item whose empty value keeps a default away",
+      two({ items: list(item()) }, { items: list(item({ h: { ...string, default: "d" } })) }),
+      { items: [{ url: "a", h: "" }] },
+      { items: [{ url: "b" }] },
+      "spec.items[0].h",
+    ],
+    [
+      "deletes all that it sees of a list",
+      inverse({ x: string }, { x: list(string) }, [move("spec.x", "spec.x", singleton())]),
+      { x: ["a", "b"] },
+      {},
+      "spec.x[]",
+    ],
+    ["edits data whose text has a zero more", parsed, { c: "a: 1\nb: 0\n" }, { c: { a: 2 } }, "spec.c"],
     ["omits an object of zero values", parent(), { p: { v: false, h: 1 } }, {}, "spec.p.h"],
     ["writes a zero where it saw nothing", seconds, { t: "Never" }, { t: 0 }, "spec.t"],
     ["edits data whose text has more", parsed, { c: "a: 1\nb: 2\n" }, { c: { a: 2 } }, "spec.c"],
@@ -202,7 +232,7 @@ describe("an ambiguous edit", () => {
     expect(message).toContain(`show: ${path} of ${converter.versions.at(-1)} `);
     expect(message).toMatch(/make the edit in a version that has them.*crdshift\.dev\/ambiguous-edits to "drop"/);
     const dropped = edit(converter, stored, spec, { "crdshift.dev/ambiguous-edits": "drop" });
-    expect([dropped.allowed, dropped.warnings]).toEqual([true, [expect.stringContaining(path)]]);
+    expect([dropped.allowed, dropped.warnings[0]]).toEqual([true, expect.stringContaining(path)]);
   });
 
   test("is refused if it swaps items that differ only in its own fields", () => {
@@ -256,6 +286,13 @@ describe("an ambiguous edit", () => {
       { items: [{ url: "a", h: 1 }, { url: "b" }] },
       { items: [{ url: "a" }, { url: "c" }] },
       { items: [{ url: "a", h: 1 }, { url: "c" }] },
+    ],
+    [
+      "replaces an item that is a part of a default",
+      two({ items: list(item()) }, { items: list(item({ h: integer }), { default: [{ url: "a", h: 1 }] }) }),
+      { items: [{ url: "a", h: 1 }] },
+      { items: [{ url: "b" }] },
+      { items: [{ url: "b" }] },
     ],
     ["deletes an object that held something", parent(), { p: { v: true, h: 1 } }, {}, {}],
     ["omits an object that keep names", parent([keep("v1", "spec.p")]), { p: { v: false, h: 1 } }, {}, { p: { h: 1 } }],

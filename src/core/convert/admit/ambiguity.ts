@@ -3,14 +3,14 @@ import { ANY, childSchema, type Schema } from "../../crd/schema.ts";
 import { formatPath, ITEM, isWildcard, type Path, VALUE } from "../../json/path.ts";
 import { canonicalJson } from "../../json/text.ts";
 import { getAt, keysOf } from "../../json/tree.ts";
-import { equal, isEmptyObject, isObject, isZero, type Json, type JsonObject } from "../../json/value.ts";
+import { equal, isEmptyObject, isZero, type Json, type JsonObject } from "../../json/value.ts";
 import type { Direction } from "../../preserve/direction.ts";
-import { keyOf } from "../../preserve/lists/keys.ts";
+import { indexesByName, keyOf } from "../../preserve/lists/keys.ts";
 import { contentOf, matchEditedItems } from "../../preserve/lists/matching.ts";
 import { type Sketch, sketchOf } from "../../preserve/lists/sketch.ts";
 import type { Decision } from "../../preserve/merge.ts";
 import type { InsertItemPatch, ItemRef, SetPatch } from "../../preserve/patch.ts";
-import type { SourceNode, SourcePlace } from "../../preserve/source-node.ts";
+import type { SourcePlace } from "../../preserve/source-node.ts";
 import { sameField, throughCodecs, translateAlong } from "../cross-version.ts";
 import type { Model } from "../model.ts";
 import type { MergeRecord } from "../reporter.ts";
@@ -27,6 +27,7 @@ export const CAUSES = {
   itemReplaced: "is in an item that was either edited or replaced",
   equalItems: "is in one of several items that differ in nothing that both versions have",
   parentOmitted: "is in an object that held only zero values, and was either omitted or deleted",
+  collectionOmitted: "is in a list or map that was either emptied of what this version shows, or deleted",
   parentUnseen: "is in an object that this version lacks, and whose other fields were deleted",
   rewritten: "would give way to a zero value or another spelling, which clients write unasked",
   partlyEdited: "holds more than this version shows, and would be replaced as a whole",
@@ -62,19 +63,39 @@ function areAlike(schema: Schema, a: Value, b: Value): boolean {
   return first === second;
 }
 
+/** Whether a restored value is a default, or a part of one. */
+function isDefault({ direction, object }: MergeRecord, indexed: Path): boolean {
+  return direction.root
+    .placesTo(indexed)
+    .some(
+      ({ node: { schema }, indexed: path }) =>
+        schema.default !== undefined &&
+        equal(withDefaults(schema, getAt(object, path) ?? null), withDefaults(schema, schema.default)),
+    );
+}
+
 /** Whether a patch holds more than a default, or another spelling of the value that the client was shown. */
-function isInformation(direction: Direction, patch: ValuePatch, node: SourceNode, shown: Value): boolean {
-  const [{ value }, { schema }] = [patch, node];
+function isInformation(merge: MergeRecord, patch: ValuePatch, { node, indexed }: SourcePlace): boolean {
+  const [{ value }, { schema }, shown] = [patch, node, getAt(merge.baseline.roundTrip, indexed)];
+  if (isDefault(merge, indexed)) return false;
   if (patch.kind === "insertItem") return true;
-  if (schema.default !== undefined && equal(withDefaults(schema, value), withDefaults(schema, schema.default)))
-    return false;
   // An empty object may be a choice, as in `emptyDir: {}`.
   if (isEmptyObject(value)) return !node.hasCounterpart;
-  if (shown === undefined) return value === 0 || value === false || isObject(value) || !isZero(value);
-  const codecs = sameField([direction], node.path)?.codecs ?? [];
+  // Any other empty value says nothing, unless it keeps a default away.
+  if (shown === undefined) return schema.default !== undefined || ![null, "", []].some((empty) => equal(value, empty));
+  const codecs = sameField([merge.direction], node.path)?.codecs ?? [];
   const [data, shownData] = [value, shown].map((text) => throughCodecs(codecs, text, ANY));
   const isParsed = typeof value === "string" && typeof data === "object";
-  return !(isParsed ? areAlike(ANY, data, shownData) : areAlike(schema, value, shown));
+  return !(isParsed ? equal(data, shownData) : areAlike(schema, value, shown));
+}
+
+const itemIndexes = new WeakMap<readonly Json[], Map<string, number[]>>();
+
+/** How often an item occurs in a list. */
+function occurrences(list: Value, item: Value): number {
+  if (!Array.isArray(list) || item === undefined) return 0;
+  if (!itemIndexes.has(list)) itemIndexes.set(list, indexesByName(list.map(canonicalJson)));
+  return itemIndexes.get(list)?.get(canonicalJson(item))?.length ?? 0;
 }
 
 /** Judges what one write does to the hidden values of one link. Paths are those of the version that has these values. */
@@ -124,8 +145,10 @@ class Edit {
       sketchOf(childSchema(schema, ITEM) ?? ANY, item, keyOf(item, keySets[0] ?? []));
     const [old, now] = [this.#items(this.#before, was), this.#items(this.#after, list.indexed)];
     const matches = matchEditedItems(old.map(sketch), now.map(sketch), new Map());
-    const [matched, unedited] = [new Set(matches.values()), new Set(old.map(canonicalJson))];
-    const hasNewItem = now.some((item, index) => !matched.has(index) && !unedited.has(canonicalJson(item)));
+    const matched = new Set(matches.values());
+    const hasNewItem = now.some(
+      (item, index) => !matched.has(index) && occurrences(now, item) > occurrences(old, item),
+    );
     const survives = (index: number): boolean => hasNewItem || matches.has(index);
     this.#survivors.set(list, survives);
     return survives;
@@ -136,7 +159,7 @@ class Edit {
     const item = this.#items(this.#before, oldList)[index];
     // A scalar that is edited is another value.
     if (typeof item !== "object") return undefined;
-    if (this.#items(this.#after, list.indexed).some((other) => equal(other, item))) return "equalItems";
+    if (occurrences(this.#items(this.#after, list.indexed), item) > 0) return "equalItems";
     if (!this.#survivorsIn(list, oldList)(index)) return undefined;
     return ref.kind === "content" && list.node.nestedKey.length === 0 ? "itemReplaced" : "keyChanged";
   }
@@ -159,14 +182,18 @@ class Edit {
     return [old, now].every((value) => typeof value === "object" && !isZero(value)) ? "partlyEdited" : undefined;
   }
 
-  /** Items that are equal in the shared fields keep their hidden values by order, even if the client has swapped them. */
-  #isMisplaced(patch: ValuePatch, was: Path, now: Path): boolean {
+  /** Items that are equal in the shared fields keep their hidden values by order, whichever the client has moved or deleted. */
+  #mayBeMisplaced(patch: ValuePatch, was: Path, now: Path): boolean {
     return patch.path.some((step, depth) => {
       if (typeof step === "string" || step.kind !== "content") return false;
+      const mapped = this.#mapped(this.#before, was.slice(0, depth + 1));
+      const before = occurrences(this.#items(this.#before, was.slice(0, depth)), mapped);
+      const after = occurrences(this.#items(this.#after, now.slice(0, depth)), mapped);
+      if (before < 2) return false;
+      if (after < before) return true;
       const item = this.#seen(this.#before, was.slice(0, depth + 1));
-      if (equal(item, this.#seen(this.#after, now.slice(0, depth + 1)))) return false;
-      const list = this.#seen(this.#after, now.slice(0, depth));
-      return Array.isArray(list) && list.some((other) => equal(other, item));
+      const isElsewhere = occurrences(this.#seen(this.#after, now.slice(0, depth)), item) > 0;
+      return isElsewhere && !equal(item, this.#seen(this.#after, now.slice(0, depth + 1)));
     });
   }
 
@@ -175,11 +202,15 @@ class Edit {
     const depth = place.indexed.length;
     switch (outcome) {
       case "restored":
-        return this.#isMisplaced(patch, was, place.indexed) ? "equalItems" : undefined;
+        return this.#mayBeMisplaced(patch, was, place.indexed) ? "equalItems" : undefined;
       case "itemGone":
         return this.#ofGoneItem(place, patch.path[depth] as ItemRef, was.slice(0, depth + 1));
-      case "parentDeleted":
-        return this.#ofDeletedParent(place, was.slice(0, depth));
+      case "parentDeleted": {
+        const isCollection = place.node.schema.type === "array" || place.node.schema.values !== undefined;
+        const isMember = depth === was.length - 1 && isCollection && !place.node.schema.properties?.size;
+        const wasHidden = getAt(this.#before.merge.baseline.roundTrip, was) === undefined;
+        return isMember && wasHidden ? "collectionOmitted" : this.#ofDeletedParent(place, was.slice(0, depth));
+      }
       case "edited":
         return patch.kind === "set" ? this.#ofEditedValue(place, was.slice(0, depth)) : undefined;
       case "conflict":
@@ -198,9 +229,9 @@ export function findDoubts(model: Model, before: State, after: State): Doubt[] {
     const earlier = before.merge.patches[index];
     const [was, now] = [earlier && before.merge.decisions.get(earlier), decisions.get(patch)];
     if (!("value" in patch) || was?.outcome !== "restored" || now === undefined) return [];
-    const { node, indexed } = was.place;
+    const { indexed } = was.place;
     const cause = edit.causeOf(patch, indexed, now);
-    const counts = cause && isInformation(direction, patch, node, getAt(before.merge.baseline.roundTrip, indexed));
+    const counts = cause && isInformation(before.merge, patch, was.place);
     return counts ? { version: direction.from, path: formatPath(indexed), cause } : [];
   });
 }
