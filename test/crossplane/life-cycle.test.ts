@@ -43,6 +43,7 @@ test("claims and composites go from v1alpha1 to v1, and stay bound and synced", 
   const cluster = await startCluster();
   onTestFinished(() => cluster.stop());
   await runCrossplane(cluster);
+  startGarbageCollector(cluster);
   const run = async (...args) => {
     const { status, stdout, stderr } = await crdshift(args, { env: { KUBECONFIG: cluster.kubeconfig } });
     return { status, output: stdout + stderr };
@@ -71,7 +72,9 @@ test("claims and composites go from v1alpha1 to v1, and stay bound and synced", 
       all = [...(await list(claims("v1"))), ...(await list(composites("v1")))];
       return all.length === 4 && all.every(isSynced);
     }).catch((error) => {
-      throw new Error(`${error.message}\n${JSON.stringify(all.map(({ spec, status }) => ({ spec, status })))}`);
+      throw new Error(
+        `${error.message}\n${JSON.stringify(all.map(({ status }) => status?.conditions?.map(({ message }) => message)))}`,
+      );
     });
   }
   const hidden = async () =>
@@ -122,7 +125,6 @@ test("claims and composites go from v1alpha1 to v1, and stay bound and synced", 
   await succeeds("doctor", last.folder);
 
   expect(await composed()).toHaveLength(2);
-  startGarbageCollector(cluster);
   await cluster.ok("DELETE", claims("v1"));
   await until(
     "all to be deleted",
