@@ -6,6 +6,7 @@ import { onTestFinished } from "vitest";
 import type { Untyped } from "../../src/core/crd/crd.ts";
 import { run } from "./cli.ts";
 import { type Daemon, freePorts, startDaemon, until, untilUp } from "./daemon.ts";
+import { builtApiserver } from "./go-builds.ts";
 import { kubeHttp } from "./kube-http.ts";
 import { makeCertificate } from "./tls.ts";
 import { condaBin } from "./tools.ts";
@@ -14,6 +15,8 @@ export { until } from "./daemon.ts";
 export { APPLY } from "./kube-http.ts";
 
 const RELEASES = { "1.34": "1.34.3", "1.29": "1.29.4" };
+/** A release of kube-apiserver, such as 1.37.3, that is built from its Go modules and takes the place of 1.34. */
+const NEWER = process.env.KUBE_APISERVER_RELEASE;
 export const CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 
 export interface ClusterOptions {
@@ -40,6 +43,7 @@ export function resourcePath(manifest: Untyped, version: string, name = "", name
 
 async function launch({ version, flags = [] }: ClusterOptions) {
   const bin = await kubernetesBin(version);
+  const program = NEWER && version !== "1.29" ? await builtApiserver(NEWER) : join(bin, "kube-apiserver");
   const folder = mkdtempSync(join(tmpdir(), "crdshift-cluster-"));
   const file = (name: string, content: string | Buffer) => {
     writeFileSync(join(folder, name), content, { mode: 0o600 });
@@ -86,7 +90,7 @@ async function launch({ version, flags = [] }: ClusterOptions) {
       ...["--disable-admission-plugins=ServiceAccount", ...flags],
     ];
     // Collecting garbage less often saves much of the processor time of these short lives.
-    apiserver = startDaemon(join(bin, "kube-apiserver"), args, { GOGC: "400" });
+    apiserver = startDaemon(program, args, { GOGC: "400" });
     for (const path of ["/readyz", "/api/v1/namespaces/default"]) {
       await untilUp("kube-apiserver", apiserver, () => http.ok("GET", path).catch(() => false));
     }
