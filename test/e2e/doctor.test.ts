@@ -1,11 +1,14 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { startApiProxy } from "../support/api-proxy.ts";
+import { crdshiftInProcess } from "../support/cli-in-process.ts";
 import { until } from "../support/cluster.ts";
 import { type ManagedCluster, startManagedCluster } from "../support/operator.ts";
 import { makeCertificate } from "../support/tls.ts";
 import { serveFunction } from "../support/webhook-process.ts";
 import { widgetSite } from "../support/widget-site.ts";
+import { withoutSizeRule } from "../support/widgets.ts";
 
 let cluster: ManagedCluster;
 
@@ -121,6 +124,33 @@ describe.concurrent("doctor", () => {
       ),
     );
   });
+});
+
+test("where single reads come from the cache, it still finds stale caches and a dead function", async (context) => {
+  const site = await widgetSite(cluster, context);
+  const folder = site.write();
+  await site.deploy((await site.release(site.crd(), { edit: withoutSizeRule })).folder);
+  await site.install();
+  await site.create("v2", "one", { replicas: 7 });
+  const cached = () => cluster.request("GET", `${site.path("v1", "one")}?resourceVersion=0`);
+  await until("the cache to have it", async () => (await cached()).status === 200);
+  const findings = async (token: string, ...flags: string[]) => {
+    const proxy = await startApiProxy(cluster, token, async ({ method, url }, forward) => {
+      if (url === "/version") return { status: 200, text: '{"gitVersion": "v1.38.0"}' };
+      if (url === "/metrics") return { status: 403, text: "" };
+      return method === "GET" && url.endsWith("/one") ? cluster.request("GET", `${url}?resourceVersion=0`) : forward();
+    });
+    const args = ["doctor", folder, "--json", "--kubeconfig", proxy.kubeconfig, ...flags];
+    const [crd] = JSON.parse((await crdshiftInProcess(args).finally(proxy.stop)).stdout).crds;
+    return crd.findings.flatMap(({ severity, check }) => (check === "admission" ? [] : `${severity} ${check}`));
+  };
+
+  await site.deploy(folder);
+  // This role may only read.
+  expect(await findings(cluster.tokens.uninstall)).toEqual(["error caches", "note round-trip"]);
+  site.intercept = () => ({ statusCode: 502 });
+  expect(await findings(cluster.tokens.uninstall)).toContain("error function");
+  expect(await findings(cluster.token, "--skip-direct")).toEqual(["note function", "note caches", "error round-trip"]);
 });
 
 // Both figures are times, so a burst of other work on the machine can spoil one attempt.

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startApiProxy } from "../support/api-proxy.ts";
@@ -193,6 +194,25 @@ describe.concurrent("wire", () => {
     expect(outcome).toMatchObject(refusal(/1 of 2 existing objects.*default\/bad/s));
     expect(outcome.stderr).not.toContain("marker");
     expect((await site.live()).metadata.generation).toBe(1);
+  });
+
+  test("values that only preserveUnknownFields has kept are not pruned without --allow-loss", async (context) => {
+    const site = await widgetSite(cluster, context);
+    await cluster.installCrd(site.crd({ storage: "v1", versions: ["v1"] }));
+    // Only v1beta1, which is no longer served, could create such a CRD.
+    const key = btoa(`/registry/apiextensions.k8s.io/customresourcedefinitions/widgets.${site.group}`);
+    const etcd = async (verb, body) =>
+      (await fetch(`${cluster.etcdUrl}/v3/kv/${verb}`, { method: "POST", body: JSON.stringify(body) })).json();
+    const legacy = JSON.parse(atob((await etcd("range", { key })).kvs[0].value));
+    legacy.spec.preserveUnknownFields = true;
+    await etcd("put", { key, value: btoa(JSON.stringify(legacy)) });
+    const write = () => site.create("v1", `w${randomUUID()}`, { undeclared: 1 });
+    await until("the field to be kept", async () => (await write()).spec.undeclared);
+
+    const args = [await site.deploy(site.write()), ...site.flags];
+    expect(await cluster.run("wire", ...args)).toMatchObject(refusal(/pruned.*v1 spec.undeclared.*--allow-loss/s));
+    const allowed = await cluster.run("wire", ...args, "--allow-loss", "--dry-run");
+    expect(allowed).toMatchObject({ status: 0, stderr: expect.not.stringMatching(/proved: (no value|they read)/) });
   });
 
   test("a cluster that would ignore a feature is refused by that feature's name, unless that is allowed", async (context) => {

@@ -87,6 +87,11 @@ export class KubeClient {
     return state === undefined ? minorOf(this.version) >= onSinceMinor : state === "1";
   }
 
+  /** Whether a read of one object comes from the watch cache, and so tells nothing of the webhook. */
+  cachesSingleReads(): Promise<boolean> {
+    return this.hasGate("ConsistentGetFromCache", 38);
+  }
+
   /** A PATCH is a JSON patch if the body is a list, and else a merge patch. APPLY is server-side apply. */
   write<T = JsonObject>(
     method: "POST" | "PUT" | "PATCH" | "APPLY",

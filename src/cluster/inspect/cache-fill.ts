@@ -1,8 +1,8 @@
 import type { ObjectName } from "../../compare/kube-object.ts";
-import { servedVersions } from "../../core/crd/manifest.ts";
+import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
 import type { KubeClient } from "../api/client.ts";
 import { type Definition, wiredEndpoint } from "../api/crds.ts";
-import { ApiError } from "../api/errors.ts";
+import { ApiError, causeWithoutValues, ForbiddenError } from "../api/errors.ts";
 import { objectPath } from "../api/objects.ts";
 import { type Finding, finding } from "./finding.ts";
 import type { Inspection } from "./inspect.ts";
@@ -95,6 +95,22 @@ export function judgeCacheFill(
   return { ...figures, verdict, findings: [finding("cache-fill", "warning", message, remedy)] };
 }
 
+/** Where every read is cached, only a write makes the API server call the webhook. An empty patch as a dry run will do. */
+async function tryDryRun(client: KubeClient, crd: Definition, object: ObjectName): Promise<CacheFill> {
+  const verdict = "This API server answers every read from its caches, so no read can time the webhook.";
+  const version = servedVersions(crd).find((name) => name !== storageVersion(crd)) as string;
+  try {
+    await client.write("PATCH", objectPath(crd, version, object), {}, { dryRun: true });
+    return unmeasured(verdict);
+  } catch (error) {
+    if (!(error instanceof ForbiddenError || (error instanceof ApiError && error.status < 500))) throw error;
+    const message = `The way from the API server to the webhook was not examined, since a dry run was refused: ${causeWithoutValues(error)}`;
+    return unmeasured(verdict, [
+      finding("round-trip", "note", message, "Let doctor patch the kind, or rely on the alerts."),
+    ]);
+  }
+}
+
 export async function estimateCacheFill(
   client: KubeClient,
   crd: Definition,
@@ -105,6 +121,7 @@ export async function estimateCacheFill(
   if (!endpoint) return unmeasured("There is no webhook to time.");
   if (servedVersions(crd).length < 2) return unmeasured("Only one version is served, so no read can time the webhook.");
   try {
+    if (samples[0] && (await client.cachesSingleReads())) return await tryDryRun(client, crd, samples[0]);
     const roundTripMs = samples.length > 0 ? await timeRoundTrip(client, crd, samples) : undefined;
     if (roundTripMs === undefined) return unmeasured("There is no object to time.");
     return judgeCacheFill(objects, roundTripMs, endpoint.service !== undefined, await concurrentCalls(client));

@@ -1,4 +1,5 @@
 import { concurrently, type StepProgress } from "../../compare/concurrently.ts";
+import { localConverter, remoteConverter } from "../../compare/converter.ts";
 import { DirectClients, describeEndpoint } from "../../compare/direct-client.ts";
 import { counted } from "../../compare/tally.ts";
 import type { Conversion } from "../../core/convert/types.ts";
@@ -14,7 +15,7 @@ import { type EndpointOptions, examineEndpoint } from "./endpoint.ts";
 import { finding, NO_REMEDY, needsAction, RUN_WIRE } from "./finding.ts";
 import { type Inspection, type InspectOptions, inspectKind } from "./inspect.ts";
 import { describeNeeds, nextStep, presentFindings, unexaminedFindings, type VersionReport } from "./needs.ts";
-import { describeFinding, describeFindings, type KindReport, SEVERITIES, total } from "./report.ts";
+import { describeFinding, describeFindings, type KindReport, SEVERITIES, total, totalCel } from "./report.ts";
 import { staleCacheFindings } from "./stale-caches.ts";
 
 export interface HealthOptions extends EndpointOptions, InspectOptions {
@@ -58,8 +59,12 @@ async function examine(
   // A cache that cannot be filled holds no answers, and a list of it would only wait.
   const broken =
     ofEndpoint.some(({ severity }) => severity === "error") || findings.some(({ check }) => check === "objects");
-  if (!broken && inspection.objects && wiredEndpoint(crd)) {
-    findings.push(...(await staleCacheFindings(client, crd, deployed.is === "same" ? conversion : undefined)));
+  const wired = wiredEndpoint(crd);
+  if (!broken && inspection.objects && wired) {
+    const remote = deployed.is === "unknown" ? undefined : remoteConverter(directs.to(wired), conversion.group);
+    findings.push(
+      ...(await staleCacheFindings(client, crd, deployed.is === "same" ? localConverter(conversion) : remote)),
+    );
   }
   return { ...inspection, crd, deployed, findings };
 }
@@ -119,7 +124,7 @@ function health({ name, crd, deployed, objects, cel, findings, versions = [] }: 
   };
 }
 
-/** Examines each kind as it is. It writes nothing to the cluster, not even as a dry run. */
+/** Examines each kind as it is. It changes nothing in the cluster. */
 export async function inspectHealth(
   client: KubeClient,
   conversions: readonly Conversion[],
@@ -179,7 +184,14 @@ export function describeHealth(crds: readonly Health[]): string {
     counted(findings.filter((each) => each.severity === severity).length, severity),
   );
   const problems = findings.filter(needsAction).length;
-  const partly = findings.some(({ check }) => ["release", "function", "admission", "unexamined"].includes(check));
+  const untimed = crds.filter(({ endpoint, roundTripMs }) => endpoint && roundTripMs === null).length;
+  const { notEvaluated } = totalCel(crds);
+  const gaps = [
+    findings.some(({ check }) => ["release", "function", "admission", "unexamined", "caches", "round-trip"].includes(check)) &&
+      "see the notes",
+    untimed > 0 && `no call from the API server was timed for ${counted(untimed, "kind")}`,
+    notEvaluated > 0 && `${counted(notEvaluated, "CEL rule")} could not be evaluated`,
+  ].filter(Boolean);
   return [
     `${counted(crds.length, "kind")}, ${counted(
       total(crds, ({ objects }) => objects),
@@ -188,6 +200,6 @@ export function describeHealth(crds: readonly Health[]): string {
     ...(crds.length === 1 ? crds.map(describeOne) : [...describeFindings(crds), ...describeSlowest(crds)]),
     problems > 0
       ? `${problems} ${problems === 1 ? "finding needs" : "findings need"} attention.`
-      : `Healthy${partly ? ", as far as it was examined: see the notes" : ""}.`,
+      : `Healthy${gaps.length > 0 ? `, as far as it was examined: ${gaps.join("; ")}` : ""}.`,
   ].join("\n\n");
 }

@@ -71,8 +71,9 @@ function unreadable({ crd, next }: Subject, { message }: ListError): Finding[] {
   const remedy = "Get the webhook working, or serve the versions in which objects are stored.";
   const found = finding("objects", "error", message, remedy);
   const removed = next && fieldsRemoved(asDeclared(crd), next);
-  if (!removed?.count) return [found];
-  const risk = `So they may have values that the new CRD would prune, at:${removed.lines()}`;
+  if (!removed || (removed.count === 0 && !crd.spec.preserveUnknownFields)) return [found];
+  const where = removed.count > 0 ? `at:${removed.lines()}` : "since the present one has preserveUnknownFields.";
+  const risk = `So they may have values that the new CRD would prune, ${where}`;
   return [
     found,
     finding("lost", "error", risk, 'Run "crdshift wire" with --conversion-only first, or with --allow-loss.'),

@@ -19,6 +19,8 @@ export interface Loss {
 export interface SchemaChange {
   readonly present: ReadonlyMap<string, Schema>;
   readonly next: ReadonlyMap<string, Schema>;
+  /** Whether the present CRD prunes nothing, as one with `preserveUnknownFields` from the time of v1beta1. */
+  readonly keepsUnknown?: boolean;
 }
 
 function unknownFields(schema: Schema, object: JsonObject): Path[] {
@@ -34,15 +36,16 @@ export function pruned(schema: Schema, object: KubeObject): KubeObject {
 
 /**
  * What the next CRD prunes from an object in these versions. A field that neither the present CRD nor the function
- * knows is left out: hooks may leave such fields in their answers for the API server to remove.
+ * knows is left out: hooks may leave such fields in their answers for the API server to remove, if it prunes.
  */
-export function prunedValues(views: Views, { present, next }: SchemaChange, conversion: Conversion): Loss[] {
+export function prunedValues(views: Views, change: SchemaChange, conversion: Conversion): Loss[] {
+  const { present, next, keepsUnknown } = change;
   return [...views].flatMap(([version, view]) => {
     const schema = next.get(version);
     if (!schema || view instanceof Error) return [];
     const known = [present.get(version), conversion.schema(version)];
     return unknownFields(schema, view)
-      .filter((path) => known.some((each) => each && schemaAt(each, path)))
+      .filter((path) => keepsUnknown || known.some((each) => each && schemaAt(each, path)))
       .map((path) => ({ version, path, value: getAt(view, path) }));
   });
 }

@@ -88,7 +88,9 @@ export class Upgrade {
   }
 
   get #schemas(): SchemaChange {
-    return { present: liveSchemas(this.#replacement.crd), next: liveSchemas(this.next) };
+    const { crd } = this.#replacement;
+    const keepsUnknown = crd.spec.preserveUnknownFields === true && this.next.spec.preserveUnknownFields !== true;
+    return { present: liveSchemas(crd), next: liveSchemas(this.next), keepsUnknown };
   }
 
   /** Gives each object as clients will read it, once for each version in which it may be stored. */

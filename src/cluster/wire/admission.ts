@@ -184,7 +184,7 @@ export async function planAdmission(
     });
   await writeAll(true).catch((error) => {
     if (!options.dryRun || !(error instanceof ForbiddenError)) explainForbidden(error);
-    options.warn(`The API server has not checked the admission webhook and the policy. ${error.message}`);
+    options.warn("The API server has not checked the objects of admission, since this dry run may only read.");
   });
   return {
     async install() {

@@ -21,6 +21,7 @@ import { ownerWarning } from "../api/owners.ts";
 import { derivedCrd } from "../api/xrds.ts";
 import { refuse } from "../inspect/report.ts";
 import { storedVersionFindings } from "../inspect/versions.ts";
+import { asStored } from "./as-stored.ts";
 import { ignoredFeatures } from "./features.ts";
 import { findReplaced } from "./find-replaced.ts";
 import { recordingReplaced } from "./replaced-block.ts";
@@ -137,7 +138,7 @@ export async function planCrd(
   const unchanged = replaced && equal(compared(replaced), compared(change(replaced)));
   const accepted = await (unchanged ? Promise.resolve(replaced) : write(true)).catch((error) => {
     if (error instanceof ForbiddenError && options.dryRun) {
-      return void options.warn(`${name}: the API server has not checked it or added its defaults. ${error.message}`);
+      return void options.warn(`${name}: the API server has not checked it, since this dry run may only read.`);
     }
     if (!(error instanceof ApiError)) throw error;
     const lacks = ignoredFeatures(wanted, client.version).join(", ");
@@ -155,7 +156,9 @@ export async function planCrd(
     options.warn(finding);
   }
   const next = accepted ?? change(replaced);
-  const changes = differences(compared(replaced), compared(next), "byName");
+  // Without the answer of the server, its defaults must not count as changes.
+  const comparable = (definition?: Definition) => compared(definition && !accepted ? asStored(definition) : definition);
+  const changes = differences(comparable(replaced), comparable(next), "byName");
   const owner = replaced && changes.length > 0 && ownerWarning(replaced);
   if (owner) options.warn(`${name}: ${owner}`);
   return {

@@ -45,12 +45,12 @@ function kindsOf(plans: readonly Plan[]): string {
   return plans.length === 1 ? (plans[0] as Plan).conversion.kind : counted(plans.length, "kind");
 }
 
-/** Calls the endpoint from this machine. Gives a way to ask it about each kind that it may convert otherwise than we do. */
+/** Calls the endpoint from this machine. For each kind it gives a way to ask the endpoint, or "same" if it is the local function. */
 export async function proveEndpoint(
   plans: readonly Plan[],
   endpoint: Endpoint,
   options: ProofOptions,
-): Promise<(Converter | undefined)[]> {
+): Promise<(Converter | "same")[]> {
   const { evidence } = options;
   const obstacle = whyNotDirect(endpoint, options);
   if (obstacle) {
@@ -87,15 +87,11 @@ export async function proveEndpoint(
       "that it has the same custom code and the same crdshift: it is another bundle than this source gives",
     );
   }
-  evidence.proved(
-    `it converts ${kindsOf(plans)} in ${counted(
-      total(deployed, (each) => each.directions),
-      "direction",
-    )}`,
-  );
+  const directions = total(deployed, (each) => each.directions);
+  if (directions > 0) evidence.proved(`it converts ${kindsOf(plans)} in ${counted(directions, "direction")}`);
   for (const pair of deployed.flatMap(({ untried = [] }) => untried)) evidence.unproved(`that it converts ${pair}`);
   return plans.map(({ conversion }, index) =>
-    deployed[index]?.is === "same" ? undefined : remoteConverter(direct, conversion.group),
+    deployed[index]?.is === "same" ? "same" : remoteConverter(direct, conversion.group),
   );
 }
 
@@ -120,22 +116,22 @@ function reaction(
   return severity === "error" ? "refuse" : "warn";
 }
 
-/** Makes each claim only if it holds for every object that was read. */
-function recordEvidence(inspections: readonly Inspection[], { evidence }: ProofOptions): void {
+/** Makes each claim only if it holds for every object that was read. `onlyLocally`: the deployed function may differ. */
+function recordEvidence(inspections: readonly Inspection[], onlyLocally: boolean, { evidence }: ProofOptions): void {
   const [first] = inspections;
-  if (!first) return;
   const objects = total(inspections, (each) => each.objects);
+  if (!first || objects === 0) return;
   const crds = inspections.length === 1 ? first.name : counted(inspections.length, "CRD");
   evidence.proved(
     `${counted(objects, "existing object")} of ${crds} convert${objects === 1 ? "s" : ""} to every version, locally`,
   );
-  if (objects === 0) return;
+  const condition = onlyLocally ? ", if the deployed function converts as the local one does" : "";
   const none = (...checks: Check[]): boolean =>
     inspections.every(({ findings }) => !findings.some(({ check }) => checks.includes(check)));
-  if (none("lost", "unanswered")) evidence.proved("no value of theirs is pruned");
+  if (none("lost", "unanswered")) evidence.proved(`no value of theirs is pruned${condition}`);
   if (none("lost", "unanswered", "changed")) {
     const except = none("empty", "ignored-annotations") ? "" : ", apart from what the warnings name";
-    evidence.proved(`they read as they do today in each version that stays served${except}`);
+    evidence.proved(`they read as they do today in each version that stays served${except}${condition}`);
   }
   const { notEvaluated } = totalCel(inspections);
   if (notEvaluated > 0)
@@ -181,14 +177,17 @@ async function proveUnneeded(
 export async function proveObjects(
   client: KubeClient,
   plans: readonly Plan[],
-  deployed: readonly (Converter | undefined)[],
+  deployed: readonly (Converter | "same")[],
   options: ProofOptions,
 ): Promise<void> {
   const refused = new Set<Finding>();
+  let onlyLocally = false;
   const inspect = async ([index, plan]: [number, Plan]): Promise<Inspection[]> => {
     const { conversion, live: crd, result: next } = plan;
     if (!crd) return [];
-    const nextFunction = replacesWebhook(plan) ? deployed[index] : undefined;
+    const answering = deployed[index];
+    const nextFunction = replacesWebhook(plan) && answering !== "same" ? answering : undefined;
+    if (answering !== "same" && !nextFunction) onlyLocally = true;
     const inspection = await inspectKind(client, { conversion, crd, next, nextFunction }, options);
     for (const found of inspection.findings) {
       const [action, text] = [reaction(found, plan, inspection, options), `${inspection.name}: ${found.message}`];
@@ -206,6 +205,7 @@ export async function proveObjects(
   await proveUnneeded(client, plans, inspections, options);
   recordEvidence(
     inspections.filter(({ objects }) => objects !== null),
+    onlyLocally,
     options,
   );
 }
