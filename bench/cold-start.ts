@@ -59,7 +59,7 @@ function synthesize(path: string, name: string): Deployed {
   const outdir = join(WORK, `${name}.cdk.out`);
   rmSync(outdir, { recursive: true, force: true });
   const app = new App({ outdir, context: { "aws:cdk:enable-asset-metadata": true } });
-  new ConversionFunction(new Stack(app, "Bench"), "Function", { function: path });
+  new ConversionFunction(new Stack(app, "Bench"), "Function", { function: path, check: false });
   const { Resources }: Untyped = JSON.parse(readFileSync(join(app.synth().directory, "Bench.template.json"), "utf8"));
   const lambda = Object.values<Untyped>(Resources).find(({ Type }) => Type === "AWS::Lambda::Function") as Untyped;
   return {

@@ -42,7 +42,7 @@ async function start(program: string, args: string[], tls: Certificate | undefin
 /** Bundles a function as a user does, and gives the path of its `index.mjs`. */
 export function bundle(path: string, target: "node" | "lambda", name: string): string {
   const out = join(WORK, `${name}-${target}`);
-  const args = [join(ROOT, "bin/crdshift.js"), "bundle", path, "--target", target, "--out", out];
+  const args = [join(ROOT, "bin/crdshift.js"), "bundle", path, "--target", target, "--out", out, "--skip-check"];
   execFileSync(process.execPath, args, { stdio: "pipe" });
   return join(out, "index.mjs");
 }

@@ -5,6 +5,7 @@ import { PACKAGE_ROOT } from "../src/function/package.ts";
 export interface AssetRequest {
   readonly path: string;
   readonly crds?: readonly string[];
+  readonly check: boolean;
   readonly outDir: string;
 }
 
@@ -14,7 +15,7 @@ export interface BuiltAsset {
   readonly warnings: string[];
 }
 
-/** Loads a function and bundles it for Lambda. That happens in a child process, since a construct cannot wait for a promise. */
+/** Loads a function, checks it and bundles it for Lambda. That happens in a child process, since a construct cannot wait for a promise. */
 export function buildAsset(request: AssetRequest): BuiltAsset {
   const args = [join(PACKAGE_ROOT, "dist/infra/build-process.js"), JSON.stringify(request)];
   const child = spawnSync(process.execPath, args, { stdio: ["ignore", 2, 2, "pipe"], encoding: "utf8" });

@@ -48,7 +48,7 @@ function checkGuards({ secretPath, allowedCidrs }: ConversionFunctionProps): voi
   if (allowedCidrs) allowList(allowedCidrs);
 }
 
-function checkConcurrency({ provisionedConcurrency, reservedConcurrency }: ConversionFunctionProps): void {
+function checkConcurrency({ provisionedConcurrency, reservedConcurrency, releases }: ConversionFunctionProps): void {
   for (const [name, count] of Object.entries({ provisionedConcurrency, reservedConcurrency })) {
     if (count !== undefined && !Token.isUnresolved(count) && !(Number.isInteger(count) && count >= 1)) {
       throw new Error(`${name} is ${count}. Give a whole number of at least 1, or leave the option out.`);
@@ -58,22 +58,33 @@ function checkConcurrency({ provisionedConcurrency, reservedConcurrency }: Conve
   if ((provisionedConcurrency ?? 0) > (reservedConcurrency ?? Number.POSITIVE_INFINITY)) {
     throw new Error("provisionedConcurrency is above reservedConcurrency, which Lambda refuses. Raise the latter.");
   }
+  if (releases !== false && provisionedConcurrency !== undefined && provisionedConcurrency === reservedConcurrency) {
+    throw new Error(
+      'provisionedConcurrency gives all of reservedConcurrency to the alias "live", so every call of a release would be throttled. ' +
+        'Raise reservedConcurrency, or set "releases: false".',
+    );
+  }
 }
 
 /** By the id with which a user can acknowledge each. */
 function warningsOf(props: ConversionFunctionProps): Record<string, string | false | undefined> {
-  const { secretPath, reservedConcurrency, provisionedConcurrency, releases } = props;
+  const { secretPath, reservedConcurrency: reserved, provisionedConcurrency: warm, releases = true } = props;
+  // Releases share what the warm instances of `live` leave of the reservation.
+  const [subject, usable] =
+    releases && reserved && warm
+      ? ["reservedConcurrency less provisionedConcurrency", reserved - warm]
+      : ["reservedConcurrency", reserved];
   return {
     shortSecretPath:
       secretPath !== undefined &&
       secretPath.length < SHORT_SECRET &&
       'secretPath is short enough to guess. Make one with "openssl rand -hex 16".',
-    lowConcurrency:
-      !Token.isUnresolved(reservedConcurrency) && concurrencyWarning("reservedConcurrency", reservedConcurrency),
+    lowConcurrency: ![reserved, warm].some(Token.isUnresolved) && concurrencyWarning(subject, usable),
     coldReleases:
       releases &&
-      provisionedConcurrency !== undefined &&
-      'provisionedConcurrency warms the alias "live", which a cluster that is pinned to a release does not call.',
+      warm !== undefined &&
+      'provisionedConcurrency warms the alias "live", and cannot warm the release that clusters call. ' +
+        'Leave it out, or wire with --no-pin and set "releases: false".',
   };
 }
 

@@ -14,7 +14,7 @@ import { type ConversionAlarms, createAlarms, METRICS_NAMESPACE } from "./alarms
 import { buildAsset } from "./build.ts";
 import { checkProps } from "./check-props.ts";
 import type { ConversionFunctionProps } from "./props.ts";
-import { createRelease } from "./releases.ts";
+import { createRelease, describeFunction } from "./releases.ts";
 
 const PINNED = "The runtime is pinned to the one that crdshift is tested on, so that a CDK upgrade does not change it.";
 
@@ -34,7 +34,7 @@ const ACKNOWLEDGED_RULES = [
  *
  * @example
  * const stack = new Stack(new App(), "platform");
- * new ConversionFunction(stack, "Users", { function: "functions/users", releases: true });
+ * new ConversionFunction(stack, "Users", { function: "functions/users" });
  * // Outputs: UsersUrl, UsersCaBundle, UsersConversion, UsersReleaseUrl and UsersReleaseConversion.
  */
 export class ConversionFunction extends Construct {
@@ -48,9 +48,9 @@ export class ConversionFunction extends Construct {
   readonly caBundle: string | undefined;
   /** The whole `spec.conversion` block, as JSON. */
   readonly conversion: string;
-  /** With `releases`, the complete webhook URL of this deploy's version, which later deploys leave alone. */
+  /** The complete webhook URL of this deploy's version, which later deploys leave alone; none with `releases: false`. */
   readonly releaseUrl: string | undefined;
-  /** With `releases`, the block for that URL. */
+  /** The block for that URL. */
   readonly releaseConversion: string | undefined;
 
   constructor(scope: Construct, id: string, props: ConversionFunctionProps) {
@@ -75,7 +75,7 @@ export class ConversionFunction extends Construct {
     // Plain RETAIN would outlive a first deploy that fails, and the function's name would then block the second.
     const policy = props.retain === false ? RemovalPolicy.DESTROY : RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE;
     for (const child of this.node.findAll().filter(CfnResource.isCfnResource)) child.applyRemovalPolicy(policy);
-    const releaseOrigin = props.releases ? createRelease(this, this.function.currentVersion) : undefined;
+    const releaseOrigin = props.releases === false ? undefined : createRelease(this, this.function.currentVersion);
     this.alarms = createAlarms(this, this.function, props.alarmTopic);
 
     const ca = props.trust === "system" ? undefined : rootsOf("amazon");
@@ -92,7 +92,12 @@ export class ConversionFunction extends Construct {
   private createFunction(props: ConversionFunctionProps, role: Role): lambda.Function {
     const outDir = mkdtempSync(join(tmpdir(), "crdshift-asset-"));
     try {
-      const { name, warnings } = buildAsset({ path: props.function, crds: props.crds, outDir });
+      const { name, warnings } = buildAsset({
+        path: props.function,
+        crds: props.crds,
+        check: props.check !== false,
+        outDir,
+      });
       for (const [index, warning] of warnings.entries()) {
         // What a layer holds cannot be seen from here, and a warning that never goes away would fail "--strict".
         if (props.layers?.length && warning.includes("Add a layer")) Annotations.of(this).addInfo(warning);
@@ -100,7 +105,7 @@ export class ConversionFunction extends Construct {
       }
       return new lambda.Function(this, "Handler", {
         functionName: props.functionName,
-        description: `Kubernetes conversion webhook (crdshift): ${name}`.slice(0, 256),
+        description: describeFunction(this, name, props),
         code: lambda.Code.fromAsset(outDir),
         handler: "index.handler",
         runtime: lambda.Runtime.NODEJS_24_X,

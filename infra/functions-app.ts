@@ -63,7 +63,7 @@ function buildApp(props: FunctionsAppProps): App {
  *
  * @example
  * // infra/app.ts, deployed by "cdk deploy -c function=users"
- * functionsApp({ defaults: { releases: true }, functions: { users: { allowedCidrs: ["203.0.113.0/24"] } } });
+ * functionsApp({ defaults: { memorySize: 1024 }, functions: { users: { allowedCidrs: ["203.0.113.0/24"] } } });
  */
 export function functionsApp(props: FunctionsAppProps = {}): App {
   try {

@@ -20,11 +20,17 @@ export interface ConversionFunctionProps {
   readonly functionName?: string;
 
   /**
-   * Whether each deploy that changes the function also gets a URL of its own, which later deploys leave alone. A cluster
-   * that is wired with `--pin` calls that URL.
-   * @default false
+   * Whether each deploy that changes the function also gets a URL of its own, which later deploys leave alone. `wire`
+   * and `crds` take that URL.
+   * @default true
    */
   readonly releases?: boolean;
+
+  /**
+   * Whether the synth refuses a function that fails `crdshift check`.
+   * @default true
+   */
+  readonly check?: boolean;
 
   /**
    * A path segment that callers must know. It is plain text in the template, the outputs and every CRD.
@@ -54,7 +60,8 @@ export interface ConversionFunctionProps {
   readonly timeout?: Duration;
 
   /**
-   * How many instances are kept warm, and paid for. They belong to the alias `live`, and not to a release.
+   * How many instances are kept warm, and paid for. They belong to the alias `live`, so they need `releases: false`, or
+   * clusters that are wired with `--no-pin`.
    * @default none
    */
   readonly provisionedConcurrency?: number;

@@ -1,11 +1,24 @@
 import { CfnResource, Lazy, RemovalPolicy, Stack } from "aws-cdk-lib";
 import { Alias, FunctionUrlAuthType, type Version } from "aws-cdk-lib/aws-lambda";
 import type { Construct } from "constructs";
+import { hash } from "../src/core/json/hash.ts";
 import { RELEASE_PREFIX } from "../src/function/names.ts";
+import type { ConversionFunctionProps } from "./props.ts";
 
 /** The CDK ends the logical id of a version with a hash of the function's code and settings, of this length. */
 const HASH_LENGTH = 32;
 const MAX_LOGICAL_ID = 255;
+
+/**
+ * Lambda refuses to publish a function that has not changed, and to create an alias that exists. The template asks for the
+ * one when a stack gains an `env` or another bootstrap qualifier, and for the other when releases come back on. The
+ * description therefore holds a hash of these settings, so that each of them changes the function too.
+ */
+export function describeFunction(scope: Construct, name: string, { releases }: ConversionFunctionProps): string {
+  const { environment, synthesizer } = Stack.of(scope);
+  const settings = hash([environment, synthesizer.bootstrapQualifier ?? "", releases !== false], 8);
+  return `Kubernetes conversion webhook (crdshift): ${name.slice(0, 200)} [${settings}]`;
+}
 
 /**
  * Gives a version an alias, a Function URL and both permissions of its own, and returns that URL.

@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import { suggestion } from "../core/nearest.ts";
 import { commandHelp, overview, parseArguments } from "./arguments.ts";
 import { type Command, UsageError } from "./command.ts";
-import { print, say } from "./output.ts";
+import { print, reportFailure, say } from "./output.ts";
 
 /** Each command with its summary, by job. Its file in `commands/` is loaded only when it is named. */
 export const JOBS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
@@ -56,15 +56,13 @@ async function dispatch([name, ...rest]: string[]): Promise<number> {
   return command.run(...parseArguments(command, rest));
 }
 
-/** Runs a command line and gives its exit status. A stack is printed only when `CRDSHIFT_DEBUG` is set. */
+/** Runs a command line and gives its exit status. */
 export async function main(argv: string[]): Promise<number> {
   try {
     return await dispatch(argv);
   } catch (error) {
-    const { message, stack } = error instanceof Error ? error : new Error(String(error));
-    say(`crdshift: ${process.env.CRDSHIFT_DEBUG ? stack : message}`);
-    if (!(error instanceof UsageError)) return 1;
-    say(`Run "crdshift ${SUMMARIES.has(argv[0] ?? "") ? `${argv[0]} ` : ""}--help" for usage.`);
-    return 2;
+    const status = reportFailure(error);
+    if (status === 2) say(`Run "crdshift ${SUMMARIES.has(argv[0] ?? "") ? `${argv[0]} ` : ""}--help" for usage.`);
+    return status;
   }
 }

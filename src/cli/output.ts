@@ -2,6 +2,7 @@ import { fstatSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline/promises";
 import { stringifyJson } from "../core/json/text.ts";
 import { describeFailure } from "../files/system-error.ts";
+import { UsageError } from "./command.ts";
 
 /** Control characters but tabs and line feeds, and those that reverse the direction of text. */
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
@@ -36,6 +37,13 @@ export function printJson(report: object): void {
 export function say(text: string): void {
   // biome-ignore lint/suspicious/noConsole: this is the one place that prints messages
   console.error(printable(text));
+}
+
+/** Prints what ended a command, and gives its exit status. A stack is printed only when `CRDSHIFT_DEBUG` is set. */
+export function reportFailure(error: unknown): number {
+  const { message, stack } = error instanceof Error ? error : new Error(String(error));
+  say(`crdshift: ${process.env.CRDSHIFT_DEBUG ? stack : message}`);
+  return error instanceof UsageError ? 2 : 1;
 }
 
 /** Asks on the terminal. Without one, the answer is no. */

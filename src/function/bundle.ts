@@ -1,6 +1,7 @@
 import type { Plugin } from "esbuild";
 import type { BundleFiles } from "./companions.ts";
 import { compileForBundle, FUNCTION_MODULE } from "./compile.ts";
+import { jobFiles } from "./job-files.ts";
 import type { LoadedFunction } from "./load.ts";
 import { writeBundle } from "./output.ts";
 import { ownModule } from "./package.ts";
@@ -10,8 +11,11 @@ import { portableMap } from "./source-map.ts";
 import { tryStart } from "./trial.ts";
 
 export interface BundleOptions {
-  readonly runtime: "lambda" | "node";
+  /** A `job` serves nothing: it has the command line beside the function. */
+  readonly runtime: "lambda" | "node" | "job";
   readonly outDir: string;
+  /** More files that belong to the bundle. */
+  readonly more?: BundleFiles;
 }
 
 export interface WrittenBundle {
@@ -38,6 +42,8 @@ const ENTRIES = {
   node: (options: string): string => `import { serve } from "crdshift/node";
     import exported from "${FUNCTION_MODULE}";
     await serve([exported].flat(Infinity), { host: process.env.HOST || "0.0.0.0", overrideGlobalObjects: true, ...${options} });`,
+  job: (): string => `import exported from "${FUNCTION_MODULE}";
+    export default [exported].flat(Infinity);`,
 };
 
 /** Writes a function's deployable `index.mjs` and what it needs beside it. The bytes depend on neither the time nor any folder's place. */
@@ -48,6 +54,8 @@ export async function bundleFunction(loaded: LoadedFunction, options: BundleOpti
   const { code, map } = await compileForBundle(loaded, entry, options.runtime === "lambda" ? [lambdaLibrary] : []);
   const files: BundleFiles = new Map([
     ...release.companions,
+    ...(options.more ?? []),
+    ...(options.runtime === "job" ? await jobFiles(loaded, release.id) : []),
     ["index.mjs", { content: `${code}//# sourceMappingURL=index.mjs.map\n` }],
     ["index.mjs.map", { content: portableMap(map, loaded.folder) }],
   ]);

@@ -29,6 +29,8 @@ export interface LoadedFunction extends FunctionSource {
   readonly conversions: Conversion[];
   readonly warnings: string[];
   readonly hookCalls: readonly HookCall[];
+  /** Set only in a job's folder, whose function has been checked and built already. */
+  readonly release?: string;
   /** The full CRD of each conversion, in order. Throws if one is missing, or if its module is stale. */
   manifests(): CrdManifest[];
   /** The same for one conversion. It parses no other kind's CRD. */

@@ -9,6 +9,10 @@ export const RELEASE_PREFIX = "release-";
 
 export const NAME_PREFIX = "crdshift-";
 
+/** In a job's folder: the command line, and the file that marks such a folder. */
+export const JOB_PROGRAM = "crdshift.mjs";
+export const PACKED_FILE = "crdshift-packed.json";
+
 /** Cloud Run's limit for a service, the shortest among the targets. */
 const MAX_LENGTH = 49;
 

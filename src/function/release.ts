@@ -29,12 +29,20 @@ const installedCrdshift: Plugin = {
     })),
 };
 
-export async function buildRelease(loaded: LoadedFunction): Promise<BuiltRelease> {
+async function build(loaded: LoadedFunction): Promise<BuiltRelease> {
   const { code, inputs } = await compileForBundle(loaded, ENTRY, [installedCrdshift]);
   const companions: BundleFiles = new Map([...dataFiles(loaded.folder, inputs), ...hookFiles(loaded.hookCalls)]);
   const hash = createHash("sha256").update(code);
   for (const [path, { content }] of companions) hash.update(`\0${path}\0${content.length}\0`).update(content);
   return { id: hash.digest("hex").slice(0, 16), code, companions };
+}
+
+const built = new WeakMap<LoadedFunction, Promise<BuiltRelease>>();
+
+/** Builds once for each load, since the check, the bundle and the comparison with a deployed function all ask for it. */
+export function buildRelease(loaded: LoadedFunction): Promise<BuiltRelease> {
+  if (!built.has(loaded)) built.set(loaded, build(loaded));
+  return built.get(loaded) as Promise<BuiltRelease>;
 }
 
 /** The `release` that `/info` gives for each bundle of this function. It covers custom code, hooks and crdshift itself. */

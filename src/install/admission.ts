@@ -13,10 +13,16 @@ export const ADMISSION_LABEL = "crdshift.dev/admission";
 /** With a CRD's present `generation` as its value, this annotation lets one change of the spec pass the policy. */
 export const ALLOW_UNWIRE = "crdshift.dev/allow-unwire";
 
-export const ADMISSION_API = "admissionregistration.k8s.io/v1";
+export const ADMISSION_GROUP = "admissionregistration.k8s.io";
+
+export const ADMISSION_RESOURCES = {
+  MutatingWebhookConfiguration: "mutatingwebhookconfigurations",
+  ValidatingAdmissionPolicy: "validatingadmissionpolicies",
+  ValidatingAdmissionPolicyBinding: "validatingadmissionpolicybindings",
+};
 
 export type AdmissionObject = JsonObject & {
-  kind: "MutatingWebhookConfiguration" | "ValidatingAdmissionPolicy" | "ValidatingAdmissionPolicyBinding";
+  kind: keyof typeof ADMISSION_RESOURCES;
   metadata: { name: string; labels?: Record<string, string>; annotations?: Record<string, string> };
 };
 
@@ -27,7 +33,7 @@ export function admissionName(crd: string): string {
 
 function header(kind: AdmissionObject["kind"], crd: string, guard: boolean): AdmissionObject {
   const labels = { [ADMISSION_LABEL]: guard ? "guard" : "true" };
-  return { apiVersion: ADMISSION_API, kind, metadata: { name: admissionName(crd), labels } };
+  return { apiVersion: `${ADMISSION_GROUP}/v1`, kind, metadata: { name: admissionName(crd), labels } };
 }
 
 /** The resource in which a kind's conversion block is set: its CRD, or its XRD. */

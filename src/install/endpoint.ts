@@ -5,6 +5,8 @@ import type { JsonObject } from "../core/json/value.ts";
 export type Endpoint = {
   /** PEM. Without it the API server trusts its system's roots. */
   readonly ca?: string;
+  /** Set if it is known to be the URL of one release. */
+  readonly pinned?: true;
 } & (
   | { readonly url: string; readonly service?: undefined }
   | { readonly service: ServiceReference; readonly url?: undefined }

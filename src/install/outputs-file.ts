@@ -6,7 +6,7 @@ export interface Deployment {
   /** The stack, and after a slash the prefix of the outputs if they have one. */
   readonly name: string;
   readonly url: string;
-  /** The URL of the release that was deployed, with `releases: true`. */
+  /** The URL of the release that was deployed, unless the stack has `releases: false`. */
   readonly releaseUrl?: string;
   readonly caBundle?: string;
   /** Whether the deployment chose to have no CA. */

@@ -14,7 +14,10 @@ export interface EndpointFlags {
   readonly lambda?: string;
   readonly region?: string;
   readonly profile?: string;
-  /** With `outputsFile` or `lambda`: the URL of the release, which no deploy changes, instead of that of `live`. */
+  /**
+   * With `outputsFile` or `lambda`, the URL is that of the release, which no deploy changes, wherever there is one.
+   * `true` insists on a release, and `false` takes the URL that follows every deploy.
+   */
   readonly pin?: boolean;
   /** `NAMESPACE/NAME[:PORT]` */
   readonly service?: string;
@@ -67,8 +70,8 @@ function checkCombination(options: EndpointFlags): void {
   }
   if (given.length > 1) throw new EndpointOptionError(`${given.join(" and ")} each name an endpoint. Give one.`);
   if (options.trust && options.caFile) throw new EndpointOptionError("Give --trust or --ca-file, not both.");
-  if (options.pin && outputsFile === undefined && lambda === undefined) {
-    throw new EndpointOptionError("--pin goes only with --outputs-file or --lambda.");
+  if (options.pin !== undefined && outputsFile === undefined && lambda === undefined) {
+    throw new EndpointOptionError(`--${options.pin ? "" : "no-"}pin goes only with --outputs-file or --lambda.`);
   }
   const refinements = [
     ["--stack", options.stack, "--outputs-file"],
@@ -80,6 +83,8 @@ function checkCombination(options: EndpointFlags): void {
     if (value !== undefined && source !== given[0]) throw new EndpointOptionError(`${flag} goes only with ${source}.`);
   }
 }
+
+type Address = Endpoint & { readonly url: string };
 
 async function locate(options: EndpointFlags): Promise<Endpoint> {
   const { outputsFile, lambda, pin, caFile, trust, onWarning } = options;
@@ -94,11 +99,13 @@ async function locate(options: EndpointFlags): Promise<Endpoint> {
   const deployment = outputsFile === undefined ? undefined : readDeployment(outputsFile, options);
   if (pin && deployment && !deployment.releaseUrl) {
     throw new Error(
-      `${outputsFile} has no ReleaseUrl for ${deployment.name}. Set "releases: true" in the CDK app, and deploy again.`,
+      `${outputsFile} has no ReleaseUrl for ${deployment.name}. Deploy it again, without "releases: false".`,
     );
   }
-  let url = (pin ? deployment?.releaseUrl : deployment?.url) ?? options.url ?? "";
-  if (lambda !== undefined) url = await (await import("./lambda/lookup.ts")).findLambdaUrl({ ...options, lambda });
+  let address: Address = { url: deployment?.url ?? options.url ?? "" };
+  if (deployment?.releaseUrl && pin !== false) address = { url: deployment.releaseUrl, pinned: true };
+  if (lambda !== undefined) address = await (await import("./lambda/lookup.ts")).findLambdaUrl({ ...options, lambda });
+  const { url } = address;
   const problem = urlProblem(url);
   if (problem) {
     const Failure = options.url === undefined ? Error : EndpointOptionError;
@@ -106,9 +113,9 @@ async function locate(options: EndpointFlags): Promise<Endpoint> {
   }
   if (!hasConvertRoute({ url })) onWarning?.("The URL does not end with /convert, the route that a function serves.");
 
-  if (ownCa || trust || deployment?.systemTrust) return { url, ca: ownCa };
-  if (!deployment?.caBundle) return { url, ca: rootsForUrl(url) };
-  return { url, ca: trusting(parseCertificates(deployment.caBundle, `The CaBundle in ${outputsFile}`)) };
+  if (ownCa || trust || deployment?.systemTrust) return { ...address, ca: ownCa };
+  if (!deployment?.caBundle) return { ...address, ca: rootsForUrl(url) };
+  return { ...address, ca: trusting(parseCertificates(deployment.caBundle, `The CaBundle in ${outputsFile}`)) };
 }
 
 /** Finds out where a function is and which CA to trust, and refuses what the API server would. It calls no webhook. */

@@ -1,7 +1,10 @@
 import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { startApiProxy } from "../support/api-proxy.ts";
+import { ROOT } from "../support/cli.ts";
 import { crdshiftInProcess } from "../support/cli-in-process.ts";
 import { APPLY, until } from "../support/cluster.ts";
 import { type ManagedCluster, startManagedCluster } from "../support/operator.ts";
@@ -28,7 +31,7 @@ async function deployedSite(context) {
   const paths = PLURALS.map((plural) => `${API}/${plural}/00-crdshift.widgets.${site.group}`);
   const asAdmin = (...args: string[]) => crdshiftInProcess([...args, "--kubeconfig", cluster.kubeconfig]);
   return Object.assign(site, {
-    ...{ manifest: crd, folder, paths, asAdmin, args: [folder, ...site.flags] },
+    ...{ manifest: crd, folder, paths, asAdmin, args: [folder, ...site.flags, "--skip-check"] },
     wire: (...more: string[]) => cluster.run("wire", folder, ...site.flags, ...more),
     /** The webhook configuration, the policy and the binding, as far as they exist. */
     installed: async () =>
@@ -212,6 +215,17 @@ describe.concurrent("admission", () => {
         expect(answer.body.message).toContain('failed calling webhook "keep.crdshift.dev"');
       }
       expect((await site.get("v2", "managed")).metadata.managedFields).toEqual(managedFields);
+
+      // The alerts select series that this outage has made.
+      const series = (await cluster.request("GET", "/metrics")).text.split("\n");
+      const rules = readFileSync(join(ROOT, "assets/prometheus-rules.yaml"), "utf8");
+      for (const [selector, name, labels = ""] of guard ? [] : rules.matchAll(/(apiserver_\w+)(?:\{(.*?)\})?/g)) {
+        const wanted = [name, ...labels.split(", ")].map((part) => new RegExp(part.replace("=~", "=")));
+        expect(
+          series.some((line) => wanted.every((part) => part.test(line))),
+          selector,
+        ).toBe(true);
+      }
     },
   );
 });
@@ -256,7 +270,7 @@ describe.concurrent("the conversion block", () => {
     const injected = { conversion: { webhook: { clientConfig: { caBundle: btoa(site.endpoint.ca) } } } };
     await apply("cainjector", injected, { name: crd.metadata.name });
 
-    const { stdout } = await crdshiftInProcess(["crds", site.write(crd), "--url", site.endpoint.url]);
+    const { stdout } = await crdshiftInProcess(["crds", site.write(crd), "--skip-check", "--url", site.endpoint.url]);
     expect(await cluster.kubectl(["apply", "--server-side", "--force-conflicts", "-f", "-"], stdout)).toMatchObject(OK);
     const { metadata, spec } = await site.live();
     expect(spec.conversion.webhook.clientConfig).toEqual({ url: site.endpoint.url });

@@ -397,13 +397,15 @@ describe.concurrent("releases behind one URL", () => {
 
     expect(await canary.run("wire", folder, ...site.flags)).toMatchObject(ok);
     const next = await site.release(site.crd({ fields: { v2: { tier: string } } }));
-    const { stdout } = await crdshift(["crds", ...next.args]);
-    const [, handOver] = /\| kubectl (apply .*)/.exec(docBlocks("releases.md", "sh").join(""));
+    const { stdout } = await crdshift(["crds", ...next.args, "--skip-check"]);
+    const [, handOver] = /\| kubectl (apply .*)/.exec(docBlocks("gitops.md", "sh").join(""));
     const plain = ["apply", "--server-side", "-f", "-"];
     expect(await canary.kubectl(plain, stdout)).toMatchObject(refusal(/conflict/));
     expect(await canary.kubectl(handOver.split(" "), stdout)).toMatchObject(ok);
     expect(await canary.run("doctor", ...next.args)).toMatchObject(ok);
-    expect(await canary.kubectl(plain, (await crdshift(["crds", folder, ...site.flags])).stdout)).toMatchObject(ok);
+    expect(
+      await canary.kubectl(plain, (await crdshift(["crds", folder, ...site.flags, "--skip-check"])).stdout),
+    ).toMatchObject(ok);
   });
 });
 

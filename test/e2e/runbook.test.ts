@@ -46,7 +46,7 @@ async function runbookSite(context, ...flags: string[]) {
     async follow(words: string, env = {}) {
       const block = docBlocks("runbook.md", "sh").findLast((each) => each.includes(words));
       const script = block.replaceAll("example.com", site.group).replaceAll("functions/widgets", self.folder);
-      const prelude = `npx() { [ "$1" = crdshift ] && shift && "${process.execPath}" "${CLI}" "$@"; }\n`;
+      const prelude = `npx() { [ "$1" = crdshift ] && shift && "${process.execPath}" "${CLI}" "$@" --skip-check; }\n`;
       const PATH = cluster.bin + delimiter + process.env.PATH;
       const settings = { PATH, KUBECONFIG: cluster.kubeconfig, KUBECACHEDIR: cwd, ...env };
       const outcome = await run("bash", ["-euc", prelude + script], { cwd, env: settings });

@@ -341,6 +341,7 @@ describe("the temporary CRD", () => {
         "wire",
         folder,
         ...site.flags,
+        "--skip-check",
         "--kubeconfig",
         proxy.kubeconfig,
       ]);

@@ -96,11 +96,11 @@ test("the first deploy does not protect the stack, since the CDK could not repla
 });
 
 test.each([
-  ["Conversion", (url) => ["--outputs-file outputs.json", `--lambda ${STACK}`, `--url ${url}`]],
-  ["ReleaseConversion", () => ["--outputs-file outputs.json --pin", `--lambda ${STACK} --pin`, `--lambda ${STACK}:1`]],
+  ["Conversion", (url) => ["--outputs-file outputs.json --no-pin", `--lambda ${STACK} --no-pin`, `--url ${url}`]],
+  ["ReleaseConversion", () => ["--outputs-file outputs.json", `--lambda ${STACK}`, `--lambda ${STACK}:1`]],
 ])("crds prints the block of the output %s alike from each source", async (output, sources) => {
   const [first, ...others] = await Promise.all(
-    sources(outputs[STACK].Url).map((source) => work.sh(`crdshift crds functions/users ${source}`)),
+    sources(outputs[STACK].Url).map((source) => work.sh(`crdshift crds functions/users --no-admission ${source}`)),
   );
   expect(parse(first).spec.conversion).toEqual(JSON.parse(outputs[STACK][output]));
   expect(others).toEqual([first, first]);
@@ -124,8 +124,9 @@ describe("a real API server", () => {
   async function install(name: string, { url, caFile }) {
     const printed = await sh(`crdshift crds functions/${name} --url ${url} --ca-file ${caFile} | tee crds.yaml`);
     await sh("kubectl apply --server-side -f crds.yaml");
-    await cluster.served(parse(printed));
-    return parse(printed);
+    const installed = parse(printed.split(/^---$/m)[0]);
+    await cluster.served(installed);
+    return installed;
   }
 
   const createUser = (name: string) =>

@@ -17,12 +17,12 @@ const outdir = mkdtempSync(join(tmpdir(), "crdshift-templates-"));
 /** Every function of the repository with releases, and one in a user's stack with every option. */
 function everyStack() {
   const app = new App({ outdir, context: { function: "all" } });
-  functionsApp({ app, folder: join(ROOT, "functions"), defaults: { releases: true } });
+  functionsApp({ app, folder: join(ROOT, "functions") });
   const stack = new Stack(app, "platform");
   new ConversionFunction(stack, "Users", {
     function: join(ROOT, "functions/users"),
     ...{ secretPath: "0123456789abcdef", allowedCidrs: ["203.0.113.0/24"], trust: "system", retain: false },
-    ...{ provisionedConcurrency: 1, reservedConcurrency: 100, environment: { TEAM: "a" } },
+    ...{ provisionedConcurrency: 1, reservedConcurrency: 100, releases: false, environment: { TEAM: "a" } },
     alarmTopic: Topic.fromTopicArn(stack, "Pager", stack.formatArn({ service: "sns", resource: "pager" })),
     layers: [
       LayerVersion.fromLayerVersionArn(stack, "Jq", stack.formatArn({ service: "lambda", resource: "layer:jq:1" })),

@@ -39,7 +39,7 @@ test("the tutorial runs in a fresh folder, from its own code blocks", async () =
   const { Url, ReleaseUrl } = JSON.parse(readFileSync(join(folder, "outputs.json"), "utf8"))["crdshift-reports"];
   expect(ReleaseUrl).toMatch(/^https:.*\/convert$/);
   expect(ReleaseUrl).not.toBe(Url);
-  expect(parse(crd).spec.conversion.webhook.clientConfig.url).toBe(ReleaseUrl);
+  expect(parse(crd.split(/^---$/m)[0]).spec.conversion.webhook.clientConfig.url).toBe(ReleaseUrl);
 
   // What init wrote holds up too: the types of all of it, and the example's stack.
   const template = await shell("npm run --silent typecheck && npx cdk synth", folder, env);

@@ -8,7 +8,9 @@ async function bundle(files) {
   const hook = `#!/usr/bin/env python3\nprint('${configOf([binding(["v1>v2"])])}')\n`;
   const crd = JSON.stringify(crdOf(["v1", "v2"]));
   const [folder, out] = [folderWithHooks({ "crds/widgets.json": crd, "hooks/up.py": hook, ...files }), tempFolder()];
-  expect(await crdshift(["bundle", folder, "--target", "cloudrun", "--out", out])).toMatchObject({ status: 0 });
+  expect(await crdshift(["bundle", folder, "--target", "cloudrun", "--out", out, "--skip-check"])).toMatchObject({
+    status: 0,
+  });
   return (name) => readFileSync(join(out, name), "utf8");
 }
 

@@ -22,7 +22,7 @@ const widgets = (options) => join(tempFolder(widgetFiles(options)), "widgets");
 
 function synth(props = {}, path = widgets()) {
   const app = newApp();
-  const stack = new ConversionStack(app, "crdshift-widgets", { function: path, ...props });
+  const stack = new ConversionStack(app, "crdshift-widgets", { function: path, check: false, ...props });
   return { app, stack, ...read(stack) };
 }
 
@@ -58,9 +58,9 @@ async function statusesOf({ app, one }, calls) {
 }
 
 let cached: ReturnType<typeof synth>;
-const plain = () => (cached ??= synth());
+const plain = () => (cached ??= synth({ releases: false }));
 
-describe("by default", () => {
+describe("without releases", () => {
   test("the function runs Node 24 on arm64, and its role can only write its own logs", () => {
     const { one, all } = plain();
     const logs = one("Logs::LogGroup");
@@ -152,7 +152,7 @@ describe("logical ids", () => {
   });
 
   test("stay when the code changes, while the alias moves to a new version", () => {
-    const changed = synth({}, widgets({ crds: [widgetCrd(), widgetCrd("Gadget")] }));
+    const changed = synth({ releases: false }, widgets({ crds: [widgetCrd(), widgetCrd("Gadget")] }));
     expect(lasting(changed)).toEqual(lasting(plain()));
     const version = changed.one("Lambda::Version").id;
     expect(version).not.toBe(plain().one("Lambda::Version").id);
@@ -163,7 +163,7 @@ describe("logical ids", () => {
   test("stay when every option changes, and each option takes effect", async () => {
     const changed = synth({
       ...{ secretPath: SECRET, allowedCidrs: ["203.0.113.0/24", "2001:db8::/32"], trust: "system", retain: false },
-      terminationProtection: true,
+      ...{ terminationProtection: true, releases: false },
       ...{ memorySize: 1024, timeout: Duration.seconds(10), provisionedConcurrency: 2, reservedConcurrency: 20 },
       ...{ logRetention: RetentionDays.ONE_WEEK, environment: { TEAM: "a" } },
     });
@@ -200,7 +200,7 @@ describe("logical ids", () => {
 test("the same function gives the same template from another folder, and a readable asset under any umask", () => {
   const umask = process.umask(0o077);
   try {
-    const { Resources, app } = synth();
+    const { Resources, app } = synth({ releases: false });
     expect(Resources).toEqual(plain().Resources);
     const asset = assetOf(app);
     expect(readdirSync(asset)).toEqual(["index.mjs", "index.mjs.map"]);
@@ -219,7 +219,9 @@ test("in a user's own stack it takes a topic and layers, and a changed layer rea
     new ConversionFunction(stack, "My-Widgets", { function: join(widgets(), "index.ts"), layers, alarmTopic });
     return read(stack);
   });
-  expect(Object.keys(first.Outputs)).toEqual(["MyWidgetsUrl", "MyWidgetsCaBundle", "MyWidgetsConversion"]);
+  expect(Object.keys(first.Outputs)).toEqual(
+    ["Url", "CaBundle", "Conversion", "ReleaseUrl", "ReleaseConversion"].map((name) => `MyWidgets${name}`),
+  );
   expect(first.one("Lambda::Function").Properties.Layers).toEqual([{ Ref: first.one("Lambda::LayerVersion").id }]);
   const topic = [{ Ref: first.one("SNS::Topic").id }];
   expect(first.all("CloudWatch::Alarm").map(({ Properties }) => Properties.AlarmActions)).toEqual(Array(4).fill(topic));
@@ -238,6 +240,7 @@ describe("the synth fails", () => {
     [{ allowedCidrs: ["10.0.0.0/33"] }, "is not a CIDR"],
     [{ reservedConcurrency: 0 }, "at least 1"],
     [{ provisionedConcurrency: 3, reservedConcurrency: 2 }, "above reservedConcurrency"],
+    [{ provisionedConcurrency: 100, reservedConcurrency: 100 }, "every call of a release would be throttled"],
     [{ environment: { CRDSHIFT_SECRET_PATH: SECRET } }, 'use the option "secretPath"'],
     [{ trust: "none" }, "trust takes"],
     [{ secretPath: new CfnParameter(new Stack(), "Secret").valueAsString }, "known at synth"],
@@ -258,26 +261,31 @@ describe("the synth fails", () => {
 
 test.each([
   [
-    { reservedConcurrency: 2, provisionedConcurrency: 1 },
+    { reservedConcurrency: 2, provisionedConcurrency: 2, releases: false },
     [/reservedConcurrency is 2, so Lambda throttles above 20 calls/],
   ],
-  [{ reservedConcurrency: 100, provisionedConcurrency: 1, releases: true }, [/warms the alias "live"/]],
+  [
+    { reservedConcurrency: 100, provisionedConcurrency: 99 },
+    [/less provisionedConcurrency is 1,/, /cannot warm the release/],
+  ],
 ])("the synth warns of the options %j", (props, expected) => {
   const warnings = Annotations.fromStack(synth(props).stack).findWarning("*", Match.anyValue());
   expect(warnings.map(({ entry }) => entry.data)).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
 });
 
-describe("with releases", () => {
-  const deploy = (kinds, props = {}) => synth({ releases: true, ...props }, widgets({ crds: kinds.map(widgetCrd) }));
+describe("with releases, as by default", () => {
+  const deploy = (kinds, props = {}) => synth(props, widgets({ crds: kinds.map(widgetCrd) }));
   const releaseOf = ({ Resources }) => Object.keys(Resources).filter((id) => /Release|CurrentVersion/.test(id));
   let cachedFirst: ReturnType<typeof synth>;
   const first = () => (cachedFirst ??= deploy(["Widget"]));
 
   test("an existing stack stays as it is, and its version gains an alias, a URL and both permissions", () => {
     const { Resources, Outputs, one } = first();
-    expect(Resources).toMatchObject(plain().Resources);
+    // The function gets another description, and so a new version.
+    const masked = (resources) => JSON.parse(JSON.stringify(resources).replace(/CurrentVersion\w+|\[\w{8}\]/g, ""));
+    expect(masked(Resources)).toMatchObject(masked(plain().Resources));
     expect(Outputs).toMatchObject(plain().Outputs);
-    const added = Object.keys(Resources).filter((id) => !(id in plain().Resources));
+    const added = Object.keys(Resources).filter((id) => !(id in plain().Resources) && !id.includes("CurrentVersion"));
     const number = { "Fn::GetAtt": [one("Lambda::Version").id, "Version"] };
     const name = { "Fn::Join": ["", ["release-", number]] };
     const onAlias = { FunctionName: { Ref: added[0] }, Principal: "*" };
@@ -313,10 +321,20 @@ describe("with releases", () => {
     expect(aliases).toEqual(["release-1", "release-2", "release-3"]);
   });
 
+  test.each([
+    ["the stack gains an env", { env: { account: "123456789012", region: "eu-west-1" } }],
+    ["releases go off, or come back on", { releases: false }],
+  ])("when %s, the new version is one of a changed function, as Lambda demands", (_, props) => {
+    const [before, after] = [first(), deploy(["Widget"], props)];
+    expect(after.one("Lambda::Version").id).not.toBe(before.one("Lambda::Version").id);
+    expect(after.one("Lambda::Function").Properties.Description).not.toBe(
+      before.one("Lambda::Function").Properties.Description,
+    );
+  });
+
   test("a change that the app makes to the function afterwards is a new release, which retain: false keeps too", () => {
     const stack = new ConversionStack(newApp(), "crdshift-widgets", {
       function: widgets(),
-      releases: true,
       retain: false,
     });
     stack.conversionFunction.function.addEnvironment("TEAM", "a");

@@ -145,7 +145,7 @@ echo '{"failedMessage": "the hook ran"}' > "$CONVERSION_RESPONSE_PATH"
 `,
   });
   chmodSync(join(cwd, "widgets/hooks/up.sh"), 0o755);
-  await crdshift(["bundle", "widgets", "--target", "kubernetes", "--out", out], { cwd });
+  await crdshift(["bundle", "widgets", "--target", "kubernetes", "--out", out, "--skip-check"], { cwd });
   const text = readFileSync(join(out, "Dockerfile"), "utf8");
   expect(text).toMatch(/apt-get install .* bash jq .*python3 /);
   expect(text).toContain('RUN ["chmod","755","/app/hooks/up.sh"]');

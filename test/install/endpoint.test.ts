@@ -124,18 +124,19 @@ describe("an outputs file", () => {
   });
 
   test.each(["", "Users"])(
-    "with releases and the prefix %j gives live's URL, and the release's to pin",
+    "with releases and the prefix %j gives the release's URL, and live's only if asked",
     async (prefix) => {
       const release = { [`${prefix}ReleaseUrl`]: LAMBDA, [`${prefix}ReleaseConversion`]: "{}" };
       const stacks = { "crdshift-users": { ...outputs(OTHER, prefix), ...release } };
-      expect(await resolve(stacks)).toEqual({ url: OTHER, ca: CA });
-      expect(await resolve(stacks, { pin: true })).toEqual({ url: LAMBDA, ca: CA });
+      expect(await resolve(stacks, { pin: false })).toEqual({ url: OTHER, ca: CA });
+      for (const options of [{}, { pin: true }])
+        expect(await resolve(stacks, options)).toEqual({ url: LAMBDA, ca: CA, pinned: true });
     },
   );
 
   test("without releases cannot be pinned, not even to a construct whose id ends in Release", async () => {
     const stacks = { platform: { ...outputs(OTHER, "Users"), ...outputs(LAMBDA, "UsersRelease") } };
-    await expect(resolve(stacks, { stack: "platform/Users", pin: true })).rejects.toThrow('Set "releases: true"');
+    await expect(resolve(stacks, { stack: "platform/Users", pin: true })).rejects.toThrow('without "releases: false"');
     expect((await resolve(stacks, { stack: "platform/UsersRelease" })).url).toBe(LAMBDA);
   });
 
@@ -179,6 +180,7 @@ test.each([
 });
 
 test.each([
+  [{ url: OTHER, pin: false }, "--no-pin goes only with --outputs-file or --lambda"],
   [{ url: OTHER, pin: true }, "--pin goes only with --outputs-file or --lambda"],
   [{ url: OTHER, clusterName: "a/b" }, "--cluster-name takes"],
   [{ url: "https://example.com/hook", clusterName: "a" }, "ends with /convert"],

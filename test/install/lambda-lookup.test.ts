@@ -57,17 +57,21 @@ const RELEASED = {
 };
 
 test.each([
-  [{}, "abc", "convert"],
+  [{}, "r7", "convert"],
+  [{ lambda: "users:live" }, "r7", "convert"],
+  [{ pin: false }, "abc", "convert"],
   [{ pin: true }, "r7", "convert"],
   [{ lambda: "users:6" }, "r6", "former/convert"],
   [{ lambda: "users:release-6", pin: true }, "r6", "former/convert"],
 ])("among releases, %j gives the host %s and the path %s", async (options, host, path) => {
-  expect((await lookUp(RELEASED, options)).url).toBe(ORIGIN.replace("abc", host) + path);
+  const { url, pinned = false } = await lookUp(RELEASED, options);
+  expect([url, pinned]).toEqual([ORIGIN.replace("abc", host) + path, host !== "abc"]);
 });
 
-test("a function without releases cannot be pinned", async () => {
+test("a function without releases gives its one URL, and cannot be pinned", async () => {
   const answers = { ...HEALTHY, "users?Qualifier=live": active({ Version: "7" }) };
-  await expect(lookUp(answers, { pin: true })).rejects.toThrow(/no URL for release-7.*"releases: true"/);
+  expect((await lookUp(answers)).url).toBe(`${ORIGIN}convert`);
+  await expect(lookUp(answers, { pin: true })).rejects.toThrow(/no URL for release-7.*"releases: false"/);
 });
 
 const quota = (UnreservedConcurrentExecutions) => ({

@@ -21,6 +21,9 @@ function documentedRole(command: Command | "retire"): Untyped {
     .find(({ metadata }) => metadata.name === `crdshift-${command}`) as Untyped;
 }
 
+/** The check takes seconds for each function, and many tests wire a faulty one on purpose. It has tests of its own. */
+const unchecked = (command: string) => (command === "wire" ? ["--skip-check"] : []);
+
 export type ManagedCluster = Awaited<ReturnType<typeof startManagedCluster>>;
 
 /** Runs a command, under its own role, with a kubeconfig that has a context for each of these clusters. */
@@ -39,7 +42,7 @@ export function runInFleet(fleet: Record<string, ManagedCluster>, command: Comma
   };
   const file = join(entries[0][1].folder, `fleet-${randomUUID()}`);
   writeFileSync(file, JSON.stringify(config));
-  return crdshiftInProcess([command, ...args, "--kubeconfig", file]);
+  return crdshiftInProcess([command, ...args, ...unchecked(command), "--kubeconfig", file]);
 }
 
 /** A cluster in which each command runs as a service account that holds only its ClusterRole of docs/clusters.md. */
@@ -107,16 +110,24 @@ export async function startManagedCluster(options: ClusterOptions = {}) {
     /** Runs the built command under its own role. That of `doctor` serves `diff` too. */
     run(command: Command | "diff", ...args: string[]) {
       const token = tokens[command === "diff" ? "doctor" : command];
-      return crdshiftInProcess([command, ...args, "--kubeconfig", cluster.kubeconfigFor({ token })]);
+      return crdshiftInProcess([
+        command,
+        ...args,
+        ...unchecked(command),
+        "--kubeconfig",
+        cluster.kubeconfigFor({ token }),
+      ]);
     },
     /** The same with the role for retiring a version beside its own. */
     retiring(command: Command, ...args: string[]) {
       const kubeconfig = cluster.kubeconfigFor({ token: tokens[`${command}-retiring`] });
-      return crdshiftInProcess([command, ...args, "--kubeconfig", kubeconfig]);
+      return crdshiftInProcess([command, ...args, ...unchecked(command), "--kubeconfig", kubeconfig]);
     },
     /** Runs it as a process of its own. */
     spawn: (command: Command, ...args: string[]) =>
-      crdshift([command, ...args], { env: { KUBECONFIG: cluster.kubeconfigFor({ token: tokens[command] }) } }),
+      crdshift([command, ...args, ...unchecked(command)], {
+        env: { KUBECONFIG: cluster.kubeconfigFor({ token: tokens[command] }) },
+      }),
     /** The rights in a command's documented role that it has not used on widgets or CRDs so far. */
     unusedRights(command: Command) {
       const used = requests(command).map(({ verb, objectRef: { resource, subresource } }) =>

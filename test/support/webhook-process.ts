@@ -18,7 +18,7 @@ export type WebhookProcess = Awaited<ReturnType<typeof serveBundle>>;
 export async function buildBundle(path: string, target: "node" | "lambda") {
   const folder = mkdtempSync(join(tmpdir(), "crdshift-bundle-"));
   const remove = () => rmSync(folder, { recursive: true, force: true });
-  const { status, stderr } = await crdshift(["bundle", path, "--target", target, "--out", folder]);
+  const { status, stderr } = await crdshift(["bundle", path, "--target", target, "--out", folder, "--skip-check"]);
   if (status !== 0) {
     remove();
     throw new Error(`Could not bundle ${path}:\n${stderr}`);

@@ -1,5 +1,5 @@
 import { functionsApp } from "crdshift/cdk";
 
 // Each folder in functions/ has a stack, crdshift-<name>. The context "function" of cdk.json chooses among them.
-// With `releases`, each deploy gets a URL of its own, and changes no cluster until you run "crdshift wire --pin".
-functionsApp({ defaults: { releases: true } });
+// Each deploy gets a URL of its own, and changes no cluster until you run "crdshift wire".
+functionsApp();

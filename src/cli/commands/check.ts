@@ -29,9 +29,12 @@ export default command({
     const { runCheck, staleReport } = await import("../../check/check.ts");
     const { formatReport } = await import("../../check/print.ts");
     const report = await openFunction(path, flags).then(
-      (loaded) => {
+      async (loaded) => {
         const { update, clear } = startProgress();
-        return runCheck(loaded, { ...options, onProgress: update }).finally(clear);
+        const result = await runCheck(loaded, { ...options, onProgress: update }).finally(clear);
+        const usual = options.runs === undefined && options.seed === undefined;
+        if (result.ok && usual) await (await import("../../check/gate.ts")).rememberPass(loaded);
+        return result;
       },
       (error) => staleReport(error, options),
     );

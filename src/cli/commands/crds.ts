@@ -8,7 +8,7 @@ import {
   namesEndpoint,
   openEndpoint,
 } from "../shared/endpoint.ts";
-import { functionFlags, openFunction } from "../shared/function.ts";
+import { functionFlags, openFunction, requireChecked, skipCheckFlag } from "../shared/function.ts";
 
 export default command({
   args: ["FUNCTION"],
@@ -23,6 +23,7 @@ export default command({
       choices: ["yaml", "json", "kustomize", "helm", "admission"],
       help: "whole CRDs (default: yaml), patches, templates whose URL is a value, or only the objects of admission",
     },
+    ...skipCheckFlag,
     ...functionFlags,
   },
   example: "crdshift crds functions/users --outputs-file outputs.json > crds.yaml",
@@ -44,6 +45,7 @@ export default command({
       : await openEndpoint(injectCaFrom ? { ...flags, trust: "system" } : flags, loaded.name);
     const wiring = { endpoint, injectCaFrom, ...choice };
     const text = printCrds(loaded.manifests(), wiring, format);
+    await requireChecked(loaded, flags);
     for (const warning of wiringWarnings(loaded.manifests(), wiring)) say(`warning: ${warning}`);
     write(text);
     return 0;

@@ -16,7 +16,7 @@ export default command({
     const { describeHealth, inspectHealth } = await import("../../cluster/inspect/health.ts");
     const { needsAction } = await import("../../cluster/inspect/finding.ts");
     const reporter = new Reporter(loaded.conversions.length, flags);
-    const options = { ...reporter, ...direct, expected, pinned: flags.pin, localRelease: localRelease(loaded) };
+    const options = { ...reporter, ...direct, expected, localRelease: localRelease(loaded) };
     return reportOnFleet(flags, async (client) => {
       const crds = await reporter.during(inspectHealth(client, loaded.conversions, options));
       return {

@@ -24,7 +24,7 @@ function list(releases: readonly LambdaRelease[], { lambda, json }: Values): voi
     printJson({ releases: masked });
     return;
   }
-  if (releases.length === 0) say(`${lambda} has no releases. Each deploy with "releases: true" adds one.`);
+  if (releases.length === 0) say(`${lambda} has no releases. Each deploy adds one, unless it has "releases: false".`);
   for (const { id, created, url, aliases } of masked) {
     print([id.padStart(4), created ?? "", url ?? "(no URL)", ...aliases].join("  "));
   }

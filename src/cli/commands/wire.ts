@@ -3,7 +3,7 @@ import type { Json } from "../../core/json/value.ts";
 import { type Endpoint, withClusterName } from "../../install/endpoint.ts";
 import { command, UsageError } from "../command.ts";
 import { printJson } from "../output.ts";
-import { directFlags, directOptions, ignoreAnnotationFlag, openCluster } from "../shared/cluster.ts";
+import { directFlags, directOptions, ignoreAnnotationFlag, openCluster, overrideFlags } from "../shared/cluster.ts";
 import {
   admissionChoice,
   admissionFlags,
@@ -13,7 +13,7 @@ import {
   rethrowAsUsage,
 } from "../shared/endpoint.ts";
 import { contextsOf, fleetFlags } from "../shared/fleet.ts";
-import { functionFlags, localRelease, openFunction } from "../shared/function.ts";
+import { functionFlags, localRelease, openFunction, requireChecked, skipCheckFlag } from "../shared/function.ts";
 import { Reporter } from "../shared/reporter.ts";
 
 function describeDryRun({ name, action, changes }: Wired, yaml: (value: Json) => string): string {
@@ -55,17 +55,14 @@ export default command({
     ...admissionFlags,
     "no-guard": { help: "end an earlier --guard" },
     refresh: { help: "have the API server rebuild its caches, which keep an earlier release's answers" },
-    "allow-loss": { help: "go on although the new CRD prunes stored values" },
-    "allow-changes": { help: "go on although objects would read otherwise than today" },
-    force: { help: "stop serving a version although something still needs it, or could not be examined" },
-    "allow-drift": { help: "accept a deployed function that was built from other schemas or rules" },
-    "allow-ignored-features": { help: "accept a cluster that is too old for parts of a CRD, and drops them" },
+    ...overrideFlags,
+    ...skipCheckFlag,
     ...ignoreAnnotationFlag,
     ...directFlags,
     ...fleetFlags,
     ...functionFlags,
   },
-  example: "crdshift wire functions/users --outputs-file outputs.json --pin --context staging --context production",
+  example: "crdshift wire functions/users --outputs-file outputs.json --context staging --context production",
   async run([path], { "cluster-name": clusterNames, ...flags }) {
     const direct = directOptions(flags);
     const choice = admissionChoice(flags);
@@ -74,6 +71,7 @@ export default command({
     const given = await openEndpoint(flags, loaded.name);
     const contexts = await contextsOf(flags);
     const endpoints = endpointsFor(given, clusterNames, contexts.length);
+    await requireChecked(loaded, flags);
     const { wire } = await import("../../cluster/wire/wire.ts");
     const { stringifyYaml } = await import("../../files/write.ts");
     const release = localRelease(loaded);

@@ -22,6 +22,15 @@ export const directFlags = {
   "skip-direct": { help: "do not call the function from here, because only the API server can reach it" },
 } as const satisfies Flags;
 
+/** The switches that let `wire` go on past a refusal. */
+export const overrideFlags = {
+  "allow-loss": { help: "go on although the new CRD prunes stored values" },
+  "allow-changes": { help: "go on although objects would read otherwise than today" },
+  force: { help: "stop serving a version although something still needs it, or could not be examined" },
+  "allow-drift": { help: "accept a deployed function that was built from other schemas or rules" },
+  "allow-ignored-features": { help: "accept a cluster that is too old for parts of a CRD, and drops them" },
+} as const satisfies Flags;
+
 export const ignoreAnnotationFlag = {
   "ignore-annotation": {
     value: "NAME",

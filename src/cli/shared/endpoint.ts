@@ -22,7 +22,8 @@ export const endpointFlags = {
     help: "take the endpoint from this Lambda function (a name, NAME:RELEASE, NAME:ALIAS or an ARN)",
   },
   ...awsFlags,
-  pin: { help: "with --outputs-file or --lambda: the URL of the release, which later deploys do not change" },
+  "no-pin": { help: "with --outputs-file or --lambda: the URL that follows every deploy, not that of the release" },
+  pin: { help: "with --outputs-file or --lambda: refuse a function that has no release" },
   service: { value: "NAMESPACE/NAME[:PORT]", help: "a Service in the cluster instead of a URL" },
   "service-path": { value: "PATH", help: "the path on that Service (default: /convert)" },
 } as const satisfies Flags;
@@ -63,7 +64,9 @@ export function rethrowAsUsage(error: unknown): never {
 /** Resolves `endpointFlags` and `clusterNameFlag` for the function of that name, and prints the warnings. */
 export async function openEndpoint(flags: EndpointFlagValues, functionName: string): Promise<Endpoint> {
   const { resolveEndpoint } = await import("../../install/resolve-endpoint.ts");
-  const { url, trust, stack, lambda, region, profile, pin, service } = flags;
+  const { url, trust, stack, lambda, region, profile, service } = flags;
+  if (flags.pin && flags["no-pin"]) throw new UsageError("Give --pin or --no-pin, not both.");
+  const pin = flags["no-pin"] ? false : flags.pin || undefined;
   try {
     return await resolveEndpoint({
       ...{ url, trust, stack, lambda, region, profile, pin, service, functionName },

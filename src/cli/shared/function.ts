@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Conversion } from "../../core/convert/types.ts";
 import { withClaims } from "../../core/crd/crd.ts";
 import { lazy } from "../../core/lazy.ts";
@@ -43,17 +45,34 @@ export async function openFunction(
   { crds, kind = [] }: { readonly crds?: readonly string[]; readonly kind?: readonly string[] },
   options: Pick<LoadOptions, "requireCrds"> = {},
 ): Promise<LoadedFunction> {
-  const { loadFunction } = await import("../../function/load.ts");
+  const { PACKED_FILE } = await import("../../function/names.ts");
+  const load = existsSync(join(path, PACKED_FILE))
+    ? (await import("../../function/packed.ts")).loadPacked
+    : (await import("../../function/load.ts")).loadFunction;
   const { update, clear } = startProgress();
   const select = (all: Conversion[]): Conversion[] => selectKinds(all, kind);
-  const loaded = await loadFunction(path, { ...options, crds, select, onProgress: update }).finally(clear);
+  const loaded = await load(path, { ...options, crds, select, onProgress: update }).finally(clear);
   for (const warning of loaded.warnings) say(`warning: ${warning}`);
   return loaded;
 }
 
+export const skipCheckFlag = { "skip-check": { help: 'go on although the function fails "crdshift check"' } } as const;
+
+/** Refuses to ship a function that fails its check. */
+export async function requireChecked(
+  loaded: LoadedFunction,
+  flags: { readonly "skip-check": boolean; readonly crds: readonly string[]; readonly kind?: readonly string[] },
+): Promise<void> {
+  if (flags["skip-check"] || loaded.release) return;
+  const { requirePassing } = await import("../../check/gate.ts");
+  const { update, clear } = startProgress();
+  const options = { crds: flags.crds, someKinds: Boolean(flags.kind?.length), onProgress: update };
+  await requirePassing(loaded, { ...options, wayAround: "pass --skip-check" }).finally(clear);
+}
+
 /** Gives the `release` that a bundle of the function would have, and builds it only when first asked. */
 export function localRelease(loaded: LoadedFunction): () => Promise<string> {
-  return lazy(async () => (await import("../../function/release.ts")).releaseOf(loaded));
+  return lazy(async () => loaded.release ?? (await import("../../function/release.ts")).releaseOf(loaded));
 }
 
 /** Refuses a `--to` that none of the kinds has. */

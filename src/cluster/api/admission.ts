@@ -3,8 +3,9 @@ import { type CrdManifest, crdName } from "../../core/crd/manifest.ts";
 import { type Difference, differences } from "../../core/json/diff.ts";
 import { equal, type JsonObject, withField } from "../../core/json/value.ts";
 import {
-  ADMISSION_API,
+  ADMISSION_GROUP,
   ADMISSION_LABEL,
+  ADMISSION_RESOURCES,
   type AdmissionObject,
   admissionName,
   blockPolicy,
@@ -21,18 +22,12 @@ export const CONFIGURATION = "MutatingWebhookConfiguration";
 export const POLICY = "ValidatingAdmissionPolicy";
 export const BINDING = "ValidatingAdmissionPolicyBinding";
 
-const PLURALS = {
-  [CONFIGURATION]: "mutatingwebhookconfigurations",
-  [POLICY]: "validatingadmissionpolicies",
-  [BINDING]: "validatingadmissionpolicybindings",
-};
-
 /** An earlier API server drops a webhook's `matchConditions`, and would then need the function for every write. */
 export const CONDITIONS_SINCE = 28;
 export const POLICIES_SINCE = 30;
 
 export function admissionPath(kind: AdmissionObject["kind"], name?: string): string {
-  return `/apis/${ADMISSION_API}/${PLURALS[kind]}${name ? `/${encodeURIComponent(name)}` : ""}`;
+  return `/apis/${ADMISSION_GROUP}/v1/${ADMISSION_RESOURCES[kind]}${name ? `/${encodeURIComponent(name)}` : ""}`;
 }
 
 /** A claim has no policy of its own, since its block is set in its composite's XRD. */

@@ -3,7 +3,9 @@ import type { Metadata } from "../../compare/kube-object.ts";
 import { type CrdManifest, crdName, type Xrd } from "../../core/crd/manifest.ts";
 import { isXrd } from "../../core/crd/xrd.ts";
 import { equal, type JsonObject } from "../../core/json/value.ts";
+import { type AdmissionObject, admissionName } from "../../install/admission.ts";
 import { type Endpoint, splitClusterName } from "../../install/endpoint.ts";
+import { admissionPath, CONFIGURATION, clientConfigsOf } from "./admission.ts";
 import type { KubeClient } from "./client.ts";
 import { hasStatus } from "./errors.ts";
 import { crdNamesOf, findXrd, followsXrd, owningXrd, xrdsPath } from "./xrds.ts";
@@ -171,14 +173,19 @@ export function sameAddress(...crds: [Definition, Definition]): boolean {
   return equal(a, b);
 }
 
-/** The names of the cluster's CRDs whose conversion webhook is on the host of this URL, under any path. */
+/** The names of the cluster's CRDs whose conversion or admission is on the host of this URL, under any path. */
 export async function crdsCalling(client: KubeClient, url: string): Promise<string[]> {
   const hostOf = (address: string): string => new URL(address).hostname.replace(/\.$/, "");
-  const names: string[] = [];
+  const calls = (address: unknown): boolean =>
+    typeof address === "string" && URL.canParse(address) && hostOf(address) === hostOf(url);
+  const names = new Set<string>();
   // A CRD can be a megabyte of schemas.
   for await (const crd of client.items<Definition>(CRDS, 50)) {
-    const wired = wiredEndpoint(crd)?.url;
-    if (wired && URL.canParse(wired) && hostOf(wired) === hostOf(url)) names.push(crd.metadata.name);
+    if (calls(wiredEndpoint(crd)?.url)) names.add(crd.metadata.name);
   }
-  return names;
+  for await (const configuration of client.items<AdmissionObject>(admissionPath(CONFIGURATION), 50)) {
+    const name = configuration.metadata.name.replace(admissionName(""), "");
+    if (clientConfigsOf(configuration).some((config) => calls(config.url))) names.add(name);
+  }
+  return [...names];
 }

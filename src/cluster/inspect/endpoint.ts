@@ -22,8 +22,6 @@ import { type Finding, finding, NO_REMEDY } from "./finding.ts";
 export interface EndpointOptions extends DirectOptions {
   /** What the block should name. Without it, the block is judged only by whether it works. */
   readonly expected?: Endpoint;
-  /** Whether `expected` is the URL of one release. */
-  readonly pinned?: boolean;
   readonly localRelease: LocalRelease;
 }
 
@@ -43,12 +41,7 @@ function certificates(pem: string): X509Certificate[] {
   }
 }
 
-function blockDrift(
-  crd: Definition,
-  wired: Endpoint,
-  { is }: Deployed,
-  { expected, pinned }: EndpointOptions,
-): Finding[] {
+function blockDrift(crd: Definition, wired: Endpoint, { is }: Deployed, { expected }: EndpointOptions): Finding[] {
   if (!expected) return [];
   const nameless = (endpoint: Endpoint): JsonObject => conversionBlock(splitClusterName(endpoint).endpoint);
   const block = putAt(crd.spec.conversion, CLIENT_CONFIG, getAt(nameless(wired), CLIENT_CONFIG));
@@ -58,7 +51,7 @@ function blockDrift(
     .filter((place) => !place.endsWith("caBundle") || spelling(wired.ca) !== spelling(expected.ca));
   if (changed.length === 0) return [];
   // Each release has a URL of its own, and a fleet moves one cluster at a time.
-  if (changed.some((place) => place.endsWith(".url")) && (pinned || (is !== "same" && is !== "unknown"))) {
+  if (changed.some((place) => place.endsWith(".url")) && (expected.pinned || (is !== "same" && is !== "unknown"))) {
     const message = `The cluster has not moved to the given URL, and calls ${describeEndpoint(wired)}.`;
     return [finding("release", "note", message, NO_REMEDY)];
   }

@@ -187,8 +187,9 @@ export function describeHealth(crds: readonly Health[]): string {
   const untimed = crds.filter(({ endpoint, roundTripMs }) => endpoint && roundTripMs === null).length;
   const { notEvaluated } = totalCel(crds);
   const gaps = [
-    findings.some(({ check }) => ["release", "function", "admission", "unexamined", "caches", "round-trip"].includes(check)) &&
-      "see the notes",
+    findings.some(({ check }) =>
+      ["release", "function", "admission", "unexamined", "caches", "round-trip"].includes(check),
+    ) && "see the notes",
     untimed > 0 && `no call from the API server was timed for ${counted(untimed, "kind")}`,
     notEvaluated > 0 && `${counted(notEvaluated, "CEL rule")} could not be evaluated`,
   ].filter(Boolean);

@@ -41,7 +41,8 @@ function hookLines(executables: readonly string[]): string[] {
   ];
 }
 
-export function dockerfile({ files, executables, programs }: BuiltBundle): string {
+/** The image runs the webhook, unless it is given other arguments for `node`. */
+export function dockerfile({ files, executables, programs }: BuiltBundle, command?: readonly string[]): string {
   const hasHooks = files.includes(SHELL_LIBRARY);
   // Each is named, so that a key that is kept in the same folder stays out of the image.
   const entries = [...new Set(files.map((file) => file.replace(/\/.*/, "")))].sort();
@@ -54,11 +55,10 @@ export function dockerfile({ files, executables, programs }: BuiltBundle): strin
     ...entries.map((entry) => `COPY ${JSON.stringify([entry, `/app/${entry}`])}`),
     ...requirements.map(pipLine),
     ...(hasHooks ? hookLines(executables) : []),
-    "ENV NODE_ENV=production PORT=8080",
-    "EXPOSE 8080",
+    ...(command ? ["ENV NODE_ENV=production"] : ["ENV NODE_ENV=production PORT=8080", "EXPOSE 8080"]),
     "# A number, so that Kubernetes can verify that it is not root.",
     "USER 1000:1000",
-    'CMD ["node", "index.mjs"]',
+    `CMD [${["node", ...(command ?? ["index.mjs"])].map((word) => JSON.stringify(word)).join(", ")}]`,
   ];
   return `${HEADER}${lines.join("\n")}\n`;
 }

@@ -54,11 +54,23 @@ export interface KubernetesOptions {
   readonly issuer?: Issuer;
 }
 
+export function imageOf({ name, digest }: BuiltBundle, { image = name }: KubernetesOptions): string {
+  return /[:@][^/]*$/.test(image) ? image : `${image}:${digest}`;
+}
+
+/** The commands that build the image and push it. */
+export function imageCommands(bundle: BuiltBundle, options: KubernetesOptions): string[][] {
+  const image = imageOf(bundle, options);
+  // A digest names an image that has been pushed already.
+  if (image.includes("@")) return [];
+  return [["docker", "build", "--tag", image, bundle.outDir], ...(options.image ? [["docker", "push", image]] : [])];
+}
+
 export function kubernetes(bundle: BuiltBundle, options: KubernetesOptions): Wrapping {
-  const { name, outDir, functionPath, digest } = bundle;
-  const { image: repository = name, namespace = "default", issuer } = options;
+  const { name, outDir, functionPath } = bundle;
+  const { namespace = "default", issuer } = options;
   const certManager = options.certManager || issuer !== undefined;
-  const image = /[:@][^/]*$/.test(repository) ? repository : `${repository}:${digest}`;
+  const image = imageOf(bundle, options);
   const secretName = `${name}-tls`;
   // A certificate names the namespace, so with one the objects cannot go anywhere else.
   const workload = { name, image, secretName, namespace: certManager ? namespace : options.namespace };
@@ -78,9 +90,7 @@ export function kubernetes(bundle: BuiltBundle, options: KubernetesOptions): Wra
       ["manifests.yaml", HEADER + objects.map(stringifyYaml).join("---\n")],
     ]),
     commands: [
-      // A digest names an image that has been pushed already.
-      ...(image.includes("@") ? [] : [["docker", "build", "--tag", image, outDir]]),
-      ...(options.image && !image.includes("@") ? [["docker", "push", image]] : []),
+      ...imageCommands(bundle, options),
       ...(certManager ? [] : [kubectl("create", "secret", "tls", secretName, "--cert", "tls.crt", "--key", "tls.key")]),
       kubectl("apply", "--filename", join(outDir, "manifests.yaml")),
     ],

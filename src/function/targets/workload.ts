@@ -12,6 +12,13 @@ const PORT = 8443;
 const METRICS_PORT = 9090;
 const TLS_FOLDER = "/var/run/tls";
 
+/** What the `restricted` Pod Security Standard asks of a pod and of its container. */
+export const RESTRICTED_POD = { securityContext: { runAsNonRoot: true, seccompProfile: { type: "RuntimeDefault" } } };
+export const RESTRICTED_CONTAINER = {
+  ...{ allowPrivilegeEscalation: false, readOnlyRootFilesystem: true },
+  capabilities: { drop: ["ALL"] },
+};
+
 export function metadata({ name, namespace }: Workload, suffix = ""): JsonObject {
   return { name: name + suffix, ...(namespace ? { namespace } : {}), labels: { "app.kubernetes.io/name": name } };
 }
@@ -36,8 +43,9 @@ function container({ image }: Workload): JsonObject {
     ],
     readinessProbe: { httpGet, periodSeconds: 5, timeoutSeconds: 3 },
     livenessProbe: { httpGet, periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 6 },
-    resources: { requests: { cpu: "100m", memory: "128Mi" }, limits: { memory: "512Mi" } },
-    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ["ALL"] } },
+    // Serving lists of large objects takes about 150 MiB, and a pod above its request is the first to be evicted.
+    resources: { requests: { cpu: "100m", memory: "256Mi" }, limits: { memory: "512Mi" } },
+    securityContext: RESTRICTED_CONTAINER,
     volumeMounts: [
       { name: "tls", mountPath: TLS_FOLDER, readOnly: true },
       { name: "tmp", mountPath: "/tmp" },
@@ -54,7 +62,7 @@ export function workloadObjects(workload: Workload): JsonObject[] {
     // A Service named crdshift-metrics would otherwise set variables that the server reads.
     enableServiceLinks: false,
     terminationGracePeriodSeconds: 40,
-    securityContext: { runAsNonRoot: true, seccompProfile: { type: "RuntimeDefault" } },
+    ...RESTRICTED_POD,
     topologySpreadConstraints: ["kubernetes.io/hostname", "topology.kubernetes.io/zone"].map((topologyKey) => ({
       topologyKey,
       maxSkew: 1,

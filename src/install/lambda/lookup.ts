@@ -31,18 +31,22 @@ interface LambdaFacts {
   readonly sharedConcurrency?: number;
 }
 
-/** The alias that the user chose, if any. A number means that release; `pin` means the release behind an alias. */
+/** The alias to call, if one is chosen. A number means that release, and an alias the release behind it, as `pin` allows. */
 async function chosenAlias(
   { client, FunctionName, Qualifier }: LambdaTarget,
-  pin: boolean,
+  pin: boolean | undefined,
 ): Promise<string | undefined> {
   if (/^\d+$/.test(Qualifier ?? "")) return RELEASE_PREFIX + Qualifier;
-  if (!pin) return Qualifier;
-  const current = await client.send(new GetFunctionCommand({ FunctionName, Qualifier: Qualifier ?? LAMBDA_ALIAS }));
-  return RELEASE_PREFIX + current.Configuration?.Version;
+  if (pin === false) return Qualifier;
+  const behindAlias = client.send(new GetFunctionCommand({ FunctionName, Qualifier: Qualifier ?? LAMBDA_ALIAS }));
+  const version = (await (pin ? behindAlias : behindAlias.catch(ignoreMissing)))?.Configuration?.Version;
+  const release = RELEASE_PREFIX + version;
+  if (pin) return release;
+  const findUrl = new GetFunctionUrlConfigCommand({ FunctionName, Qualifier: release });
+  return version && (await client.send(findUrl).catch(ignoreMissing)) ? release : Qualifier;
 }
 
-async function gather(target: LambdaTarget, pin: boolean): Promise<LambdaFacts> {
+async function gather(target: LambdaTarget, pin: boolean | undefined): Promise<LambdaFacts> {
   const { client, FunctionName, region } = target;
   const { Concurrency } = await client.send(new GetFunctionCommand({ FunctionName }));
   const alias = await chosenAlias(target, pin);
@@ -109,7 +113,7 @@ function missingPermissions(policy: string | undefined): string[] {
 function problemOf({ alias, urls, configuration, policy, reservedConcurrency }: LambdaFacts): string | undefined {
   const redeploy = 'Deploy it with "npx cdk deploy".';
   if (urls.length === 0 && alias?.startsWith(RELEASE_PREFIX)) {
-    return `has no URL for ${alias}. "crdshift releases" lists those that it has, and each deploy with "releases: true" adds one.`;
+    return `has no URL for ${alias}. "crdshift releases" lists those that it has, and each deploy adds one, unless it has "releases: false".`;
   }
   if (urls.length === 0) return `has no Function URL. ${redeploy}`;
   if (urls.length > 1) {
@@ -145,8 +149,8 @@ export function webhookUrl(functionUrl: string, version: FunctionConfiguration |
 /** The webhook URL of a function, once it is known to be callable. It is not called. */
 export async function findLambdaUrl(
   options: LambdaChoice & { readonly pin?: boolean; readonly onWarning?: (message: string) => void },
-): Promise<string> {
-  const facts = await askLambda(options, PERMISSIONS, (target) => gather(target, options.pin ?? false));
+): Promise<{ url: string; pinned?: true }> {
+  const facts = await askLambda(options, PERMISSIONS, (target) => gather(target, options.pin));
   const problem = problemOf(facts);
   if (problem) throw new Error(`The Lambda function ${options.lambda} in the region ${facts.region} ${problem}`);
   const warning =
@@ -154,5 +158,6 @@ export async function findLambdaUrl(
       ? concurrencyWarning(`The account's unreserved concurrency quota in ${facts.region}`, facts.sharedConcurrency)
       : concurrencyWarning(`The reserved concurrency of ${options.lambda}`, facts.reservedConcurrency);
   if (warning) options.onWarning?.(warning);
-  return webhookUrl(facts.urls[0]?.FunctionUrl ?? "", facts.configuration);
+  const url = webhookUrl(facts.urls[0]?.FunctionUrl ?? "", facts.configuration);
+  return facts.alias?.startsWith(RELEASE_PREFIX) ? { url, pinned: true } : { url };
 }
