@@ -9,7 +9,12 @@ import { writeBundle } from "./output.ts";
 import type { BuiltRelease } from "./release.ts";
 
 /** Imports the module that it is given, and reports a failure on descriptor 3, since the function may print. */
-const PROGRAM = `import { writeSync } from "node:fs";
+const PROGRAM = `import fs, { writeSync } from "node:fs";
+  import { syncBuiltinESMExports } from "node:module";
+  // Where Node 20.20 would throw, a file that may not be read is one that does not exist.
+  const { existsSync } = fs;
+  fs.existsSync = (path) => { try { return existsSync(path); } catch { return false; } };
+  syncBuiltinESMExports();
   await import(process.argv[1]).catch((error) => {
     const path = error?.code === "ENOENT" ? error.path : error?.permission === "FileSystemRead" && error.resource;
     writeSync(3, JSON.stringify({ message: String(error?.message ?? error), path }));
