@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import type { Plugin } from "esbuild";
+import { packConstraints } from "../core/crd/constraints.ts";
 import type { Crd } from "../core/crd/crd.ts";
+import type { CrdManifest } from "../core/crd/manifest.ts";
 import { HookCalls } from "../hooks/calls.ts";
 import { noRoutes } from "../hooks/discover.ts";
 import type { CrdFiles } from "./crd-files.ts";
@@ -51,7 +53,12 @@ export function implicitIndex(folder: string, crds: CrdFiles, hooks: HookCalls):
     if (Object.keys(crds.named(name)?.versions ?? {}).length > 1)
       hooks.warnings.add(`No hook converts ${name}, so it is left out.`);
   }
-  const bare = (crd: Crd): Crd => ({ ...crd, manifest: undefined, claim: crd.claim && bare(crd.claim) });
+  const bare = (crd: Crd): Crd => ({
+    ...crd,
+    manifest: undefined,
+    constraints: packConstraints(crd.manifest as CrdManifest),
+    claim: crd.claim && bare(crd.claim),
+  });
   const compact = converted.map((name) => bare(crds.named(name) as Crd));
   return `import { conversion } from "crdshift";
     import { hooks } from "crdshift/hooks";
