@@ -62,7 +62,7 @@ describe.concurrent("releases with URLs of their own", () => {
 
     expect(await run(diff)).toMatchObject(printing(0, /^3 clusters.*1 object of 1 kind.*no difference/s));
     expect(await run(wireCanary)).toMatchObject(warning(/proved: they read as they do today/));
-    expect(await run(doctor)).toMatchObject(printing(0, /Healthy\.\n$/));
+    expect(await run(doctor)).toMatchObject(printing(0, /Healthy, as far as it was examined: see the notes\.\n$/));
     expect((await site.live()).spec.conversion.webhook.clientConfig.url).toBe(`${second.url}/canary`);
     expect(await production.ok("GET", site.crdPath)).toEqual(before);
 
@@ -295,7 +295,9 @@ describe.concurrent("releases behind one URL", () => {
     expect((await site.stored("stranded")).spec.replicas).toBeUndefined();
     expect(await canary.run(...migrate)).toMatchObject(printing(0, /freed on 1 object/));
     expect((await site.stored("stranded")).spec.replicas).toBe(7);
-    expect(await canary.run("doctor", good.folder)).toMatchObject(printing(0, /Healthy\.\n$/));
+    expect(await canary.run("doctor", good.folder)).toMatchObject(
+      printing(0, /Healthy, as far as it was examined: see the notes\.\n$/),
+    );
     expect((await site.apply("rival", "v2", "stranded", { replicas: 1 })).status).toBe(409);
     expect((await site.apply("gitops", "v1", "stranded", { size: 8, legacy: "kept" })).body.spec).toEqual({
       size: 8,

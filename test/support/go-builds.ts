@@ -31,7 +31,9 @@ export async function builtApiserver(release: string): Promise<string> {
   const folder = await installed("kube-apiserver", [release], async (folder) => {
     const [major, minor, patch] = release.split(".");
     const { GoMod } = await moduleRequiring(folder, `k8s.io/kubernetes@v${release}`);
-    const { Replace } = JSON.parse(await go(folder, ["mod", "edit", "-json", GoMod]));
+    const { Replace }: { Replace: { Old: { Path: string } }[] } = JSON.parse(
+      await go(folder, ["mod", "edit", "-json", GoMod]),
+    );
     const published = Replace.map(({ Old }) => `-replace=${Old.Path}=${Old.Path}@v0.${minor}.${patch}`);
     await go(folder, ["mod", "edit", ...published]);
     const stamps = Object.entries({ gitVersion: `v${release}`, gitMajor: major, gitMinor: minor });
