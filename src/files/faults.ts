@@ -34,6 +34,8 @@ export function lineFinder(text: string): (offset: number) => number {
 
 /** `{{` where YAML expects a key or a value. Inside quotes or further on in text, it is only text. */
 const TEMPLATE_ACTION = /^[ \t]*(?:- +)*(?:[^\s#][^\n#:]*: +)?\{\{/m;
+/** A line that holds only an action, which no description does at the very start of a line. */
+const OPENING_ACTION = /^\{\{.*\}\}[ \t]*$/m;
 const MERGE_CONFLICT = /^<{7} /m;
 const MARKDOWN_FENCE = /^(?:```|~~~)/m;
 /** Where YAML needs a plain space: in the indentation, or after a dash or a key. */
@@ -63,9 +65,13 @@ function rootCause(text: string, fault: TextFault): TextFault {
   const found = near.findIndex(
     (line, index) => TEMPLATE_ACTION.test(line) || (first + index === own && line.includes("{{")),
   );
-  if (found === -1) return fault;
+  const offset =
+    found === -1
+      ? text.search(OPENING_ACTION)
+      : lines.slice(0, first + found).reduce((sum, line) => sum + line.length + 1, 0);
+  if (offset === -1) return fault;
   return new TextFault(
-    lines.slice(0, first + found).reduce((offset, line) => offset + line.length + 1, 0),
+    offset,
     'this is a Helm or Go template ("{{"), not YAML. Render it first, as with "helm template".',
   );
 }

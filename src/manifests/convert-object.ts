@@ -1,17 +1,25 @@
 import type { Conversion, HiddenField } from "../core/convert/types.ts";
 import type { CrdManifest } from "../core/crd/manifest.ts";
-import { formatPath, ITEM, type Path, parsePath } from "../core/json/path.ts";
-import { getOwn, isEmptyObject, type JsonObject, withField } from "../core/json/value.ts";
+import { formatPath, ITEM, type Path, parsePath, samePath } from "../core/json/path.ts";
+import { equal, getOwn, isEmptyObject, type JsonObject, withField } from "../core/json/value.ts";
 import type { Counterpart } from "../core/mapping/translate.ts";
+import { withoutPreserved } from "../core/preserve/stored/annotations.ts";
 import { firstMatch, inspect, NOT_RESTORED, refusals } from "./findings.ts";
 import { followRules } from "./follow.ts";
+import { changedDefaults, lostValues } from "./losses.ts";
+import { withoutNulls, withoutStandIns, withStandIns } from "./placeholders.ts";
 import type { Change, Remark } from "./rewrite/text.ts";
 
 export interface ConvertSettings {
   readonly conversions: readonly Conversion[];
   /** `v1`, or `group/v1` to convert only that group's kinds. */
   readonly to: string;
-  readonly preserve: boolean;
+  /** What becomes of a value that the version cannot hold: it goes into an annotation, is dropped, or without this is refused. */
+  readonly preserve?: boolean;
+  /** No tool renders the input further, so what looks like a placeholder or a template is text. */
+  readonly rendered?: boolean;
+  /** The object is part of one, as in a patch. */
+  readonly isPart?: boolean;
   /** The full CRD against which the results are validated, if it is at hand. */
   readonly manifestOf?: (conversion: Conversion) => CrdManifest | undefined;
 }
@@ -70,58 +78,128 @@ function placeInSource(conversion: Conversion, from: string, to: string, path: P
   return conversion.translate(to, from, path)[0]?.path ?? placeInSource(conversion, from, to, path.slice(0, -1));
 }
 
+/** Names each value that the object would lose without annotations, and the ways to keep it. */
+async function refuseLosses(
+  conversion: Conversion,
+  source: JsonObject,
+  result: JsonObject,
+  isPart: boolean,
+): Promise<Remark[]> {
+  const [from, to] = [source, result].map(({ apiVersion }) => splitApiVersion(String(apiVersion)).version) as [
+    string,
+    string,
+  ];
+  const ways = (version: string): string =>
+    `Stay on ${version}; or apply it from a second manifest of ${version}, with "kubectl apply --server-side" and a --field-manager of its own; ` +
+    `or drop it with --no-preserve${isPart ? "" : "; or, for a backup, keep it in an annotation with --preserve"}.`;
+  const own = (await lostValues(conversion, result, from)).map(
+    (path): Remark => ({
+      level: "error",
+      path,
+      message: `${to} cannot hold the value of ${formatPath(path)}. ${ways(from)}`,
+    }),
+  );
+  if (own.length > 0 || equal(withoutPreserved(source), source)) return own;
+  for (const version of conversion.versions.filter((one) => one !== from && one !== to)) {
+    const paths = (await lostValues(conversion, result, version)).map(formatPath);
+    const message = `only our annotations hold ${paths.join(", ")} of ${version}, and they do not belong in Git. ${ways(version)}`;
+    if (paths.length > 0) return [{ level: "error", path: ["metadata", "annotations"], message }];
+  }
+  return [];
+}
+
+/** A note on each place that the target cannot hold. */
+function hiddenNotes(
+  conversion: Conversion,
+  source: JsonObject,
+  result: JsonObject,
+  hidden: readonly HiddenField[],
+  fate: string,
+): Remark[] {
+  const [from, to] = [source, result].map(({ apiVersion }) => splitApiVersion(String(apiVersion)).version) as [
+    string,
+    string,
+  ];
+  return hidden.map(({ version, path: text }) => {
+    const path = parsePath(text);
+    const own = version === from ? path : (conversion.translate(version, from, path)[0]?.path ?? []);
+    const part =
+      version === from
+        ? hiddenPart(path, source, result, conversion.translate(from, to, path))
+        : `${text} of ${version}`;
+    const place = firstMatch(source, own.at(-1) === ITEM ? own.slice(0, -1) : own) ?? own;
+    return { level: "note", path: place, message: `${part} ${fate}: ${to} cannot hold it.` };
+  });
+}
+
 /** Converts one object, and tells what its author should know of it. */
 export async function convertObject(
   conversion: Conversion,
-  source: JsonObject,
-  { to, preserve, manifestOf }: ConvertSettings,
+  written: JsonObject,
+  settings: ConvertSettings,
 ): Promise<Change> {
-  const from = splitApiVersion(String(source.apiVersion)).version;
-  const target = splitApiVersion(to).version;
+  const { preserve, rendered, isPart = false, manifestOf } = settings;
+  const from = splitApiVersion(String(written.apiVersion)).version;
+  const target = splitApiVersion(settings.to).version;
   if (!conversion.versions.includes(target)) {
     const message = `left as it is, since this kind has no version ${target}.`;
-    return { value: source, remarks: [{ path: [], message, level: "warning" }] };
+    return { value: written, remarks: [{ path: [], message, level: "warning" }] };
   }
-  const remarks: Remark[] = [];
+  const converts = from !== target && conversion.versions.includes(from);
+  const { object: taken, nulls } = converts
+    ? withoutNulls(conversion.schema(from), written)
+    : { object: written, nulls: [] };
+  const standIns =
+    rendered || !conversion.versions.includes(from)
+      ? withoutStandIns(taken)
+      : await withStandIns(conversion, taken, target, preserve === true);
+  if (standIns.remarks.length > 0) return { value: written, remarks: standIns.remarks };
+  const source = standIns.object;
+  const remarks = nulls.map(
+    (path): Remark => ({
+      level: "note",
+      path,
+      message: `${formatPath(path)} has no value, so it is absent, as for the API server.`,
+    }),
+  );
   const hidden: HiddenField[] = [];
-  const object = await conversion.convertAsync(source, target, {
-    preserve,
+  const whole: JsonObject = await conversion.convertAsync(source, target, {
+    preserve: preserve !== false,
     onHidden: (field) => hidden.push(field),
-    onRestore({ version, path, action, outcome }) {
+    onRestore({ version, place, action, outcome }) {
       if (outcome === "restored" || (action !== "set" && action !== "insertItem")) return;
-      const message = `the preserved ${path} of ${version} was not restored: ${NOT_RESTORED[outcome]}.`;
-      remarks.push({ path: ["metadata", "annotations"], message, level: "note" });
+      const message = `the preserved ${place} of ${version} was not restored: ${NOT_RESTORED[outcome]}.`;
+      remarks.push({ path: ["metadata", "annotations"], message, level: "warning" });
     },
     onDropped({ annotation, reason }) {
       const path = ["metadata", "annotations", annotation];
       remarks.push({ path, message: `${formatPath(path)} was removed: ${reason}`, level: "warning" });
     },
   });
-  for (const field of hidden) {
-    const { version } = field;
-    const path = parsePath(field.path);
-    const own = version === from ? path : (conversion.translate(version, from, path)[0]?.path ?? []);
-    const part =
-      version === from
-        ? hiddenPart(path, source, object, conversion.translate(from, target, path))
-        : `${field.path} of ${version}`;
-    const message = `${part} ${preserve ? "went into an annotation" : "was dropped"}: ${target} cannot hold it.`;
-    remarks.push({
-      path: firstMatch(source, own.at(-1) === ITEM ? own.slice(0, -1) : own) ?? own,
-      message,
-      level: "note",
-    });
+  const object = preserve ? whole : withoutPreserved(whole);
+  const losses = preserve === undefined ? await refuseLosses(conversion, source, whole, isPart) : [];
+  if (losses.length > 0) return { value: written, remarks: losses };
+  remarks.push(
+    ...hiddenNotes(conversion, source, object, hidden, preserve ? "went into an annotation" : "was dropped"),
+  );
+  if (!preserve && from === target && !equal(object, source)) {
+    remarks.push({ level: "note", path: ["metadata", "annotations"], message: "our annotations were removed." });
   }
   const discards = from === target ? [] : conversion.discards(from, target);
-  remarks.unshift(...inspect(conversion.schema(from), source, { version: from, discards }));
+  const inspected = inspect(conversion.schema(from), source, { version: from, discards });
+  remarks.unshift(...inspected.filter(({ path }) => !standIns.inSource.some((one) => samePath(one, path))));
   const warned = new Set(remarks.filter(({ level }) => level === "warning").map(({ path }) => formatPath(path)));
-  for (const { path, reason } of refusals(conversion, manifestOf?.(conversion), target, object)) {
-    const written = placeInSource(conversion, from, target, path);
-    if (!warned.has(formatPath(written)))
-      remarks.push({ path: written, message: `${formatPath(path) || "it"} ${reason}`, level: "warning" });
+  for (const { path, reason } of isPart ? [] : refusals(conversion, manifestOf?.(conversion), target, object)) {
+    const place = placeInSource(conversion, from, target, path);
+    if (warned.has(formatPath(place)) || standIns.inResult.some((one) => samePath(one, path))) continue;
+    remarks.push({ path: place, message: `${formatPath(path) || "it"} ${reason}`, level: "warning" });
+  }
+  for (const path of isPart ? [] : await changedDefaults(conversion, source, object)) {
+    const message = `${formatPath(path)} would change, since ${from} and ${target} have different defaults. Write out the value that you mean.`;
+    remarks.push({ path: placeInSource(conversion, from, target, path), message, level: "warning" });
   }
   // A webhook's answer must have metadata, but a manifest that had none needs no empty one.
   const padded = source.metadata === undefined && isEmptyObject(object.metadata);
-  const value = padded ? withField(object, "metadata", undefined) : object;
-  return { value, remarks, follow: followRules(conversion, from, target, source, object) };
+  const value = standIns.putBack(padded ? withField(object, "metadata", undefined) : object);
+  return { value, remarks, follow: followRules(conversion, from, target, taken, value) };
 }

@@ -18,7 +18,7 @@ test("a preserved value that an edit has cost is told, and one that comes back i
   expect(await messages(text, "v1")).toEqual([]);
   expect(await messages(text.replace("name: first", "name: second"), "v1")).toEqual([
     expect.stringMatching(
-      /^g.yaml:\d+: Gadget g: the preserved spec.checks\[\].legacy of v1 was not restored: its list item was deleted, renamed or changed beyond recognition.$/,
+      /^g.yaml:\d+: warning: Gadget g: the preserved spec.checks\[0\].legacy of v1 was not restored: its list item was deleted, renamed or changed beyond recognition.$/,
     ),
   ]);
 });

@@ -4,6 +4,7 @@ import type { LoadedFunction } from "../../function/load.ts";
 import type { ConvertedFile } from "../../manifests/convert-files.ts";
 import { command, UsageError } from "../command.ts";
 import { say, write } from "../output.ts";
+import { startProgress } from "../progress.ts";
 import { chosenKinds, functionFlags, openFunction, requireVersion } from "../shared/function.ts";
 
 /** Reads a full CRD when the first object needs it. A function converts without it, so its lack is a note. */
@@ -45,32 +46,47 @@ export default command({
     to: { value: "VERSION", required: true, help: "the version to convert to, such as v2 or example.com/v2" },
     output: { value: "FORMAT", short: "o", choices: ["yaml", "json"], help: "the format to print (default: yaml)" },
     write: { help: "replace the files instead of printing: all of them, or none if one fails" },
-    "no-preserve": { help: "drop the fields that the version cannot hold, instead of keeping them in annotations" },
+    "skip-refused": { help: "with --write: leave the files that fail, and those tied to them, and write the rest" },
+    "no-preserve": { help: "drop the values that the version cannot hold, instead of refusing them" },
+    preserve: { help: "keep those values in our annotations, as for a backup" },
+    rendered: { help: "no tool renders these files further, so what looks like a placeholder is text" },
     strict: { help: "fail on a warning, such as an unknown field or a result that the version refuses" },
     ...functionFlags,
   },
   example: "crdshift convert functions/users manifests/ --to v3 --write",
   async run([path, ...paths], flags) {
     if (flags.write && paths.includes("-")) throw new UsageError("--write cannot replace standard input. Name files.");
+    if (flags["skip-refused"] && !flags.write) throw new UsageError("--skip-refused goes only with --write.");
+    if (flags.preserve && flags["no-preserve"]) throw new UsageError("Give --preserve or --no-preserve, not both.");
     const loaded = await openFunction(path, flags);
     const { conversions } = loaded;
     requireVersion(conversions, flags.to);
     const { convertFiles } = await import("../../manifests/convert-files.ts");
     const { printJson, printYaml } = await import("../../manifests/print.ts");
     if (flags.write) await cleanUp(paths);
-    const { files, messages } = await convertFiles(paths, {
+    const preserve = flags.preserve || (flags["no-preserve"] ? false : undefined);
+    const settings = {
       conversions,
       to: flags.to,
-      preserve: !flags["no-preserve"],
+      preserve,
+      rendered: flags.rendered,
       manifestOf: manifestFinder(loaded),
-    });
+    };
+    const progress = startProgress();
+    const options = { inPlace: flags.write, strict: flags.strict, onProgress: progress.update };
+    const { files, refused, messages } = await convertFiles(paths, settings, options).finally(progress.clear);
 
     for (const { text } of messages) say(text);
-    if (messages.some(({ level }) => level === "error" || (flags.strict && level === "warning"))) {
-      say(flags.write ? "No file was changed." : "Nothing was converted.");
+    const fails = messages.some(({ level }) => level === "error" || (flags.strict && level === "warning"));
+    if (fails && !flags["skip-refused"]) {
+      const others = files.some(({ content }) => content)
+        ? " --skip-refused converts the files that are not at fault."
+        : "";
+      say(flags.write ? `No file was changed.${others}` : "Nothing was converted.");
       return 1;
     }
-    if (files.every(({ matched }) => matched === 0)) {
+    for (const file of refused) say(`Left alone: ${file}`);
+    if (refused.length === 0 && files.every(({ matched }) => matched === 0)) {
       const kinds = conversions.map(({ kind, group }) => `${kind}.${group}`).join(", ");
       say(`The input has no object of ${chosenKinds(flags.kind)}: ${kinds}.`);
     }

@@ -44,7 +44,7 @@ export default command({
       ? undefined
       : await openEndpoint(injectCaFrom ? { ...flags, trust: "system" } : flags, loaded.name);
     const wiring = { endpoint, injectCaFrom, ...choice };
-    const text = printCrds(loaded.manifests(), wiring, format);
+    const text = printCrds(loaded.manifests(), wiring, format, loaded.name);
     await requireChecked(loaded, flags);
     for (const warning of wiringWarnings(loaded.manifests(), wiring)) say(`warning: ${warning}`);
     write(text);

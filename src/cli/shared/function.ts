@@ -91,7 +91,12 @@ export async function openCrds(paths: readonly string[]): Promise<CrdFile[]> {
   const { parsedAhead } = await import("../../function/parse-ahead.ts");
   const { update, clear } = startProgress();
   try {
-    const crds = (await parsedAhead(crdSources(paths), update)).flatMap((source, index, { length }) => {
+    const crds = (
+      await parsedAhead(
+        crdSources(paths, (message) => say(`warning: ${message}`)),
+        update,
+      )
+    ).flatMap((source, index, { length }) => {
       update(`reading CRDs: ${index} of ${length}`);
       return source.crds();
     });

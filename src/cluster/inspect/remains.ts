@@ -1,42 +1,16 @@
 import { AS_SERVED, localConverter, visibleChanges } from "../../compare/converter.ts";
 import { displayName, type KubeObject, type Views } from "../../compare/kube-object.ts";
+import { isMereSpelling } from "../../compare/spelling.ts";
 import { counted, Groups } from "../../compare/tally.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { servedVersions, storageVersion } from "../../core/crd/manifest.ts";
-import type { Difference } from "../../core/json/diff.ts";
 import { hash } from "../../core/json/hash.ts";
 import { asPattern, matchesPrefix, parsePath } from "../../core/json/path.ts";
-import { equal, isEmptyObject, type Json } from "../../core/json/value.ts";
+import { equal } from "../../core/json/value.ts";
 import { readPreserved, withoutPreserved } from "../../core/preserve/stored/annotations.ts";
-import { parseDuration } from "../../core/rules/codecs/duration.ts";
-import { parseQuantity } from "../../core/rules/codecs/quantity.ts";
-import { parseDocuments } from "../../files/read.ts";
 import type { Definition } from "../api/crds.ts";
 import { withoutAnnotations } from "../api/objects.ts";
 import { aboutObjects, type Finding, finding, NO_REMEDY } from "./finding.ts";
-
-/** YAML or JSON text without comments, as its values. */
-function parseText(text: Json): Json | undefined {
-  if (typeof text !== "string" || text.includes("#")) return undefined;
-  try {
-    return parseDocuments(text, "").map(({ value }) => value);
-  } catch {
-    return undefined;
-  }
-}
-
-function isNothing(value: Json): boolean {
-  return value === null || value === "" || isEmptyObject(value) || equal(value, []);
-}
-
-/** Whether both sides say the same: one duration, quantity or YAML value in two spellings, or nothing in two ways. */
-function isMereSpelling({ before = null, after = null }: Difference): boolean {
-  if (isNothing(before) && isNothing(after)) return true;
-  return [parseDuration, parseQuantity, parseText].some((parse) => {
-    const meaning = parse(before);
-    return meaning !== undefined && equal(meaning, parse(after));
-  });
-}
 
 function ownEntries(object: KubeObject, version: string): ReturnType<typeof readPreserved> {
   return readPreserved(object).filter(({ link }) => link?.[0] === version);

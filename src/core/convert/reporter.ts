@@ -2,7 +2,14 @@ import type { JsonObject } from "../json/value.ts";
 import type { Direction } from "../preserve/direction.ts";
 import { labelOf } from "../preserve/direction.ts";
 import type { Merged } from "../preserve/merge.ts";
-import { changesObject, describePath, type Patch, type PatchGroup, restoredPaths } from "../preserve/patch.ts";
+import {
+  changesObject,
+  describeItems,
+  describePath,
+  type Patch,
+  type PatchGroup,
+  restoredPaths,
+} from "../preserve/patch.ts";
 import type { DroppedAnnotation, TakenPatches } from "../preserve/stored/store.ts";
 import type { ConvertOptions, RestoredField } from "./types.ts";
 
@@ -49,7 +56,13 @@ export class Reporter {
       const outcome = outcomeOf(patch);
       const field = { link: labelOf(direction), version: direction.from, path: describePath(patch.path) };
       onRestore(
-        { ...field, action: patch.kind, value: "value" in patch ? patch.value : undefined, outcome },
+        {
+          ...field,
+          place: describeItems(patch.path),
+          action: patch.kind,
+          value: "value" in patch ? patch.value : undefined,
+          outcome,
+        },
         this.#object,
       );
     }

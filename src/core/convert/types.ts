@@ -21,6 +21,8 @@ export interface HiddenField {
 export interface RestoredField extends HiddenField {
   /** `set` and `insertItem` put `value` back, `delete` removes what the rules made up, and `reorder` sorts a list. */
   readonly action: Patch["kind"];
+  /** `path`, with the key or the former index of each item. */
+  readonly place: string;
   readonly value?: Json;
   /** `otherObject` is for status that was stored with another uid, as in a copy or a restored backup. */
   readonly outcome: PatchOutcome | "otherObject";

@@ -1,4 +1,4 @@
-import { formatPath, ITEM } from "../json/path.ts";
+import { formatPath, ITEM, type Step, selectorStep } from "../json/path.ts";
 import { canonicalJson } from "../json/text.ts";
 import type { Json, JsonObject } from "../json/value.ts";
 import type { Sketch } from "./lists/sketch.ts";
@@ -97,6 +97,17 @@ export function changesObject(patch: Patch): boolean {
 /** The path as text, without the values that identify list items. */
 export function describePath(path: PatchPath): string {
   return formatPath(path.map((step) => (typeof step === "string" ? step : ITEM)));
+}
+
+/** The path as text, with each item's keys, or else the index that it had. */
+export function describeItems(path: PatchPath): string {
+  const name = (step: ItemRef): Step => {
+    const [field, value] = Object.entries("key" in step ? step.key : {})[0] ?? [];
+    return field !== undefined && typeof value !== "object"
+      ? selectorStep({ field, value: value as string })
+      : (("index" in step ? step.index : undefined) ?? ITEM);
+  };
+  return formatPath(path.map((step) => (typeof step === "string" ? step : name(step))));
 }
 
 /** The distinct places that these patches restore. The fields of an item that is restored as a whole are not listed apart. */

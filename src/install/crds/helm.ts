@@ -15,7 +15,7 @@ const CLIENT_CONFIG = /^( {2,6})clientConfig:\n((?:\1 .*\n)+)/gm;
 const CONVERT_URL = '"^(.*)/convert(/[^/]+)?$"';
 
 function value(name: string, fallback?: string): string {
-  return fallback === undefined ? `.Values.${name}` : `.Values.${name} | default ${JSON.stringify(fallback)}`;
+  return fallback === undefined ? `$values.${name}` : `$values.${name} | default ${JSON.stringify(fallback)}`;
 }
 
 function urlLines(endpoint: Endpoint | undefined, admits: boolean): string[] {
@@ -53,13 +53,19 @@ function templateOf(object: JsonObject, endpoint: Endpoint | undefined): string 
   });
 }
 
-/** The objects with the values `conversionUrl` and `conversionCaBundle`, which default to the endpoint, and `conversionAdmission`. */
+/**
+ * The objects with the values `conversionUrl` and `conversionCaBundle`, which default to the endpoint, and
+ * `conversionAdmission`. In a chart of several functions, each has its own under `conversions.NAME`.
+ */
 export function helmTemplate(
   crds: readonly JsonObject[],
   admission: readonly JsonObject[],
   endpoint: Endpoint | undefined,
+  functionName: string,
 ): string {
-  const text = crds.map((crd) => templateOf(crd, endpoint)).join("---\n");
+  const own = `get (.Values.conversions | default dict) ${JSON.stringify(functionName)} | default dict`;
+  const values = `{{- $values := mergeOverwrite (pick .Values "conversionUrl" "conversionCaBundle" "conversionAdmission") (${own}) }}\n`;
+  const text = values + crds.map((crd) => templateOf(crd, endpoint)).join("---\n");
   if (admission.length === 0) return text;
   const optional = admission.map((object) => `---\n${templateOf(object, endpoint)}`).join("");
   return `${text}{{- if ne (toString ${value("conversionAdmission")}) "false" }}\n${optional}{{- end }}\n`;

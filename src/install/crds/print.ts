@@ -58,7 +58,12 @@ function admissionObjects(manifests: readonly CrdManifest[], wiring: Wiring): Ad
 }
 
 /** The text of a function's CRDs with their conversion block, then of their admission. Equal input gives equal bytes. */
-export function printCrds(manifests: readonly CrdManifest[], wiring: Wiring, format: CrdFormat): string {
+export function printCrds(
+  manifests: readonly CrdManifest[],
+  wiring: Wiring,
+  format: CrdFormat,
+  functionName: string = "",
+): string {
   const admission = admissionObjects(manifests, wiring);
   const crds = (annotations: JsonObject = {}): DefinitionManifest[] =>
     oneForEachXrd(manifests).map((manifest) => printedCrd(manifest, wiring, annotations));
@@ -73,6 +78,7 @@ export function printCrds(manifests: readonly CrdManifest[], wiring: Wiring, for
         crds(KEEP_ON_UNINSTALL),
         admission.map((object) => annotated(object, KEEP_ON_UNINSTALL)),
         wiring.endpoint,
+        functionName,
       );
     case "kustomize": {
       const patches = oneForEachXrd(manifests).map((manifest) => kustomizePatch(manifest, wiring));

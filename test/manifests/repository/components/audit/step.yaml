@@ -1,0 +1,3 @@
+- op: add
+  path: /spec/steps/-
+  value: { name: audit, wait: 1m }
