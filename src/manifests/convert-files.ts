@@ -73,7 +73,7 @@ export async function convertFiles(
     for (const [file, one] of isSettled ? files : []) {
       const content = more.contents.get(file);
       if (content) files.set(file, { ...one, content });
-      else if (patches.has(file) && isForOldVersion(one.text, settings)) {
+      else if (patches.has(file) && files.size === real.size && isForOldVersion(one.text, settings)) {
         tell([
           {
             level: "note",

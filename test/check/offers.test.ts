@@ -69,7 +69,7 @@ describe("a field that the middle of a chain lacks", () => {
 test("a default inside an immutable spec is offered a fill, unless its version is stored or has one", async () => {
   const immutable = { "x-kubernetes-validations": [{ rule: "self == oldSelf" }] };
   const withDefault = { spec: object({ a: short, mode: { ...short, default: "fast" } }, immutable) };
-  const without = { spec: object({ a: short }, immutable) };
+  const without = { spec: object({ a: short, mode: short }, immutable) };
   const offered = (v1, v2, rules = []) =>
     offers(conversion(widgetCrd({ v1, v2 }), [link("v1", "v2", rules)]), "unfilled-default");
   expect(await offered(withDefault, without)).toEqual(['fill("v1", "spec.mode", "fast")']);

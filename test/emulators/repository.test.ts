@@ -167,7 +167,8 @@ describe("CRDs as projects keep them", () => {
     const folder = add(tempFolder(), { "chart/Chart.yaml": "apiVersion: v2\nname: both\nversion: 0.1.0\n" });
     for (const name of ["users", "backups"]) {
       symlinkSync(join(ROOT, "functions", name), join(folder, name));
-      const { stdout } = await crdshift(folder, `crds ${name} --format helm --skip-check`);
+      const { stdout, stderr, status } = await crdshift(folder, `crds ${name} --format helm`);
+      expect(status, stderr).toBe(0);
       add(folder, { [`chart/templates/${name}.yaml`]: stdout });
     }
     const values =

@@ -54,8 +54,8 @@ test("every field that could not be placed is listed", () => {
 });
 
 describe("a default that the stored version lacks", () => {
-  function frozen(rule, fields = { mode: text({ default: "fast" }) }) {
-    const manifest = crd({ v1: { a: object({ b: text() }) }, v2: { a: object({ b: text(), ...fields }) } });
+  function frozen(rule, fields = { mode: text({ default: "fast" }) }, stored = { mode: text() }) {
+    const manifest = crd({ v1: { a: object({ b: text(), ...stored }) }, v2: { a: object({ b: text(), ...fields }) } });
     manifest.spec.versions[1].schema.openAPIV3Schema.properties.spec["x-kubernetes-validations"] = [{ rule }];
     return manifest;
   }
@@ -67,12 +67,13 @@ describe("a default that the stored version lacks", () => {
 
   test("is filled with the defaults inside it", () => {
     const fields = { retry: object({ times: integer({ default: 3 }) }, { default: {} }) };
-    expect(linesOf(frozen("self == oldSelf", fields)).filter((line) => line.startsWith("fill"))).toEqual([
-      'fill("v2", "spec.a.retry", { times: 3 }),',
-    ]);
+    expect(
+      linesOf(frozen("self == oldSelf", fields, { retry: object({}) })).filter((line) => line.startsWith("fill")),
+    ).toEqual(['fill("v2", "spec.a.retry", { times: 3 }),']);
   });
 
-  test("is not filled where it may change, or has a fill already", () => {
+  test("is not filled where it may change, has a fill already, or is of a hidden field, which the webhook supplies", () => {
+    expect(sourceOf(frozen("self == oldSelf", undefined, {}))).not.toContain("fill(");
     expect(sourceOf(frozen("self.a.b == oldSelf.a.b"))).not.toContain("fill(");
     const manifest = frozen("self == oldSelf");
     const filled = conversion(manifest, [link("v1", "v2", [fill("v2", "spec.a.mode", "fast")])]);

@@ -24,6 +24,8 @@ export interface Subject {
   readonly from: string;
 }
 
+type Operations = Change & { readonly value: Json[] };
+
 const BY_HAND = "Convert this patch by hand, together with the objects that it applies to.";
 
 const partial = new WeakMap<Conversion, Conversion>();
@@ -32,7 +34,7 @@ function convertPart({ conversion, from }: Subject, body: JsonObject, settings: 
   if (!partial.has(conversion)) {
     partial.set(
       conversion,
-      withEffects(conversion, (effect) => (effect.effect === "supply" ? [] : effect)),
+      withEffects(conversion, (effect) => (effect.effect === "supply" && !effect.derived ? [] : effect)),
     );
   }
   const object = { ...body, apiVersion: `${conversion.group}/${from}`, kind: conversion.kind };
@@ -98,7 +100,7 @@ async function convertOperation(
   subject: Subject,
   operation: JsonObject,
   settings: ConvertSettings,
-): Promise<Change & { value: Json[] }> {
+): Promise<Operations> {
   const { version: to } = splitApiVersion(settings.to);
   const read = (pointer: Json | undefined): Path =>
     readSteps(
@@ -114,25 +116,31 @@ async function convertOperation(
       .join("")
       .replace(/\/0$/, String(original).endsWith("/-") ? "/-" : "/0");
   const path = read(operation.path);
-  if (path[0] === "metadata" && !counterpartsOf(subject, to, path)) return { value: [operation], remarks: [] };
-  const places = counterpartsOf(subject, to, path);
-  const sources = operation.from === undefined ? [undefined] : counterpartsOf(subject, to, read(operation.from));
-  if (!places || !sources)
-    return { value: [operation], remarks: [noCounterpart(["path"], places ? read(operation.from) : path, to)] };
+  const first = (place: Path): Path => place.map((step) => (typeof step === "number" ? 0 : step));
+  const refusal = (about: Path): Operations => ({ value: [operation], remarks: [noCounterpart(["path"], about, to)] });
+  let places = counterpartsOf(subject, to, path);
+  if (path[0] === "metadata" && !places) return { value: [operation], remarks: [] };
+  const [source] = operation.from === undefined ? [] : (counterpartsOf(subject, to, read(operation.from)) ?? []);
+  if (operation.from !== undefined && !source) return refusal(read(operation.from));
   const moved = (place: Path): JsonObject => ({
     ...operation,
     path: pointer(place, operation.path),
-    ...(sources[0] && { from: pointer(sources[0], operation.from) }),
+    ...(source && { from: pointer(source, operation.from) }),
   });
-  if (operation.value === undefined || operation.value === null) return { value: places.map(moved), remarks: [] };
+  if ((operation.value ?? null) === null) return places ? { value: places.map(moved), remarks: [] } : refusal(path);
 
-  const first = (place: Path): Path => place.map((step) => (typeof step === "number" ? 0 : step));
-  const change = await convertPart(subject, putAt({}, first(path), operation.value) as JsonObject, settings);
+  const change = await convertPart(subject, putAt({}, first(path), operation.value as Json) as JsonObject, settings);
   const remarks = change.remarks.map((remark): Remark => ({ ...remark, path: ["value"] }));
-  const values = places.map((place) => getAt(change.value, first(place)));
-  if (values.includes(undefined) && !remarks.some(({ level }) => level === "error"))
-    remarks.push(noCounterpart(["path"], path, to));
-  return { value: places.map((place, index) => ({ ...moved(place), value: values[index] ?? null })), remarks };
+  if (remarks.some(({ level }) => level === "error")) return { value: [operation], remarks };
+  if (!places) {
+    // No rule moves this field, so it goes where an author's code puts it, or is dropped.
+    const written: Path[] = [];
+    eachLeaf(change.value, (leaf, place) => typeof leaf !== "object" && place.length > 1 && written.push([...place]));
+    if ([path, ...written].flat().some((step) => typeof step === "number")) return refusal(path);
+    places = written;
+  }
+  const value = places.map((place) => ({ ...moved(place), value: getAt(change.value, first(place)) as Json }));
+  return value.some((one) => one.value === undefined) ? refusal(path) : { value, remarks };
 }
 
 /** A list of operations, or a merge patch. */

@@ -45,8 +45,8 @@ export function proposeFills(conversion: Conversion, root: Field, version: strin
   const stored = (path: Path): Path[] => conversion.translate(version, storage, path).map((one) => one.path);
   const arrivesWithout = ({ path }: Field): boolean =>
     typeof path.at(-1) === "string" &&
-    // A parent that the stored version lacks comes back from an annotation, with its defaults in it.
-    stored(path.slice(0, -1)).length > 0 &&
+    // The webhook supplies the default of a field that the stored version cannot hold.
+    stored(path).length > 0 &&
     stored(path).every((place) => schemaAt(conversion.schema(storage), place)?.default === undefined) &&
     !filled.some((place) => samePath(place, path));
   return [...immutableDefaults(root, [])].filter(arrivesWithout).map((field) => {

@@ -13,6 +13,9 @@ patches:
       - op: replace
         path: /spec/steps/0/wait
         value: 30s
+      - op: add
+        path: /spec/enabled
+        value: true
       - op: remove
         path: /spec/replicas
   - patch: |-
