@@ -5,7 +5,7 @@ import { parseQuantity } from "../core/rules/codecs/quantity.ts";
 import { parseDocuments } from "../files/read.ts";
 
 /** YAML or JSON text without comments, as its values. */
-function parseText(text: Json): Json | undefined {
+export function parseText(text: Json): Json | undefined {
   if (typeof text !== "string" || text.includes("#")) return undefined;
   try {
     return parseDocuments(text, "").map(({ value }) => value);

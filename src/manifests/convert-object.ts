@@ -194,9 +194,11 @@ export async function convertObject(
     if (warned.has(formatPath(place)) || standIns.inResult.some((one) => samePath(one, path))) continue;
     remarks.push({ path: place, message: `${formatPath(path) || "it"} ${reason}`, level: "warning" });
   }
-  for (const path of isPart ? [] : await changedDefaults(conversion, source, object)) {
+  for (const { path, before, after } of isPart ? [] : await changedDefaults(conversion, source, object)) {
     const message = `${formatPath(path)} would change, since ${from} and ${target} have different defaults. Write out the value that you mean.`;
-    remarks.push({ path: placeInSource(conversion, from, target, path), message, level: "warning" });
+    // A version without a default usually leaves the same one to its controller.
+    const level = before !== undefined && after !== undefined && preserve === undefined ? "error" : "warning";
+    remarks.push({ path: placeInSource(conversion, from, target, path), message, level });
   }
   // A webhook's answer must have metadata, but a manifest that had none needs no empty one.
   const padded = source.metadata === undefined && isEmptyObject(object.metadata);

@@ -1,5 +1,5 @@
 import { visibleChanges } from "../compare/converter.ts";
-import { isMereSpelling } from "../compare/spelling.ts";
+import { isMereSpelling, parseText } from "../compare/spelling.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import { withDefaults } from "../core/crd/defaults.ts";
 import { schemaAt } from "../core/crd/schema.ts";
@@ -7,10 +7,17 @@ import { type Difference, differences } from "../core/json/diff.ts";
 import type { Path } from "../core/json/path.ts";
 import { canonicalJson } from "../core/json/text.ts";
 import { eachLeaf, getAt, putAt } from "../core/json/tree.ts";
-import { equal, type JsonObject } from "../core/json/value.ts";
+import { equal, isObject, type JsonObject } from "../core/json/value.ts";
 import { withoutPreserved } from "../core/preserve/stored/annotations.ts";
 
 // What a manifest would lose without our annotations.
+
+/** YAML in a text may also have lost a null, as an object would, or gained an empty object that the target requires. */
+function saysTheSame(change: Difference): boolean {
+  const [a, b] = [change.before, change.after].map((text) => parseText(text ?? null));
+  const inside = Array.isArray(a) && isObject(a[0]) && b !== undefined ? differences(a, b, "byIndex") : [change];
+  return inside.every(isMereSpelling);
+}
 
 function isReordering(whole: JsonObject, rest: JsonObject, { path }: Difference): boolean {
   return path.some((step, depth) => {
@@ -35,7 +42,7 @@ export async function lostValues(conversion: Conversion, converted: JsonObject, 
   const lost: Path[] = [];
   for (const change of visibleChanges(whole, rest)) {
     const { path, before, after } = change;
-    if (before === undefined || isMereSpelling(change) || isReordering(whole, rest, change)) continue;
+    if (before === undefined || saysTheSame(change) || isReordering(whole, rest, change)) continue;
     if (after !== undefined) {
       lost.push(path);
       continue;
@@ -48,7 +55,12 @@ export async function lostValues(conversion: Conversion, converted: JsonObject, 
       const isDefault =
         equal(withDefaults(schema, without), withDefaults(schema, whole)) &&
         schemaAt(schema, leaf)?.default !== undefined;
-      if (!isDefault && equal(await convert(without, target), await convert(whole, target))) unheld.push(leaf);
+      // A codec may not find the way back, as from a group to its apiVersion.
+      const isMoved = conversion
+        .translate(version, target, leaf)
+        .some((one) => one.exact && !one.oneWay && getAt(bare, one.path) !== undefined);
+      if (!isDefault && !isMoved && equal(await convert(without, target), await convert(whole, target)))
+        unheld.push(leaf);
     }
     lost.push(...(unheld.length === leaves.length ? [path] : unheld));
   }
@@ -56,11 +68,15 @@ export async function lostValues(conversion: Conversion, converted: JsonObject, 
 }
 
 /** The places of the result to which the old version's defaults would give another value than the new version's do. */
-export async function changedDefaults(conversion: Conversion, source: JsonObject, result: JsonObject): Promise<Path[]> {
+export async function changedDefaults(
+  conversion: Conversion,
+  source: JsonObject,
+  result: JsonObject,
+): Promise<Difference[]> {
   const [from, to] = [String(source.apiVersion), String(result.apiVersion)];
   const defaulted = withDefaults(conversion.schema(from), source);
   if (defaulted === source || from === to) return [];
   const meant = await conversion.convertAsync(defaulted, to, { preserve: false });
   const [a, b] = [meant, result].map((object) => withDefaults(conversion.schema(to), withoutPreserved(object)));
-  return differences(a, b, "byIndex").flatMap((change) => (isMereSpelling(change) ? [] : [change.path]));
+  return differences(a, b, "byIndex").filter((change) => !isMereSpelling(change));
 }

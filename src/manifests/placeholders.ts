@@ -3,10 +3,11 @@ import type { Conversion } from "../core/convert/types.ts";
 import { acceptsType, type Schema, schemaAt } from "../core/crd/schema.ts";
 import { differences } from "../core/json/diff.ts";
 import { formatPath, matchesPrefix, type Path } from "../core/json/path.ts";
+import { stringifyJson } from "../core/json/text.ts";
 import { eachLeaf, getAt, putAt } from "../core/json/tree.ts";
 import { equal, isObject, type Json, type JsonObject } from "../core/json/value.ts";
 import { withoutPreserved } from "../core/preserve/stored/annotations.ts";
-import { mapsMembers } from "../core/rules/codecs/definition.ts";
+import { type CodecDefinition, mapsMembers } from "../core/rules/codecs/definition.ts";
 import type { Place } from "../core/rules/effects.ts";
 import type { Remark } from "./rewrite/text.ts";
 
@@ -36,10 +37,23 @@ function standInsFor(schema: Schema | undefined, text: string): Json[] {
   );
 }
 
+function count(text: string, part: string): number {
+  return text.split(part).length - 1;
+}
+
 function placesWith(object: JsonObject, test: (value: Json) => boolean): Path[] {
   const found: Path[] = [];
   eachLeaf(object, (value, path) => test(value) && found.push([...path]));
   return found;
+}
+
+function codecsOn(conversion: Conversion, from: string, to: string, path: Path): CodecDefinition[] {
+  return conversion.translate(from, to, path).flatMap((one) => one.codecs);
+}
+
+/** YAML in a text and the same YAML in the manifest take a variable's value alike. */
+function isYamlText({ name }: CodecDefinition): boolean {
+  return name === "yamlText";
 }
 
 /** Whether a codec, a test or an author's code reads a value, and so may treat one that no stand-in is like in its own way. */
@@ -52,8 +66,10 @@ function isLookedAt(conversion: Conversion, from: string, to: string, path: Path
   ];
   const isIn = (place: Place): boolean =>
     conversion.translate(from, place.version, path).some((one) => matchesPrefix(one.path, place.path));
-  const codecs = conversion.translate(from, to, path).flatMap((one) => one.codecs);
-  return !codecs.every(mapsMembers) || tested.some(isIn) || namedByCode(conversion, from, to)(path);
+  const isRead = (codec: CodecDefinition): boolean => !mapsMembers(codec) && !isYamlText(codec);
+  return (
+    codecsOn(conversion, from, to, path).some(isRead) || tested.some(isIn) || namedByCode(conversion, from, to)(path)
+  );
 }
 
 /** The offset of a placeholder that has gained or lost its quotes, which decide the type of what is put in its place. */
@@ -117,8 +133,14 @@ export async function withStandIns(
       results.length > 0 &&
       changes.length === places.length * others.length &&
       changes.every(({ before, after, value }) => equal(before, tried[0]) && equal(after, value));
+    const variables = text.includes("{{") ? [] : (text.match(/\$\{[^}]*\}/g) ?? []);
+    const isInYaml = codecsOn(conversion, from, to, path).some(isYamlText) && tried[0] === text;
+    const survives =
+      variables.length > 0 &&
+      variables.every((one) => count(stringifyJson(first), one) >= count(stringifyJson(object), one));
+    if (isInYaml && survives && !isLookedAt(conversion, from, to, path)) continue;
     const isSameStructure = (place: Path): boolean => schemaAt(conversion.schema(to), place) === schemaAt(schema, path);
-    if (!isOnlyMoved || isLookedAt(conversion, from, to, path)) {
+    if (!isOnlyMoved || isInYaml || isLookedAt(conversion, from, to, path)) {
       refuse(path, "and the rules do more with that value than move it");
     } else if (preserves && places.length === 0 && tried[0] !== text) refuse(path, "which no annotation can stand for");
     else if (values.length === 0 && (places.length === 0 || !places.every(isSameStructure))) {

@@ -51,6 +51,7 @@ export function templateIn(text: string): Obstacle | undefined {
 
 /** Whether a text that is not YAML may hold an object that needs converting. A chart's other templates do not. */
 export function mayNeedConverting(text: string, conversions: readonly Conversion[], version: string): boolean {
+  if (!/^[ -]*kind: *["']?\w/m.test(text) && !/\{\{-?\s*(?:include|template|tpl|toYaml)\b/.test(text)) return true;
   return conversions.some(({ group, kind }) => {
     const versions = text
       .split(`${group}/`)

@@ -56,7 +56,7 @@ test("--write changes no file if any fails, and names every fault", async () => 
   const folder = tempFolder({ "a.yaml": V1, "b.yaml": user("v7", "  user: a\n"), "c.yaml": "a: {{ .Values.a }}\n" });
   const { status, stderr } = await convert(folder, [".", "--to", "v3", "--write"]);
   expect(status).toBe(1);
-  expect(stderr).toMatch(/^b.yaml:1: .*v7.*\nc.yaml:1: .*Helm.*\nNo file was changed.\n$/);
+  expect(stderr).toMatch(/^b.yaml:1: .*v7.*\nc.yaml:1: .*Helm.*\nNo file was changed. --skip-refused .*\n$/);
   expect(readFileSync(join(folder, "a.yaml"), "utf8")).toBe(V1);
   expect(readdirSync(folder)).toHaveLength(3);
 });

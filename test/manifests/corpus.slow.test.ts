@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { canonicalJson } from "../../src/core/json/text.ts";
 import { listFiles, parseDocuments, readText } from "../../src/files/read.ts";
 import { convertText } from "../../src/manifests/convert-text.ts";
+import { withoutNulls } from "../../src/manifests/placeholders.ts";
 import { CORPUS_DIR, corpusEntries, corpusFunction, hasCorpus } from "../support/corpus.ts";
 
 const valuesOf = (text) => parseDocuments(text, "text").map(({ value }) => value);
@@ -27,7 +28,8 @@ test("real manifests convert to every version and back with their meaning and co
       for (const to of conversions[0].versions) {
         const { text } = await convertText(source, file, { conversions, to, preserve: true });
         const back = await convertText(text, file, { conversions, to: object.apiVersion, preserve: true });
-        const expected = conversions[0].convert(object, to);
+        const taken = withoutNulls(conversions[0].schema(object.apiVersion), object).object;
+        const expected = conversions[0].convert(object.apiVersion.endsWith(`/${to}`) ? object : taken, to);
         expect(valuesOf(text), file).toEqual([expected]);
         expect(valuesOf(back.text), file).toEqual([conversions[0].convert(expected, object.apiVersion)]);
         expect(marks(back.text), file).toEqual(marks(source));

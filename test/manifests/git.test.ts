@@ -1,5 +1,5 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are envsubst's placeholders
-import { conversion, enumMap, link, move } from "crdshift";
+import { apiGroup, conversion, enumMap, fill, link, move, yamlText } from "crdshift";
 import { describe, expect, test } from "vitest";
 import { parseDocuments } from "../../src/files/read.ts";
 import { convertText } from "../../src/manifests/convert-text.ts";
@@ -34,23 +34,35 @@ test("a null in a field that is not nullable is absent before any rule sees it",
   expect(notes).toEqual([expect.stringMatching(/^f.yaml:7: .*spec.enabled has no value/)]);
 });
 
-test("a default that differs between the versions is a warning, unless the manifest has the value", async () => {
+test("a default that differs between the versions is refused, unless the manifest has the value", async () => {
   const sizes = crd({ v1: { size: integer({ default: 1 }) }, v2: { count: integer({ default: 3 }) } });
   const conversions = [conversion(sizes, [link("v1", "v2", [move("spec.size", "spec.count")])])];
-  expect((await convert(gadget("{}"), { conversions })).warnings).toEqual([
+  expect((await convert(gadget("{}"), { conversions })).errors).toEqual([
     expect.stringContaining("spec.count would change"),
   ]);
-  expect((await convert(gadget("{size: 1}"), { conversions })).warnings).toEqual([]);
+  expect((await convert(gadget("{size: 1}"), { conversions })).messages).toEqual([]);
 });
 
 describe("without a flag, no annotation is written", () => {
   const defaults = crd({ v1: { a: text(), tier: text({ default: "low" }) }, v2: { a: text() } });
   const conversions = [conversion(defaults, [link("v1", "v2")])];
+  const codecs = conversion(
+    crd({ v1: { c: text(), api: text() }, v2: { c: object({ a: text(), d: text() }), group: text() } }),
+    [
+      link("v1", "v2", [
+        move("spec.c", "spec.c", yamlText()),
+        move("spec.api", "spec.group", apiGroup()),
+        fill("v2", "spec.group", "apps"),
+      ]),
+    ],
+  );
 
   test.each([
     ["a spelling", gadget("{checks: [{timeout: 90m}]}"), {}],
     ["an empty text", gadget('{legacy: ""}'), {}],
     ["a field that moved to its successor", gadget("{oldImage: a}"), {}],
+    ["a null in YAML text", gadget('{c: "a: b\\nd:"}'), { conversions: [codecs] }],
+    ["the version in an apiVersion", gadget("{api: apps/v1}"), { conversions: [codecs] }],
     ["a default", gadget("{a: b, tier: low}"), { conversions }],
     ["the order of a map", gadget("{args: [{name: b, value: b}, {name: a, value: a}]}", "v2"), { to: "v1" }],
   ])("%s is dropped with a note", async (_, source, settings) => {
@@ -109,6 +121,19 @@ describe("a placeholder", () => {
     const { errors, text } = await convert(report(line), { preserve: false });
     expect(errors).toEqual([expect.stringMatching(/^f.yaml:6: .* holds a placeholder/)]);
     expect(text).toBe(report(line));
+  });
+
+  test("inside YAML text is carried along, unless it stands for the text or would change its quotes", async () => {
+    const open = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
+    const configs = crd({ v1: { c: text() }, v2: { c: open } });
+    const conversions = [conversion(configs, [link("v1", "v2", [move("spec.c", "spec.c", yamlText())])])];
+    const inText = (line) => convert(gadget(`\n  c: |\n    ${line}`), { conversions });
+    expect(await inText("port: ${PORT}")).toMatchObject({
+      errors: [],
+      text: expect.stringContaining("port: ${PORT}\n"),
+    });
+    expect((await inText("${CONFIG}")).errors).toEqual([expect.stringContaining("holds a placeholder")]);
+    expect((await inText('port: "${PORT}"')).errors).toEqual([expect.stringContaining("gain or lose its quotes")]);
   });
 
   test("is refused under a table that no stand-in is in, and is text with --rendered", async () => {

@@ -80,7 +80,7 @@ export async function followUp(
     if (uses.includes(true)) referring.add(own);
   }
   for (const [file, text] of moving.length > 0 ? given : []) {
-    if (!/\bpatches\w*"?:/.test(text) || text.includes("{{")) continue;
+    if (!/\bpatches\w*"?:/.test(text)) continue;
     await rewrite(file, moving, (references) =>
       rewriteText(text, shownPath(file), (value) => references.embedded(value)),
     );

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
 import { getOwn, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
 import { readDocuments } from "../../files/read.ts";
-import { kustomizationIn } from "../../files/render.ts";
+import { kustomizationIn, kustomizeBuild } from "../../files/render.ts";
 
 // Which kustomizations of a repository lead to which files. All paths are real and absolute.
 
@@ -59,12 +59,13 @@ function foldersBelow(folder: string): string[] {
   }
 }
 
+/** One that kustomize cannot read either is no kustomization yet, as in a project's template. */
 function contentOf(file: string): JsonObject {
   try {
     const value = readDocuments(file)[0]?.value;
     return isObject(value) ? value : {};
-  } catch {
-    // kustomize cannot build it either.
+  } catch (error) {
+    if ("text" in kustomizeBuild(dirname(file))) throw error;
     return {};
   }
 }
