@@ -28,7 +28,7 @@ beforeAll(async () => {
     { apiGroups: ["apiextensions.k8s.io"], resources: ["customresourcedefinitions/status"], verbs: ["patch"] },
     { apiGroups: ["apiextensions.crossplane.io"], resources: ["*"], verbs: ["get", "create", "update"] },
     { apiGroups: ["admissionregistration.k8s.io"], resources: ["*"], verbs: ["get", "create", "patch", "delete"] },
-    { apiGroups: ["example.com", "old.io", "new.io"], resources: ["*"], verbs: ["get", "list", "patch"] },
+    { apiGroups: ["example.com", "old.io", "new.io", "moved.io"], resources: ["*"], verbs: ["get", "list", "patch"] },
   ];
   const rbac = "/apis/rbac.authorization.k8s.io/v1";
   await cluster.grant("others", "example.com");
@@ -174,6 +174,46 @@ test("a new release is compared, restored, refreshed, retired and unwired for bo
 
   expect(await cluster.run("unwire", first.folder)).toMatchObject(ok);
   expect(await urlsOf(group)).toEqual([undefined, undefined]);
+});
+
+test("wire moves referenceable only once no composite would be left on a Composition of the old version", async () => {
+  const group = "moved.io";
+  const compositions = "/apis/apiextensions.crossplane.io/v1/compositions";
+  const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
+  await cluster.installCrd({
+    ...{ apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" },
+    metadata: { name: "compositions.apiextensions.crossplane.io" },
+    spec: {
+      ...{
+        group: "apiextensions.crossplane.io",
+        scope: "Cluster",
+        names: { kind: "Composition", plural: "compositions" },
+      },
+      versions: [{ name: "v1", served: true, storage: true, schema }],
+    },
+  });
+  const typed = (version) => ({ spec: { compositeTypeRef: { apiVersion: `${group}/${version}`, kind: "XDatabase" } } });
+  const head = { apiVersion: "apiextensions.crossplane.io/v1", kind: "Composition", metadata: { name: "aws" } };
+  await cluster.ok("POST", compositions, { ...head, ...typed("v1alpha1") });
+  const old = await release(group, (xrd) => {
+    for (const version of xrd.spec.versions) version.referenceable = version.name === "v1alpha1";
+    return xrd;
+  });
+  expect(await cluster.run("wire", ...old.args)).toMatchObject(ok);
+  const claimRef = { apiVersion: `${group}/v1alpha1`, kind: "Database", namespace: "default", name: "a" };
+  await create(group, "XDatabase", "v1alpha1", { compositionRef: { name: "aws" }, claimRef });
+
+  const moved = await release(group);
+  expect(await cluster.run("wire", ...moved.args)).toMatchObject(
+    refusal(/would stop.*compositions\/aws, for v1alpha1: 1 composite/s),
+  );
+  await cluster.ok("PATCH", `${compositions}/aws`, typed("v1"));
+  expect(await cluster.run("doctor", old.folder)).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("have stopped"),
+  });
+  expect(await cluster.run("wire", ...moved.args)).toMatchObject(ok);
+  expect((await read(group, "XDatabase", "v1")).spec.claimRef.apiVersion).toBe(`${group}/v1`);
 });
 
 test("a namespaced v2 XRD is wired, and doctor notices when Crossplane does not follow it", async () => {
