@@ -14,9 +14,10 @@ test.each([
   expect(found(/(?:^|\/)(?:src\/|(?=infra\/))([\w-]+)\//)).toEqual(["core", "webhook", "zod"]);
   const packages = found(/node_modules\/((?:@[^/]+\/)?[^/]+)/);
   expect(packages).toContain("zod");
-  expect(packages.filter((name) => !["crdshift", "fflate", "hono", "@hono/node-server", "zod"].includes(name))).toEqual(
-    [],
-  );
+  // Admission validates the hidden values of a new object, which takes CEL and Go's patterns.
+  const validators = ["@marcbachmann/cel-js", "re2js"];
+  const allowed = ["crdshift", "fflate", "hono", "@hono/node-server", "zod", ...validators];
+  expect(packages.filter((name) => !allowed.includes(name))).toEqual([]);
   // `conversion` reads the zod schema of an internal version, but needs nothing else of `defineCrd`.
   expect(sources.filter((source) => source.includes(other) || /zod\/(define-crd|version)\./.test(source))).toEqual([]);
 });

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { transform } from "esbuild";
 import { describe, expect, test } from "vitest";
+import { packConstraints } from "../../../src/core/crd/constraints.ts";
 import { compactCrd } from "../../../src/core/crd/crd.ts";
 import { loadFunction } from "../../../src/function/load.ts";
 import { generateModule } from "../../../src/scaffold/generate/module.ts";
@@ -82,9 +83,10 @@ test("a reserved word is exported under its own name too", async () => {
   expect(exported.function).toBe(exported.functionCrd);
 });
 
-test("the value is the compact CRD without its manifest, whatever text the CRD holds", async () => {
+test("the value is the compact CRD with its constraints in place of its manifest, whatever text the CRD holds", async () => {
   const { source } = generateModule(hostileCrd);
-  expect((await exportsOf(source)).widget).toEqual({ ...compactCrd(hostileCrd), manifest: undefined });
+  const constraints = packConstraints(hostileCrd);
+  expect((await exportsOf(source)).widget).toEqual({ ...compactCrd(hostileCrd), manifest: undefined, constraints });
   expect(source).not.toMatch(/[\u2028\u202e]/);
 });
 
