@@ -63,7 +63,8 @@ function rulesOf(task: Task, { crds, mayListAll }: JobOptions): JsonObject[] {
       const plurals = crds.flatMap(({ spec }) => (spec.group === group ? spec.names.plural + suffix : []));
       return rule(group, plurals, verbs);
     });
-  const definitions = [...onCrds("", "get", names), ...onXrds("get")];
+  const compositions = xrds.length > 0 ? rule(XRD_GROUP, ["compositions", "compositionrevisions"], ["get"]) : [];
+  const definitions = [...onCrds("", "get", names), ...onXrds("get"), ...compositions];
   if (task !== "migrate") {
     const admission = rule(ADMISSION_GROUP, Object.values(ADMISSION_RESOURCES), ["get"], names.map(admissionName));
     const listing = mayListAll ? rule("*", ["*"], ["list"]) : onObjects("", ["list"]);
