@@ -29,7 +29,7 @@ export default defineConfig({
     reporters: ["default", "./test/support/tally-reporter.ts"],
     projects: [
       suite("quick", ["test/**/*.test.ts", "functions/**/*.test.ts"], 120_000, {
-        exclude: [SLOW, "test/{crossplane,e2e,emulators}/**"],
+        exclude: [SLOW, "test/{crossplane,e2e,emulators,go}/**"],
         setupFiles: ["test/support/no-processes.ts"],
         // Loading the source anew for each file would take as long as the tests.
         isolate: false,
@@ -37,6 +37,7 @@ export default defineConfig({
       suite("slow", [SLOW], 400_000),
       suite("e2e", ["test/e2e/**/*.test.ts"], 400_000),
       suite("crossplane", ["test/crossplane/**/*.test.ts"], 900_000),
+      suite("go", ["test/go/*.test.ts"], 1_200_000),
       suite("deploy", ["test/emulators/**/*.test.ts"], 600_000),
     ],
   },
