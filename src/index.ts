@@ -16,7 +16,7 @@ export { hide } from "./core/rules/builders/hide.ts";
 export { keep } from "./core/rules/builders/keep.ts";
 export { listKey } from "./core/rules/builders/list-key.ts";
 export { move } from "./core/rules/builders/move.ts";
-export { under } from "./core/rules/builders/under.ts";
+export { type Rules, under } from "./core/rules/builders/under.ts";
 export { union } from "./core/rules/builders/union.ts";
 export { apiGroup } from "./core/rules/codecs/api-group.ts";
 export { codec, invert, normalize } from "./core/rules/codecs/codec.ts";

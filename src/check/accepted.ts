@@ -11,8 +11,8 @@ export const ACCEPTED_FILE = "accepted.yaml";
 const HEADER =
   '# What was reviewed of this function. "crdshift check" fails on any difference, and --accept renews it.\n';
 const WARNING = "warning ";
-/** Whether these show depends on the seed and the runs, so their absence is no difference. */
-const BY_CHANCE = ["hook-refuses", "custom-wrong-type"].map((code) => WARNING + code);
+/** Whether these show depends on the generated objects or on a release's guesses, so their absence is no difference. */
+const BY_CHANCE = ["hook-refuses", "custom-wrong-type", "invalid-output", "missing-move"].map((code) => WARNING + code);
 
 function keyOf({ kind, link, heading, text }: AcceptedLine): string {
   return JSON.stringify([kind, link, heading, text]);

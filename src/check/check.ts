@@ -10,6 +10,7 @@ import {
   linesOfOtherKinds,
   readAccepted,
 } from "./accepted.ts";
+import { withOneFindingPerCause } from "./causes.ts";
 import { checkExamples } from "./examples.ts";
 import { withoutRepeatsInClaims } from "./kind.ts";
 import { DEFAULT_SEED, type LawOptions, type LawReport, tryLaws } from "./laws/try-laws.ts";
@@ -67,7 +68,7 @@ export async function runCheck(target: Target, options: RunOptions = {}): Promis
   const findings = [...results, examples].flatMap((result) => result.findings);
   const report = toReport(kinds, findings, examples.compared, options);
 
-  if (file === undefined) return report;
+  if (file === undefined) return withOneFindingPerCause(report);
   // What the file says of kinds that this run left out is neither compared nor overwritten.
   const unchecked = new Set(someKinds || !complete ? linesOfOtherKinds(earlier ?? [], report) : []);
   let accepted = earlier?.filter((line) => !unchecked.has(line));
@@ -75,7 +76,7 @@ export async function runCheck(target: Target, options: RunOptions = {}): Promis
     accepted = acceptedLines(report);
     writeAtomically(new Map([[file, formatAccepted([...unchecked, ...accepted])]]));
   }
-  return accepted ? compareWithAccepted(report, file, accepted) : report;
+  return withOneFindingPerCause(accepted ? compareWithAccepted(report, file, accepted) : report);
 }
 
 /**

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { exposeInternal, routedPairs } from "../core/convert/routes.ts";
 import type { Conversion } from "../core/convert/types.ts";
 import { storageVersion } from "../core/crd/manifest.ts";
-import { readVersions } from "../scaffold/schemas/field.ts";
+import { missingRules } from "../scaffold/draft.ts";
 import { type CheckedDirection, directionsBetween } from "./directions.ts";
 import {
   defaultNotes,
@@ -13,9 +13,12 @@ import {
 } from "./findings/differences.ts";
 import { markerFindings, unparsedTextFindings } from "./findings/discarded.ts";
 import { hiddenFindings } from "./findings/hidden.ts";
+import { withInvalidOutputs } from "./findings/invalid-outputs.ts";
 import { unfilledDefaults, withOfferedMoves } from "./findings/offers.ts";
 import { requiredFindings } from "./findings/required.ts";
 import { routeFindings, skippedFieldFindings } from "./findings/routes.ts";
+import { staleFillFindings } from "./findings/stale-fills.ts";
+import { stalePathFindings } from "./findings/stale-paths.ts";
 import { wrongTypeFinding } from "./findings/wrong-types.ts";
 import { type LawOptions, tryLaws } from "./laws/try-laws.ts";
 import { describeRefusal, describeViolation, type Violation } from "./laws/violation.ts";
@@ -34,7 +37,7 @@ type OnStep = (step: string) => void;
 
 /** What may happen to values between two versions that clients use. */
 async function valueFindings(directions: readonly CheckedDirection[], storage: string): Promise<Finding[]> {
-  const findings = mutualFindings(directions[0] as CheckedDirection);
+  let findings = mutualFindings(directions[0] as CheckedDirection);
   for (const direction of directions) {
     const { conversion, from, to } = direction;
     findings.push(...(await requiredFindings(direction)), ...enumFindings(direction));
@@ -42,7 +45,9 @@ async function valueFindings(directions: readonly CheckedDirection[], storage: s
       findings.push(...inexpressibleFindings(direction, storage));
     }
     if (directions.length > 1) findings.push(...hiddenFindings(direction), ...defaultNotes(direction));
+    findings.push(...(await staleFillFindings(direction)));
   }
+  for (const direction of directions) findings = await withInvalidOutputs(findings, direction);
   return findings;
 }
 
@@ -61,7 +66,7 @@ async function compareSchemas(given: Subject): Promise<{ links: LinkTable[]; fin
   const subject = exposeInternal(given.conversion, given.manifest);
   const { conversion, manifest } = subject;
   const { versions } = given.conversion;
-  const [storage, roots] = [storageVersion(manifest), readVersions(manifest)];
+  const [storage, advice] = [storageVersion(manifest), missingRules(conversion, manifest)];
   const links: LinkTable[] = [];
   const all: CheckedDirection[] = [];
   const findings = routeFindings(given.conversion);
@@ -73,19 +78,16 @@ async function compareSchemas(given: Subject): Promise<{ links: LinkTable[]; fin
     all.push(...directions);
     const found = typeFindings(directions);
     if (versions.includes(from) && versions.includes(to)) found.push(...(await valueFindings(directions, storage)));
-    findings.push(...withOfferedMoves(found, directions, roots));
+    findings.push(...withOfferedMoves(found, directions, advice));
   }
   for (const [from, to] of joinedByInternal(given.conversion)) {
     findings.push(...(await valueFindings(await directionsBetween(subject, from, to), storage)));
   }
   findings.push(...skippedFieldFindings(all), ...unparsedTextFindings(given.conversion));
-  for (const [version, root] of storage === "" ? [] : roots) {
-    if (versions.includes(version)) findings.push(...unfilledDefaults(conversion, root, version, storage));
-  }
-  if (links.some(({ rows }) => rows.some(({ what }) => what === "hidden"))) {
-    const message = "a PUT without our annotations, as from kubectl replace, drops the hidden fields";
-    findings.push(finding("replace-drops-hidden", { message }));
-  }
+  findings.push(
+    ...stalePathFindings(given.conversion, given.manifest),
+    ...unfilledDefaults(advice, storage, given.conversion),
+  );
   return { links, findings };
 }
 

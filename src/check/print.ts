@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { type AcceptedLine, FINDINGS, type Finding, type LinkTable, type Report } from "./report.ts";
+import type { AcceptedLine, Finding, LinkTable, Report } from "./report.ts";
 import { inTableOrder, linkHeading, rowLabel, rowText } from "./rows.ts";
 
 /** With more kinds than this, their tables and notes would bury what needs attention. */
@@ -38,18 +38,14 @@ function tableLines(kind: string, table: LinkTable): string[] {
   return [heading, ...(lines.length > 0 ? lines : ["  every field keeps its path"])];
 }
 
-/** Findings of one kind and code share a heading and a remedy. */
+/** Findings of one code and kind share a heading and a remedy. */
 function findingSections(findings: readonly Finding[]): string[][] {
-  const kinds = [...new Set(findings.map(({ kind }) => kind))];
-  return kinds.flatMap((kind) =>
-    Object.keys(FINDINGS).flatMap((code) => {
-      const group = findings.filter((one) => one.kind === kind && one.code === code);
-      if (group[0] === undefined) return [];
-      const messages = group.map(({ message }) => `  ${message.replaceAll("\n", "\n    ")}`);
-      const heading = [group[0].severity, kind, code].filter(Boolean).join(": ");
-      return [[heading, ...messages, `  remedy: ${group[0].remedy}`]];
-    }),
-  );
+  const headingOf = ({ severity, kind, code }: Finding): string => [severity, kind, code].filter(Boolean).join(": ");
+  return [...new Set(findings.map(headingOf))].map((heading) => {
+    const group = findings.filter((one) => headingOf(one) === heading);
+    const messages = group.map(({ message }) => `  ${message.replaceAll("\n", "\n    ")}`);
+    return [heading, ...messages, `  remedy: ${group[0]?.remedy}`];
+  });
 }
 
 function differenceSections({ accepted }: Report): string[][] {
@@ -66,8 +62,8 @@ function differenceSections({ accepted }: Report): string[][] {
 }
 
 /**
- * The report as `crdshift check` prints it: a summary, then the details. What fails the check comes last, where a log
- * ends.
+ * The report as `crdshift check` prints it: a summary, the tables, and the findings in order of harm. The verdict is
+ * repeated at the end, where a log is read.
  *
  * @example
  * console.log(formatReport(await check("functions/users")));
@@ -83,12 +79,12 @@ export function formatReport(report: Report): string {
     ...(many && accepted === undefined ? ["--kind KIND shows a kind's tables and notes, and --json all of them."] : []),
   ];
   const tables = detailed ? kinds.flatMap(({ kind, links }) => links.map((link) => tableLines(kind, link))) : [];
-  const attention = [...findingSections(warnings), ...differenceSections(report), ...findingSections(errors)];
+  const attention = [...findingSections(errors), ...differenceSections(report), ...findingSections(warnings)];
   const sections = [
     summary,
     ...tables,
-    ...findingSections(notes.filter(({ kind }) => detailed || kind === undefined)),
     ...attention,
+    ...findingSections(notes.filter(({ kind, count }) => detailed || (kind ?? count) === undefined)),
     ...(attention.length > 0 ? [[verdict(report)]] : []),
   ];
   return `${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`;

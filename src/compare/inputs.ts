@@ -1,11 +1,15 @@
 import type { Conversion } from "../core/convert/types.ts";
 import type { CrdManifest } from "../core/crd/manifest.ts";
-import { isObject } from "../core/json/value.ts";
+import { ANY_SHAPE, childShape, type Shape } from "../core/crd/openapi.ts";
+import type { Step } from "../core/json/path.ts";
+import { isObject, type Json, mapFields } from "../core/json/value.ts";
 import { displayName as fileName, listFiles, readDocuments } from "../files/read.ts";
 import { resourcesOf } from "../files/resources.ts";
 import { ruleFocus } from "../objects/focus.ts";
 import { ObjectGenerator } from "../objects/generator.ts";
 import { Random } from "../objects/random.ts";
+import { scalarPool } from "../objects/scalars.ts";
+import { countFaults } from "../objects/shape.ts";
 import { displayName, type KubeObject, versionOf } from "./kube-object.ts";
 import { counted, Tally } from "./tally.ts";
 
@@ -15,19 +19,40 @@ export interface Input {
   readonly object: KubeObject;
 }
 
-/** `runs` objects of each version, which aim at the places that rules name. The same seed gives the same objects. */
+/** Another webhook may allocate by a count in the object, and die of the largest int32. */
+const LARGEST_NUMBER = 10_000;
+
+export function isHuge(value: Json): boolean {
+  return (typeof value === "number" || typeof value === "bigint") && Math.abs(Number(value)) > LARGEST_NUMBER;
+}
+
+/** The value with a small number in place of each huge one, where its schema allows any. */
+function withoutHugeNumbers(shape: Shape, value: Json): Json {
+  const below = (child: Json, step: Step): Json => withoutHugeNumbers(childShape(shape, step) ?? ANY_SHAPE, child);
+  if (Array.isArray(value)) return value.map(below);
+  if (isObject(value)) return mapFields(value, below);
+  if (!isHuge(value)) return value;
+  const smaller = [Number(BigInt(Math.trunc(Number(value))) % BigInt(LARGEST_NUMBER)), ...scalarPool(shape)];
+  return smaller.find((one) => !isHuge(one) && countFaults(shape, one, false) === 0) ?? value;
+}
+
+/** `runs` objects of each version, which aim at the places that rules name. The same seed gives the same objects.
+ * `modest` ones have no huge numbers. */
 export function generatedInputs(
   conversion: Conversion,
   manifest: CrdManifest,
-  { runs, seed }: { readonly runs: number; readonly seed: number },
+  { runs, seed, modest }: { readonly runs: number; readonly seed: number; readonly modest?: boolean },
 ): Input[] {
   return conversion.versions.flatMap((version) => {
     const generator = new ObjectGenerator(manifest, version, ruleFocus(conversion, manifest, version));
     const random = new Random(seed);
-    return Array.from({ length: runs }, (_, index) => ({
-      name: `${version}#${index + 1}`,
-      object: generator.object(random, false) as KubeObject,
-    }));
+    return Array.from({ length: runs }, (_, index) => {
+      const drawn = generator.object(random, false);
+      return {
+        name: `${version}#${index + 1}`,
+        object: (modest ? withoutHugeNumbers(generator.shape, drawn) : drawn) as KubeObject,
+      };
+    });
   });
 }
 

@@ -4,6 +4,7 @@ import { type Crd, compactCrd } from "../core/crd/crd.ts";
 import { type CrdManifest, storageVersion, versionNames } from "../core/crd/manifest.ts";
 import type { JsonObject } from "../core/json/value.ts";
 import type { ExternalLink, Link } from "../core/rules/links.ts";
+import { linksFor } from "../core/rules/version-order.ts";
 import { conversion, link } from "../index.ts";
 import type { ExistingConversion } from "./existing-function.ts";
 import type { Learned, LearnedLink } from "./learn/learn.ts";
@@ -21,34 +22,10 @@ export interface Draft {
   readonly learned?: Learned;
 }
 
-const KUBERNETES_STYLE = /^v(\d+)(?:(alpha|beta)(\d+))?$/;
-const STAGES = { alpha: 0, beta: 1, stable: 2 } as const;
-
-function rank(version: string): readonly [major: number, stage: number, minor: number] {
-  const [, major, stage = "stable", minor = 0] = KUBERNETES_STYLE.exec(version) ?? [];
-  return major === undefined ? [-1, 0, 0] : [Number(major), STAGES[stage as keyof typeof STAGES], Number(minor)];
-}
-
-/**
- * Oldest first, as Kubernetes releases them: v1alpha1, v1beta1, v1, v2alpha1, v2. Names of another style come first.
- * The priority of discovery would put v2alpha1 before v1, and so hide whatever it shares only with v2.
- */
-export function orderVersions(versions: readonly string[]): string[] {
-  return [...versions].sort((a, b) => {
-    const [x, y] = [rank(a), rank(b)];
-    return x[0] - y[0] || x[1] - y[1] || x[2] - y[2] || a.localeCompare(b, "en", { numeric: true });
-  });
-}
-
-/** A link for each version that has none yet: to the version before it, or for older ones to the version after. */
+/** A link for each version that has none yet. */
 export function missingLinks(manifest: CrdManifest, links: readonly (Link | ExternalLink)[]): Link[] {
-  const versions = orderVersions(versionNames(manifest));
   const linked = links.flatMap(({ from, to }) => [from, to].map((end) => end.replace(/.*\//, "")));
-  const first = versions.indexOf(versions.find((version) => linked.includes(version)) ?? (versions[0] as string));
-  return versions.flatMap((version, index) => {
-    if (index < first) return link(version, versions[index + 1] as string);
-    return index === first || linked.includes(version) ? [] : link(versions[index - 1] as string, version);
-  });
+  return linksFor(versionNames(manifest), linked).map(([from, to]) => link(from, to));
 }
 
 /** The link with the proposals that are in force among its rules. */

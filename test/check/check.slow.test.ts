@@ -12,6 +12,7 @@ import {
   listKey,
   mapToList,
   move,
+  scale,
   singleton,
 } from "crdshift";
 import { assertCheck, check, formatReport } from "crdshift/testing";
@@ -21,6 +22,7 @@ import { pair } from "./conversions.ts";
 import { boolean, int32, keyedBy, list, map, object, short, specs, string, widgetCrd } from "./schemas.ts";
 
 const quick = { runs: 20 };
+const digit = { ...int32, minimum: 0, maximum: 9 };
 const choice = (...values) => ({ type: "string", enum: values });
 const roots = (v1, v2, rules = []) => conversion(widgetCrd({ v1, v2 }), [link("v1", "v2", rules)]);
 
@@ -34,12 +36,12 @@ test("a link's table says what moves, what is hidden and what is discarded", asy
   const report = await check(
     pair(
       {
-        timeout: { ...string, pattern: "^[0-9]{1,3}s$" },
+        timeout: { ...string, pattern: "^[0-9]s$" },
         pin: short,
         old: object({ a: boolean, b: boolean }),
         same: boolean,
       },
-      { limits: object({ seconds: int32, soft: boolean }), same: boolean },
+      { limits: object({ seconds: digit, soft: boolean }), same: boolean },
       [move("spec.timeout", "spec.limits.seconds", durationToSeconds()), discard("v1", "spec.pin")],
     ),
     quick,
@@ -230,7 +232,7 @@ describe("each warning appears, and its remedy removes it:", () => {
       "not-expressible spec.wait",
       "a pattern",
       pair({ wait: string }, { wait: int32 }, seconds),
-      pair({ wait: { ...string, pattern: "^[0-9]{1,3}[smh]$" } }, { wait: int32 }, seconds),
+      pair({ wait: { ...string, pattern: "^[0-9]s$" } }, { wait: digit }, seconds),
     ],
     [
       "not-expressible spec.one",
@@ -280,9 +282,12 @@ test("a folded field is not hidden", async () => {
 });
 
 test("notes point at the known limits, and fail no strict check", async () => {
-  const fields = [{ p: object({ v: short, h: boolean }) }, { p: object({ v: short }) }];
-  const report = await check(pair(...fields), { ...quick, strict: true });
-  expect(report).toMatchObject({ ok: true, notes: [{ code: "replace-drops-hidden" }] });
+  const rules = [move("spec.n", "spec.n", scale(1))];
+  const report = await check(pair({ n: { ...int32, default: 1 } }, { n: { ...int32, default: 1 } }, rules), {
+    ...quick,
+    strict: true,
+  });
+  expect(report).toMatchObject({ ok: true, notes: [{ code: "default-is-unedited" }, { code: "default-is-unedited" }] });
 });
 
 test("assertCheck rejects with the report, on a warning only when strict", async () => {

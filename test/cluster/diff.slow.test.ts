@@ -94,7 +94,7 @@ test("an empty value is a difference where leaving it out means the default", as
   const url = await foreignWebhook(() => ({ spec: { mode: "" } }));
   expect(await diff(good, file("bare.yaml", widget("x.io", "v1", "one")), "--against", url)).toMatchObject({
     status: 1,
-    stdout: expect.stringContaining("spec.mode is missing"),
+    stdout: expect.stringContaining("spec.mode differs"),
   });
 });
 
@@ -164,4 +164,33 @@ test("without a CA of its own, an endpoint is verified with this machine's roots
     status: 0,
     stdout: expect.stringContaining("no difference"),
   });
+});
+
+test("against the release before, a new field is no difference, and one that went is named (case 104)", async () => {
+  const release = (name, change) => {
+    const changed = structuredClone(crd);
+    for (const { schema, storage } of changed.spec.versions)
+      change(schema.openAPIV3Schema.properties.spec.properties, storage);
+    return writeWidgets(join(scratch, name), [changed]);
+  };
+  const before = release("before", (fields) => (fields.colour = { type: "string" }));
+  const added = release("added", (fields, stored) =>
+    Object.assign(fields, { colour: { type: "string" } }, stored && { tier: { type: "string" } }),
+  );
+  const renamed = release("renamed", (fields, stored) => (fields[stored ? "color" : "colour"] = { type: "string" }));
+  expect(await diff(added, "--against", before)).toMatchObject({ status: 0 });
+  expect(await diff(renamed, "--against", before)).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/spec\.colour of v\d would be gone/),
+  });
+});
+
+test("another webhook is sent no huge number", async () => {
+  const sizes = [];
+  const url = await foreignWebhook(
+    ({ spec }) => sizes.push(...(JSON.stringify(spec ?? {}).match(/(?<=:)-?\d+/g) ?? [])) && {},
+  );
+  await diff(good, "--against", url, "--runs", "40");
+  expect(sizes.length).toBeGreaterThan(5);
+  expect(Math.max(...sizes.map(Math.abs))).toBeLessThanOrEqual(10_000);
 });

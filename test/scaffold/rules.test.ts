@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { draftLinks, orderVersions } from "../../src/scaffold/draft.ts";
+import { orderVersions } from "../../src/core/rules/version-order.ts";
+import { draftLinks } from "../../src/scaffold/draft.ts";
 import { crd, flag, integer, list, map, object, text } from "./schemas.ts";
 
 /** The proposals for two specs, the suggested ones marked with a question mark. */

@@ -15,7 +15,33 @@ import type { CheckedDirection } from "../directions.ts";
 import { show } from "../laws/violation.ts";
 import { type Finding, type FindingCode, finding } from "../report.ts";
 
+/** In order of harm: the later ones seldom meet a real object, and mostly come from another release of a generator. */
 const CONSTRAINTS = [
+  ...[
+    "type",
+    "CEL validation",
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "not",
+    "x-kubernetes-list-map-keys",
+    "unique items",
+    "nullable",
+  ],
+  ...[
+    "pattern",
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "multipleOf",
+    "maxProperties",
+    "maxItems",
+  ],
+  ...["maxLength", "minProperties", "minItems", "minLength", "format"],
+];
+/** The keywords that are compared as they stand, in the order in which accepted.yaml spells them. */
+const KEYWORDS = [
   ...["format", "pattern", "minLength", "maxLength", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"],
   ...["multipleOf", "minItems", "maxItems", "minProperties", "maxProperties", "x-kubernetes-list-map-keys"],
 ];
@@ -25,14 +51,14 @@ function report(
   code: FindingCode,
   match: FieldMatch,
   problem: string,
-  more: string = "",
+  { more = "", ...grouping }: Pick<Finding, "cause" | "rank"> & { more?: string } = {},
 ): Finding {
   const { from, to } = comparison;
   const [path, target] = [formatPath(match.path), formatPath(match.target.path)];
   const message = `${path}${target === path ? "" : ` (${target} in ${to})`}: ${problem}${more}`;
   // The sample of what a codec cannot express is left out of the detail, since it depends on the generated values.
   const detail = code === "not-expressible" ? undefined : problem;
-  return finding(code, { from, to, path, detail, message });
+  return finding(code, { from, to, path, detail, ...grouping, message });
 }
 
 function carried({ conversion, to }: SchemaComparison, match: FieldMatch, value: Json | undefined): Json | undefined {
@@ -57,15 +83,23 @@ export function enumFindings(comparison: SchemaComparison): Finding[] {
   const { from, to } = comparison;
   return comparison.matches.flatMap((match) => {
     const [allowed, translated] = [match.target.shape.enum, match.target.codecs.length > 0];
-    const found = (problem: string): Finding => report(comparison, "enums-differ", match, problem);
+    const found = (problem: string, cause?: string): Finding =>
+      report(comparison, "enums-differ", match, problem, { cause });
     if (allowed === undefined) return [];
     if (match.shape.enum === undefined) {
-      return translated ? [] : found(`${from} allows any value, and ${to} only ${show(allowed)}`);
+      return translated
+        ? []
+        : found(`${from} allows any value, and ${to} only ${show(allowed)}`, `${to} has an enum, and ${from} has none`);
     }
     const extra = match.shape.enum
       .filter((value) => !allowed.some((one) => equal(one, carried(comparison, match, value))))
       .filter((value) => translated || arrivesAsItIs(comparison, match, value));
-    return extra.length > 0 ? found(`${from} allows ${extra.map(show).join(", ")}, and ${to} does not`) : [];
+    return extra.length > 0
+      ? found(
+          `${from} allows ${extra.map(show).join(", ")}, and ${to} does not`,
+          `${from} allows ${show(extra)}, and ${to} does not`,
+        )
+      : [];
   });
 }
 
@@ -89,7 +123,7 @@ export function typeFindings(directions: readonly CheckedDirection[]): Finding[]
 
 function constraintsOf({ node, type, nullable, set }: Shape): Map<string, Json | undefined> {
   const rules = node["x-kubernetes-validations"];
-  const constraints = new Map<string, Json | undefined>(CONSTRAINTS.map((keyword) => [keyword, node[keyword]]));
+  const constraints = new Map<string, Json | undefined>(KEYWORDS.map((keyword) => [keyword, node[keyword]]));
   // An integer without a format is an int64 already, and these bounds at 0 or false say nothing.
   if (node.format === "int64") constraints.set("format", undefined);
   for (const [keyword, value] of constraints)
@@ -102,19 +136,29 @@ function constraintsOf({ node, type, nullable, set }: Shape): Map<string, Json |
   return constraints.set("CEL validation", expressions).set("type", type);
 }
 
-function constraintProblem({ from, to }: SchemaComparison, match: FieldMatch): string | undefined {
-  if (match.target.codecs.length > 0 || equal(match.shape.node, match.target.shape.node)) return undefined;
+function constraintFindings(comparison: SchemaComparison, match: FieldMatch): Finding[] {
+  const { from, to } = comparison;
+  if (match.target.codecs.length > 0 || equal(match.shape.node, match.target.shape.node)) return [];
   const [inSource, inTarget] = [constraintsOf(match.shape), constraintsOf(match.target.shape)];
-  const parts = [...inSource].flatMap(([keyword, own]) => {
+  const differing = [...inSource].filter(([keyword, own]) => !equal(own, inTarget.get(keyword)));
+  if (differing.length === 0) return [];
+  const parts = differing.map(([keyword, own]) => {
     const other = inTarget.get(keyword);
-    if (equal(own, other)) return [];
     // A pattern or a CEL rule would fill the line.
     const [left, right] = [own, other].map((value) => (show(value).length > 30 ? "" : ` ${show(value)}`));
     if (other === undefined) return `${keyword}${left} only in ${from}`;
     if (own === undefined) return `${keyword}${right} only in ${to}`;
     return left && right ? `${keyword}${left} in ${from} and${right} in ${to}` : `another ${keyword} in each`;
   });
-  return parts.length > 0 ? parts.join("; ") : undefined;
+  const rank = Math.min(...differing.map(([keyword]) => CONSTRAINTS.indexOf(keyword)));
+  const cause = `${CONSTRAINTS[rank]} differs between ${from} and ${to}`;
+  return [
+    report(comparison, "constraints-differ", match, parts.join("; "), {
+      cause,
+      rank,
+      more: hiddenValues(comparison, match),
+    }),
+  ];
 }
 
 /** The values of one type that another cannot hold, where the two share some. */
@@ -139,8 +183,8 @@ export function mutualFindings(comparison: SchemaComparison): Finding[] {
   const { from, to } = comparison;
   return comparison.matches.flatMap((match) => {
     const found: Finding[] = [];
-    const add = (code: FindingCode, problem: string, more?: string): void => {
-      found.push(report(comparison, code, match, problem, more));
+    const add = (code: FindingCode, problem: string, cause?: string): void => {
+      found.push(report(comparison, code, match, problem, { cause }));
     };
     const crosses = ({ path, target }: FieldMatch): boolean =>
       [path[0], target.path[0]].sort().join() === "spec,status";
@@ -152,11 +196,13 @@ export function mutualFindings(comparison: SchemaComparison): Finding[] {
     const [own, other] = [match.shape.node.default, match.target.shape.node.default];
     if (!equal(carried(comparison, match, own), other)) {
       const [left, right] = [own, other].map((value) => (value === undefined ? "none" : show(value)));
-      add("defaults-differ", `the default is ${left} in ${from} and ${right} in ${to}`);
+      add(
+        "defaults-differ",
+        `the default is ${left} in ${from} and ${right} in ${to}`,
+        own === undefined || other === undefined ? `only ${own === undefined ? to : from} has a default` : undefined,
+      );
     }
-    const problem = constraintProblem(comparison, match);
-    if (problem) add("constraints-differ", problem, hiddenValues(comparison, match));
-    return found;
+    return [...found, ...constraintFindings(comparison, match)];
   });
 }
 
@@ -165,7 +211,9 @@ export function defaultNotes(comparison: SchemaComparison): Finding[] {
   return comparison.matches.flatMap((match) => {
     const preset = match.target.shape.node.default;
     if (preset === undefined || match.target.codecs.length === 0) return [];
-    return report(comparison, "default-is-unedited", match, `${show(preset)} in ${comparison.to} counts as unedited`);
+    return report(comparison, "default-is-unedited", match, `${show(preset)} in ${comparison.to} counts as unedited`, {
+      cause: `the default of ${comparison.to} counts as unedited`,
+    });
   });
 }
 
@@ -195,6 +243,8 @@ export function inexpressibleFindings(comparison: SchemaComparison, storage: str
     const [example] = lost.sort((a, b) => weight(a) - weight(b));
     if (example === undefined) return [];
     const problem = `${codec.name} cannot express ${example}, so a controller that reads ${storage} would never see it`;
-    return report(comparison, "not-expressible", match, problem);
+    return report(comparison, "not-expressible", match, problem, {
+      cause: `${codec.name} cannot express some values of ${comparison.from}`,
+    });
   });
 }

@@ -28,20 +28,21 @@ function marked(value: Json, marker: (typeof MARKERS)[number]): Json {
 }
 
 /** The first place of the result that depends on the value at `path`. It converts hop by hop, as clusters may. */
-function* leak(object: JsonObject, path: Path, route: readonly string[]): Work<Path | undefined> {
+function* leak(object: JsonObject, path: Path, route: readonly string[], preserve: boolean): Work<Path | undefined> {
   const results: JsonObject[] = [];
   try {
     for (const marker of MARKERS) {
       let current = updateAt(object, path, (value) => marked(value, marker)) as JsonObject;
       if (equal(current, object)) return undefined;
-      for (const to of route.slice(1)) current = yield { object: current, to, preserve: false };
+      for (const to of route.slice(1)) current = yield { object: current, to, preserve };
       results.push(current);
     }
   } catch {
     // A marker need not be valid, so failing on it is no fault.
     return undefined;
   }
-  return firstDifference(results[0], results[1]);
+  const [one, other] = preserve ? results.map(({ metadata }) => ({ metadata: metadata ?? {} })) : results;
+  return firstDifference(one, other);
 }
 
 /** Finds discarded values that an author's code copies, on the link that discards them or on one before it. */
@@ -52,10 +53,12 @@ export async function markerFindings({ conversion, manifest }: Subject, seed: nu
       .map(({ version, path }) => ({ version, path, to: version === rule.link.from ? rule.link.to : rule.link.from })),
   );
   if (discards.length === 0) return [];
-  // Only with `consume` in place of `discard` does a custom function get the value that it asks for.
-  const open = withEffects(conversion, (effect) =>
-    effect.effect === "remove" && effect.fate === "discarded" ? { ...effect, fate: "consumed" } : effect,
-  );
+  // Only with `consume` in place of `discard` does a custom function get the value that it asks for. A `copy` says in so many
+  // words that the value lives on, which is a fault only if that copy ends in an annotation.
+  const open = withEffects(conversion, (effect) => {
+    if (effect.effect === "pair" && effect.keepsSource) return [];
+    return effect.effect === "remove" && effect.fate === "discarded" ? { ...effect, fate: "consumed" } : effect;
+  });
   const findings: Finding[] = [];
   for (const { version, path: own, to } of discards) {
     const routes = conversion.versions.flatMap((from) => {
@@ -81,8 +84,15 @@ export async function markerFindings({ conversion, manifest }: Subject, seed: nu
         generator.object(random, false, generator.aimAt(path, random, generator.aim(random))),
       );
       const objects = [...probeObjects(generator, path, count), ...broad];
-      const work = objects.map((object) => leak(object, path, route));
-      const landing = (await runAll(open, work, { patience: 4 })).find(Boolean);
+      const landingIn = async (tried: Conversion, preserve: boolean): Promise<Path | undefined> =>
+        (
+          await runAll(
+            tried,
+            objects.map((object) => leak(object, path, route, preserve)),
+            { patience: 4 },
+          )
+        ).find(Boolean);
+      const landing = (await landingIn(open, false)) ?? (await landingIn(conversion, true));
       if (landing === undefined) continue;
       const [source, target] = [formatPath(path), formatPath(asPattern(landing))];
       const message = `${source} of ${from} is discarded on the way to ${to}, but a marker planted there is copied to ${target}`;

@@ -79,9 +79,9 @@ function isRecognisable({ matches }: CheckedDirection, list: Path): boolean {
 export function hiddenFindings(direction: CheckedDirection): Finding[] {
   const { from, to, preserved } = direction;
   const found: Finding[] = [];
-  const add = (code: FindingCode, place: Path, problem: string): void => {
+  const add = (code: FindingCode, place: Path, problem: string, cause?: string): void => {
     const path = formatPath(place);
-    found.push(finding(code, { from, to, path, message: `${path} of ${from} ${problem}` }));
+    found.push(finding(code, { from, to, path, cause, message: `${path} of ${from} ${problem}` }));
   };
   const inLists = new Map<string, { list: Path; fields: string[] }>();
   for (const field of preserved) {
@@ -90,7 +90,12 @@ export function hiddenFindings(direction: CheckedDirection): Finding[] {
       add("hidden-secret", secret, `looks like a secret, and is kept in an annotation in ${to}`);
     }
     if (!isBounded(shape))
-      add("hidden-unbounded", path, `is kept in an annotation in ${to}, and its size has no bound`);
+      add(
+        "hidden-unbounded",
+        path,
+        `is kept in an annotation in ${to}, and its size has no bound`,
+        `hidden in ${to}, with no bound on their size`,
+      );
     for (const [depth, step] of path.slice(0, -1).entries()) {
       const list = path.slice(0, depth);
       if (step !== ITEM) continue;
@@ -101,8 +106,8 @@ export function hiddenFindings(direction: CheckedDirection): Finding[] {
   for (const { list, fields } of inLists.values()) {
     if (hasKeys(direction, list) || isRecognisable(direction, list)) continue;
     const names = `${fields.slice(0, 3).join(", ")}${fields.length > 3 ? ` and ${fields.length - 3} more` : ""}`;
-    const problem = `has items with no name and at most one value in ${to}, so one whose value is replaced there loses ${names}`;
-    add("list-without-keys", list, problem);
+    const problem = `has items with no name and at most one value in ${to}, so an edit of that value there is refused, or loses ${names}`;
+    add("list-without-keys", list, problem, `lists whose items nothing identifies in ${to}`);
   }
   return found;
 }

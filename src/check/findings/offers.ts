@@ -1,10 +1,7 @@
-import { linkBetween } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { formatPath, type Path, startsWith } from "../../core/json/path.ts";
-import { type Proposal, subjectOf } from "../../scaffold/proposal.ts";
-import { draftLink } from "../../scaffold/schemas/draft-link.ts";
-import type { Field } from "../../scaffold/schemas/field.ts";
-import { proposeFills } from "../../scaffold/schemas/fills.ts";
+import { subjectOf } from "../../scaffold/proposal.ts";
+import type { DraftLink } from "../../scaffold/schemas/draft-link.ts";
 import type { SchemaField } from "../compare.ts";
 import type { CheckedDirection } from "../directions.ts";
 import { type Finding, type FindingCode, finding } from "../report.ts";
@@ -22,15 +19,12 @@ function touches(fields: readonly SchemaField[], path: Path = []): boolean {
 export function withOfferedMoves(
   findings: readonly Finding[],
   [forward, back]: readonly CheckedDirection[],
-  roots: ReadonlyMap<string, Field>,
+  advice: readonly DraftLink[],
 ): Finding[] {
   if (forward === undefined || back === undefined) return [...findings];
-  const { conversion, from, to } = forward;
-  const link = linkBetween(conversion, from, to);
-  if (link?.crdshift !== "link") return [...findings];
-  const curable = findings.some(({ code }) => CURED_BY_CODEC.includes(code));
-  if (!curable && forward.hidden.length + back.hidden.length === 0) return [...findings];
-  const offers = draftLink(conversion, roots, link).proposals.flatMap((offer) =>
+  const { from, to } = forward;
+  const { proposals = [] } = advice.find((link) => link.from === from && link.to === to) ?? {};
+  const offers = proposals.flatMap((offer) =>
     offer.paths.left && offer.paths.right
       ? { ...offer, left: formatPath(offer.paths.left), right: formatPath(offer.paths.right) }
       : [],
@@ -57,15 +51,22 @@ export function withOfferedMoves(
   ];
 }
 
-/** The defaults of `version` that would make the API server refuse every write through it. */
-export function unfilledDefaults(conversion: Conversion, root: Field, version: string, storage: string): Finding[] {
-  const toFinding = (fill: Proposal): Finding => {
-    const path = formatPath(subjectOf(fill));
-    const message =
-      `${path} has a default in ${version} that ${storage} does not store. A write through ${version} adds it, ` +
-      `which a CEL rule forbids, so not even a finalizer can be removed there\ntry: ${fill.source}`;
-    const to = conversion.route(version, storage)?.[1];
-    return finding("unfilled-default", { from: version, to, path, message });
-  };
-  return proposeFills(conversion, root, version, storage).map(toFinding);
+/** The defaults that would make the API server refuse every write through their version. */
+export function unfilledDefaults(advice: readonly DraftLink[], storage: string, conversion: Conversion): Finding[] {
+  return advice.flatMap((link) =>
+    link.proposals.flatMap((fill) => {
+      const version = fill.paths.left ? link.from : link.to;
+      if (fill.rule.rule !== "fill" || !conversion.versions.includes(version)) return [];
+      const path = formatPath(subjectOf(fill));
+      const message =
+        `${path} has a default in ${version} that ${storage} does not store. A write through ${version} adds it, ` +
+        `which a CEL rule forbids, so not even a finalizer can be removed there\ntry: ${fill.source}`;
+      return finding("unfilled-default", {
+        from: version,
+        to: version === link.from ? link.to : link.from,
+        path,
+        message,
+      });
+    }),
+  );
 }

@@ -79,8 +79,9 @@ export async function requiredFindings(comparison: CheckedDirection): Promise<Fi
     const [origin] = sources.get(path) ?? [];
     if (origin?.target.codecs.length && isRequired(source, origin.path)) return [];
     const name = origin && formatPath(origin.path);
-    const cause = name ? `${name === path ? "it" : name} is optional in ${from}` : `${from} cannot supply it`;
-    const message = `${path} is required in ${to}, but ${cause}`;
-    return finding("required-field", { from: to, to: from, path, message });
+    const why = name ? `${name === path ? "it" : name} is optional in ${from}` : `${from} cannot supply it`;
+    const message = `${path} is required in ${to}, but ${why}`;
+    const cause = `required in ${to}, but ${name ? "optional" : "missing"} in ${from}`;
+    return finding("required-field", { from: to, to: from, path, cause, message });
   });
 }

@@ -1,16 +1,17 @@
-import { derivedFields } from "../../core/convert/routes.ts";
+import { derivedFields, effectsOf, runsCode } from "../../core/convert/routes.ts";
 import type { Conversion } from "../../core/convert/types.ts";
 import { withDefaults, withoutDefaults } from "../../core/crd/defaults.ts";
 import { childSchema, type Schema, walkSchema } from "../../core/crd/schema.ts";
-import { formatPath, type Path, type Step, samePath } from "../../core/json/path.ts";
+import { differences } from "../../core/json/diff.ts";
+import { asPattern, formatPath, type Path, type Step, samePath } from "../../core/json/path.ts";
 import { getAt, keysOf, putAt, stepInto, updateAt } from "../../core/json/tree.ts";
-import { equal, isObject, type Json, type JsonObject } from "../../core/json/value.ts";
+import { equal, isObject, isZero, type Json, type JsonObject } from "../../core/json/value.ts";
 import { withoutDerived } from "../../core/mapping/derived.ts";
 import { withoutDiscarded, withoutPreserved } from "../../index.ts";
 import { throughCodecs } from "../compare.ts";
 import { byRules, type Work } from "../running/driver.ts";
-import type { EditedLink, MaybeJson } from "./edited-link.ts";
-import { judgeHiddenFields } from "./hidden-fields.ts";
+import { counterpartsOf, type EditedLink, type MaybeJson, seen } from "./edited-link.ts";
+import { judgeHiddenFields, type LostValue } from "./hidden-fields.ts";
 import { type Fault, show } from "./violation.ts";
 
 /** An object of `to` without the defaults of that version, and of those that lie beyond it as seen from `from`. */
@@ -95,6 +96,35 @@ function kept({ conversion, to, drops }: EditedLink, object: JsonObject): JsonOb
   return drops ? withoutDiscarded(conversion, object, to) : object;
 }
 
+/**
+ * Whether a place that differs from the source is one end of a fold, or of code that acts like one. The client saw that value
+ * in its successor, so it was never hidden, and may come back in either place.
+ */
+function* movedToSuccessor(
+  link: EditedLink,
+  { source, result }: SourceObjects,
+  { path, value }: LostValue,
+): Work<boolean> {
+  const { conversion, from, to } = link;
+  const folds = effectsOf(conversion, "pair", from, to).some((pair) => pair.sharesTarget && pair.from.version === from);
+  if (!folds && !runsCode(conversion, from, to)) return false;
+  const counterparts = counterpartsOf(link, path);
+  // The successor: the source had nothing here, and yet the client read a value.
+  if (value === undefined) return seen(link, "read", path).some((read) => read !== undefined);
+  if (counterparts.some(({ oneWay }) => !oneWay)) return false;
+  // The deprecated field: the client would have read something else without it. An edit may have shifted its indexes.
+  const without = updateAt(source, asPattern(path), (found) => (equal(found, value) ? undefined : found)) as JsonObject;
+  const [full, less] = [yield byRules(source, to), yield byRules(without, to)];
+  if (differences(full, less, "byIndex").some(({ before, after }) => before !== undefined || !isZero(after)))
+    return true;
+  // A deprecated object that was outranked may go as a whole, if it would take the place of a successor that was deleted.
+  const isOwn = (parent: Path): boolean => counterpartsOf(link, parent).every(({ oneWay }) => oneWay);
+  const whole = path.map((_, depth) => path.slice(0, depth)).find((parent) => parent.length > 1 && isOwn(parent));
+  if (whole === undefined || getAt(source, whole) === undefined) return false;
+  const restored = putAt(result, whole, getAt(source, whole)) as JsonObject;
+  return !equal(yield byRules(restored, to), yield byRules(result, to));
+}
+
 /** The objects of version A; see `PlaceViews`. */
 type SourceObjects = Readonly<Record<"source" | "held" | "sent" | "result", JsonObject>>;
 
@@ -128,6 +158,7 @@ function* faultsOf(
   found.push(...faults.map((fault) => ({ ...fault, message: `in ${from}, ${fault.message}` })));
 
   for (const { path, value } of losses) {
+    if (yield* movedToSuccessor(link, sides, { path, value })) continue;
     const fuller = yield byRules(putAt(result, path, value) as JsonObject, to);
     if (!equal(level(fuller), level(shown))) continue;
     const values = `${show(value)} became ${show(getAt(result, path))}`;

@@ -68,7 +68,9 @@ async function openOtherFunction(path: string, ours: LoadedFunction, { kind }: G
     name: path,
     of({ crd }) {
       const conversion = theirs.get(crd.name);
-      return conversion && { convert: localConverter(conversion), versions: conversion.versions };
+      return (
+        conversion && { convert: localConverter(conversion), versions: conversion.versions, schema: conversion.schema }
+      );
     },
     extra: kind.length > 0 ? [] : [...theirs.keys()].filter((name) => !names.includes(name)),
   };
@@ -114,7 +116,8 @@ export default command({
       const other = side.of(conversion);
       if (!other) return uncompared(conversion.crd.name, "note", "The other function does not have this kind.");
       const inputs =
-        inFiles?.get(conversion) ?? generatedInputs(conversion, loaded.manifestOf(conversion), { runs, seed });
+        inFiles?.get(conversion) ??
+        generatedInputs(conversion, loaded.manifestOf(conversion), { runs, seed, modest: IS_URL.test(against) });
       return diffAgainst(conversion, other, inputs, options);
     };
     const crds = await reporter.during(concurrently(loaded.conversions, compare, count));

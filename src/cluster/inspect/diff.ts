@@ -1,4 +1,4 @@
-import { compareAnswers, type Other } from "../../compare/against.ts";
+import { compareAnswers, fieldsThatWent, type Other } from "../../compare/against.ts";
 import type { Input } from "../../compare/inputs.ts";
 import { versionOf } from "../../compare/kube-object.ts";
 import { counted } from "../../compare/tally.ts";
@@ -42,7 +42,15 @@ export async function diffAgainst(
 ): Promise<KindReport> {
   const known = inputs.filter(({ object }) => other.versions.includes(versionOf(object)));
   const changes = await compareAnswers(conversion, other, known, options);
-  const findings = [...versionChanges(other.versions, conversion.versions), ...changeFindings(changes)];
+  const gone = fieldsThatWent(conversion, other).map((field) =>
+    finding(
+      "versions",
+      "warning",
+      `${field} would be gone, with its stored values.`,
+      "Keep the field, and rename or retype it in a new version.",
+    ),
+  );
+  const findings = [...versionChanges(other.versions, conversion.versions), ...gone, ...changeFindings(changes)];
   return { name: conversion.crd.name, objects: known.length, findings };
 }
 

@@ -90,6 +90,16 @@ function* readmit(groups: readonly Suspects[], withheld: Set<Patch>, trial: Tria
   }
 }
 
+/** Groups are tried together, so one conflict may have cost another group a harmless value. If few are withheld, each is tried alone. */
+function* withoutBystanders(withheld: Set<Patch>, trial: Trial): Steps<ReadonlySet<Patch>> {
+  for (const patch of withheld.size > 1 && withheld.size <= UNIT_SIZE ? [...withheld] : []) {
+    if (!("value" in patch)) continue;
+    withheld.delete(patch);
+    if ((yield* trial(withheld)).size > 0) withheld.add(patch);
+  }
+  return withheld;
+}
+
 /**
  * The patches to withhold so that nothing conflicts with what the client sent. The number of trials grows only with the
  * logarithm of the number of patches. If that does not settle it, all are withheld: the client's edit always wins.
@@ -108,7 +118,7 @@ export function* findCulprits(
     // Each patch alone was harmless, and all together are not.
     if (withheld.size === before) yield* readmit([{ patches: units.flat(), places: [...remaining] }], withheld, trial);
     remaining = yield* trial(withheld);
-    if (remaining.size === 0) return withheld;
+    if (remaining.size === 0) return yield* withoutBystanders(withheld, trial);
   }
-  return new Set(patches);
+  return yield* withoutBystanders(new Set(patches), trial);
 }

@@ -4,6 +4,7 @@ import type { JsonObject } from "../json/value.ts";
 import { suggestion } from "../nearest.ts";
 import type { Rule } from "./rule.ts";
 import type { LinkScope } from "./typed-arguments.ts";
+import { linksFor } from "./version-order.ts";
 
 /** The correspondence between two versions, used in both directions. */
 export interface Link<Versions = Untyped> {
@@ -144,8 +145,10 @@ export function checkGraph(versions: readonly string[], links: readonly (Link | 
   const reached = routesFrom(start, bothWays(links));
   const lonely = versions.find((version) => !reached.has(version));
   if (lonely !== undefined) {
+    const [from, to] = linksFor(versions, [...reached.keys()]).find((ends) => ends.includes(lonely)) ?? [start, lonely];
     throw new DefinitionError(
-      `no link reaches version ${lonely} from ${start}. Add one, such as link("${start}", "${lonely}").`,
+      `no link reaches version ${lonely} from ${start}. Add one, such as link("${from}", "${to}"). ` +
+        '"crdshift scaffold" with --dry-run prints its rules.',
     );
   }
 }

@@ -1,3 +1,4 @@
+import type { Crd } from "../../crd/crd.ts";
 import type { Rule } from "../rule.ts";
 import type { Checked, LeftOf, Part, RightOf, Scope } from "../typed-arguments.ts";
 import type { Any, FieldOf, HasPath, IsOpen, IsUnion, ItemOf, KeyOf, List, PathIn, TypeAt } from "../typed-paths.ts";
@@ -87,3 +88,26 @@ export function under<S = Any, const Prefixes extends string | readonly Prefix[]
   };
   return rule;
 }
+
+/** The types of one version of each of these CRDs. */
+type VersionOf<Kinds, Version> = Kinds extends Crd<infer Versions> ? Versions[Version & keyof Versions] : never;
+
+/** The versions that all of these CRDs have. */
+type CommonVersion<Kinds> = keyof (Kinds extends Crd<infer Versions> ? Versions : never) & string;
+
+type SharedScope<Kinds, From, To> = Scope<From, To, VersionOf<Kinds, From>, VersionOf<Kinds, To>, false>;
+
+/**
+ * The type of rules that are written outside their link, so that the compiler checks them against each kind in `Kinds`.
+ * With `At` they are for `under`, and are checked against what lies at that path.
+ *
+ * @example
+ * const shared: Rules<typeof backup, "v1beta1", "v1", "spec"> = [move("schedule", "policy.schedule")];
+ * link("v1beta1", "v1", [under("spec", shared)]);
+ */
+export type Rules<
+  Kinds,
+  From extends CommonVersion<Kinds>,
+  To extends CommonVersion<Kinds>,
+  At extends string = never,
+> = readonly Rule<[At] extends [never] ? SharedScope<Kinds, From, To> : ScopeUnder<SharedScope<Kinds, From, To>, At>>[];

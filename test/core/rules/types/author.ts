@@ -1,5 +1,5 @@
 // Compiled, never run: each @ts-expect-error fails the compilation if its line is accepted.
-import { conversion, custom, fill, link, move, under } from "crdshift";
+import { type Crd, conversion, custom, derive, fill, link, move, type Rules, under } from "crdshift";
 import { backup } from "../../../../functions/backups/backup.gen.ts";
 import { customUser } from "../../../../functions/users/customuser.gen.ts";
 
@@ -65,3 +65,35 @@ conversion(JSON.parse("{}") as object, [
 ]).convert({}, "b").spec.anything;
 
 conversion(JSON.parse("{}"), [link("a", "b", [custom({ up: (source, draft) => draft.spec.list.push(source.x) })])]);
+
+// Rules that kinds share are checked against each of them.
+declare const template: Crd<{
+  v1beta1: { spec?: { schedule?: string; template?: { schedule?: string } } };
+  v1: { spec?: { policy?: { schedule?: string }; template?: { policy?: { schedule?: string } } } };
+}>;
+const shared: Rules<typeof backup | typeof template, "v1beta1", "v1"> = [
+  move("spec.schedule", "spec.policy.schedule"),
+  // @ts-expect-error: only one of the kinds has it
+  move("spec.suspend", "spec.policy.schedule"),
+  // @ts-expect-error: a schedule is text
+  fill("v1", "spec.policy.schedule", 1),
+];
+const inSpec: Rules<typeof backup, "v1beta1", "v1", "spec"> = [
+  move("schedule", "policy.schedule"),
+  // @ts-expect-error: it is misspelled
+  move("shedule", "policy.schedule"),
+  // @ts-expect-error: v1beta1 has no policy
+  custom({ up: (source) => source.policy }),
+];
+conversion(backup, [link("v1beta1", "v1", shared)]);
+conversion(template, [link("v1beta1", "v1", [...shared, under("spec.template", inSpec)])]);
+
+conversion(backup, [
+  link("v1beta1", "v1", [
+    derive("v1beta1", "spec.suspend", (source) => source.spec?.policy?.keepLast === 0),
+    // @ts-expect-error: the source is the other version
+    derive("v1beta1", "spec.suspend", (source) => source.spec?.suspend),
+    // @ts-expect-error: it is a boolean
+    derive("v1beta1", "spec.suspend", (source) => source.metadata?.name),
+  ]),
+]);
