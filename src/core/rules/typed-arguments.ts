@@ -1,4 +1,4 @@
-import type { Codec } from "./codecs/definition.ts";
+import type { BuiltCodec, Codec } from "./codecs/definition.ts";
 import type { Any, FieldOf, IsLiteral, IsOpen, ItemOf, KeyOf, List, TypeAt } from "./typed-paths.ts";
 
 // The types of the builders' arguments. A builder learns where it stands from the type that its result must have: `link`
@@ -93,9 +93,13 @@ export type EndsOf<Given> = Given extends {
   readonly _zod: { readonly input: infer Left; readonly output: infer Right };
 }
   ? [Left, Right]
-  : Given extends Codec<infer Left, infer Right>
-    ? [Left, Right]
-    : [Any, Any];
+  : "values" extends keyof Given
+    ? Given extends BuiltCodec<infer Left, infer Right>
+      ? [Left, Right]
+      : [Any, Any]
+    : Given extends Codec<infer Left, infer Right>
+      ? [Left, Right]
+      : [Any, Any];
 
 type Misfit<Ends extends [unknown, unknown], Left, Right> =
   | Overlap<Ends[0], Left>

@@ -1,4 +1,4 @@
-import type { Codec } from "./definition.ts";
+import type { BuiltCodec } from "./definition.ts";
 import { defineCodec } from "./definition.ts";
 
 /**
@@ -8,7 +8,7 @@ import { defineCodec } from "./definition.ts";
  * @example
  * move("spec.target.apiVersion", "spec.target.group", apiGroup()); // "apps/v1" and "apps"
  */
-export function apiGroup(version?: string): Codec<string, string> {
+export function apiGroup(version?: string): BuiltCodec<string, string> {
   return defineCodec("apiGroup", version === undefined ? [] : [version], {
     types: ["string", "string"],
     up(apiVersion) {

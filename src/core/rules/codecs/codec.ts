@@ -4,6 +4,7 @@ import { clone, type Json } from "../../json/value.ts";
 import { quote, type ResolvedPath } from "../resolve-path.ts";
 import type { EndsOf } from "../typed-arguments.ts";
 import type { Any } from "../typed-paths.ts";
+import type { BuiltCodec } from "./definition.ts";
 import { type Codec, type CodecDefinition, defineCodec, inverse, structureOf } from "./definition.ts";
 
 /** One of ours, or any `z.codec` of zod, whose input is the left side. */
@@ -24,7 +25,7 @@ export function checkSingleValues(name: string, ...places: ResolvedPath[]): void
  * @example
  * move("spec.ordinal", "spec.index", codec<number, number>({ up: (n) => n - 1, down: (n) => n + 1 }));
  */
-export function codec<Left = Any, Right = Any>(functions: Codec<Left, Right>): Codec<Left, Right> {
+export function codec<Left = Any, Right = Any>(functions: Codec<Left, Right>): BuiltCodec<Left, Right> {
   if (typeof functions?.up !== "function" || typeof functions.down !== "function") {
     throw new DefinitionError("A codec needs both functions: codec({ up, down }).");
   }
@@ -55,7 +56,7 @@ export function toCodec(given: AnyCodec): CodecDefinition {
  * @example
  * move("spec.args", "spec.command", invert(split(" "))); // ["a", "b"] and "a b"
  */
-export function invert<Given extends AnyCodec>(given: Given): Codec<EndsOf<Given>[1], EndsOf<Given>[0]> {
+export function invert<Given extends AnyCodec>(given: Given): BuiltCodec<EndsOf<Given>[1], EndsOf<Given>[0]> {
   return inverse(toCodec(given)) as Codec;
 }
 
@@ -66,7 +67,7 @@ export function invert<Given extends AnyCodec>(given: Given): Codec<EndsOf<Given
  * @example
  * move("spec.timeout", "spec.timeoutSeconds", normalize(durationToSeconds())); // "90m" comes back as "1h30m0s"
  */
-export function normalize<Given extends AnyCodec>(given: Given): Codec<EndsOf<Given>[0], EndsOf<Given>[1]> {
+export function normalize<Given extends AnyCodec>(given: Given): BuiltCodec<EndsOf<Given>[0], EndsOf<Given>[1]> {
   const codec = toCodec(given);
   const { kind } = structureOf(codec);
   if (kind === "listToItem" || kind === "itemToList") {

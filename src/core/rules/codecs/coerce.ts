@@ -1,7 +1,7 @@
 import type { Schema } from "../../crd/schema.ts";
 import type { Json } from "../../json/value.ts";
 import { checkSingleValues } from "./codec.ts";
-import type { Codec } from "./definition.ts";
+import type { BuiltCodec } from "./definition.ts";
 import { defineCodec } from "./definition.ts";
 import { equalFractions, toFraction, toNumber } from "./fraction.ts";
 
@@ -47,7 +47,7 @@ function coerceTo(value: Json, target: Schema): Json | undefined {
  * @example
  * move("spec.port", "spec.port", coerce()); // "8080" and 8080
  */
-export function coerce(): Codec<Scalar, Scalar> {
+export function coerce(): BuiltCodec<Scalar, Scalar> {
   return defineCodec("coerce", [], {
     types: ["any", "any"],
     check: (left, right) => checkSingleValues("coerce", left, right),

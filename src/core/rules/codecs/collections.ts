@@ -3,7 +3,7 @@ import { DefinitionError } from "../../errors.ts";
 import { ITEM, VALUE } from "../../json/path.ts";
 import { getOwn, isObject, type Json, type JsonObject, setOwn, sortedKeys, withField } from "../../json/value.ts";
 import { quote, type ResolvedPath, resolveBelow } from "../resolve-path.ts";
-import type { Codec } from "./definition.ts";
+import type { BuiltCodec } from "./definition.ts";
 import { defineCodec } from "./definition.ts";
 
 // Deeper rules may refine these two codecs, so the mapping reads their `structure` and maps the members itself.
@@ -14,7 +14,7 @@ import { defineCodec } from "./definition.ts";
  * @example
  * move("spec.destinations", "spec.destination", singleton()); // [{ bucket: "a" }] and { bucket: "a" }
  */
-export function singleton(): Codec<unknown[], unknown> {
+export function singleton(): BuiltCodec<unknown[], unknown> {
   return defineCodec("singleton", [], {
     types: ["array", "any"],
     structure: { kind: "listToItem" },
@@ -85,7 +85,7 @@ function checkEntryFields(map: ResolvedPath, list: ResolvedPath, { key, value }:
  * // { v: "2" } and [{ name: "v", value: "2" }]
  * move("spec.args", "spec.args", mapToList({ key: "name", value: "value" }));
  */
-export function mapToList(fields: MapToListFields): Codec<object, unknown[]> {
+export function mapToList(fields: MapToListFields): BuiltCodec<object, unknown[]> {
   const { key, value } = fields ?? {};
   if (typeof key !== "string" || key === value) {
     throw new DefinitionError(

@@ -1,12 +1,18 @@
 import { ANY, type Schema, type SchemaType } from "../../crd/schema.ts";
 import type { Json } from "../../json/value.ts";
 import type { ResolvedPath } from "../resolve-path.ts";
-import type { Any } from "../typed-paths.ts";
+import type { Any, Phantom } from "../typed-paths.ts";
 
 /** Translates one value. Each function gives undefined for a value that it cannot express, which is then preserved. */
 export interface Codec<Left = Any, Right = Any> {
   up(value: Left): Right | undefined;
   down(value: Right): Left | undefined;
+}
+
+/** What our functions give. Its two types are only carried, so that codecs of different types fit in one list or map. */
+export interface BuiltCodec<Left, Right> extends Codec {
+  /** Never present. */
+  readonly values?: Phantom<[Left, Right]>;
 }
 
 /** What a codec's `up` does to the shape of a value, for those who must follow a part of it. */

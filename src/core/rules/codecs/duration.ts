@@ -1,6 +1,6 @@
 import type { Schema } from "../../crd/schema.ts";
 import type { Json } from "../../json/value.ts";
-import type { Codec, CodecDefinition } from "./definition.ts";
+import type { BuiltCodec, Codec, CodecDefinition } from "./definition.ts";
 import { defineCodec } from "./definition.ts";
 import { isInt32 } from "./fraction.ts";
 
@@ -103,6 +103,6 @@ function durationCodec(takesWords: () => boolean): Codec {
  * @example
  * move("spec.timeout", "spec.timeoutSeconds", durationToSeconds()); // "90m" and 5400
  */
-export function durationToSeconds(): Codec<string, number> {
+export function durationToSeconds(): BuiltCodec<string, number> {
   return durationCodec(() => false);
 }

@@ -3,7 +3,7 @@ import { DefinitionError } from "../../errors.ts";
 import { isObject, type Json } from "../../json/value.ts";
 import { checkEnum, quote, type ResolvedPath } from "../resolve-path.ts";
 import { checkSingleValues } from "./codec.ts";
-import type { Codec } from "./definition.ts";
+import type { BuiltCodec } from "./definition.ts";
 import { defineCodec } from "./definition.ts";
 
 type Scalar = string | number | boolean;
@@ -36,7 +36,7 @@ function checkResult(value: Json, result: Json, target: ResolvedPath): void {
  * @example
  * move("spec.algorithm", "spec.algorithm", enumMap({ rsa: "RSA", ecdsa: "ECDSA" }));
  */
-export function enumMap(table: Readonly<Record<string, Scalar>>): Codec<Scalar, Scalar> {
+export function enumMap(table: Readonly<Record<string, Scalar>>): BuiltCodec<Scalar, Scalar> {
   if (!isObject(table)) throw new DefinitionError('enumMap needs a table, as in enumMap({ rsa: "RSA" }).');
   const forward = new Map<string, Json>(Object.entries(table));
   const backward = new Map<Json, string>([...forward].reverse().map(([key, value]) => [value, key]));

@@ -1,5 +1,6 @@
 import type { Json } from "../../json/value.ts";
-import { type Codec, defineCodec } from "./definition.ts";
+import type { BuiltCodec } from "./definition.ts";
+import { defineCodec } from "./definition.ts";
 
 function opposite(value: Json): boolean | undefined {
   return typeof value === "boolean" ? !value : undefined;
@@ -11,6 +12,6 @@ function opposite(value: Json): boolean | undefined {
  * @example
  * move("spec.enabled", "spec.suspend", negate()); // true and false
  */
-export function negate(): Codec<boolean, boolean> {
+export function negate(): BuiltCodec<boolean, boolean> {
   return defineCodec("negate", [], { types: ["boolean", "boolean"], up: opposite, down: opposite });
 }

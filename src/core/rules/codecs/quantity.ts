@@ -1,6 +1,6 @@
 import { DefinitionError } from "../../errors.ts";
 import type { Json } from "../../json/value.ts";
-import type { Codec } from "./definition.ts";
+import type { BuiltCodec } from "./definition.ts";
 import { defineCodec } from "./definition.ts";
 import { type Fraction, powerOfTen, reciprocal, times, toFraction, toInteger, toNumber } from "./fraction.ts";
 
@@ -48,7 +48,7 @@ function formatQuantity(billionths: bigint, binary: boolean): string {
  * @example
  * move("spec.memory", "spec.memoryMiB", quantity("Mi")); // "1.5Gi" and 1536
  */
-export function quantity(unit: QuantityUnit = ""): Codec<string, number> {
+export function quantity(unit: QuantityUnit = ""): BuiltCodec<string, number> {
   const size = UNITS.get(unit);
   if (size === undefined) {
     const known = [...UNITS.keys()].filter(Boolean).join(", ");

@@ -1,7 +1,7 @@
 import type { Schema } from "../../crd/schema.ts";
 import { DefinitionError } from "../../errors.ts";
 import type { Json } from "../../json/value.ts";
-import type { Codec } from "./definition.ts";
+import type { BuiltCodec } from "./definition.ts";
 import { defineCodec } from "./definition.ts";
 import { type Fraction, reciprocal, times, toFraction, toNumber } from "./fraction.ts";
 
@@ -25,7 +25,7 @@ function multiplyBy(factor: Fraction): (value: Json, target: Schema) => Json | u
  * @example
  * move("spec.timeoutSeconds", "spec.timeoutMillis", scale(1000)); // 2 and 2000
  */
-export function scale(factor: number): Codec<number, number> {
+export function scale(factor: number): BuiltCodec<number, number> {
   const exact = Number.isFinite(factor) && factor !== 0 ? exactFactor(factor) : undefined;
   if (exact === undefined) throw new DefinitionError("scale needs a finite number other than 0, as in scale(1000).");
   return defineCodec("scale", [factor], {

@@ -3,7 +3,7 @@ import { DefinitionError } from "../../errors.ts";
 import { ITEM, type Step } from "../../json/path.ts";
 import { getOwn, isObject, type Json } from "../../json/value.ts";
 import { resolveBelow } from "../resolve-path.ts";
-import type { Codec } from "./definition.ts";
+import type { BuiltCodec } from "./definition.ts";
 import { defineCodec } from "./definition.ts";
 import { isInt32 } from "./fraction.ts";
 
@@ -30,7 +30,7 @@ export function split<Names extends readonly string[] | undefined = undefined>(
   separator: string,
   names?: Names,
   options: { absent?: string } = {},
-): Codec<string, Names extends undefined ? unknown[] : object> {
+): BuiltCodec<string, Names extends undefined ? unknown[] : object> {
   if (typeof separator !== "string" || separator === "") {
     throw new DefinitionError('split needs a separator, as in split(",").');
   }

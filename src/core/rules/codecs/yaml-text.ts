@@ -12,7 +12,7 @@ import {
 import { canonicalJson, parseJson } from "../../json/text.ts";
 import { type Json, nestsDeeper } from "../../json/value.ts";
 import { yamlNumber } from "../../json/yaml-numbers.ts";
-import type { Codec } from "./definition.ts";
+import type { BuiltCodec } from "./definition.ts";
 import { defineCodec } from "./definition.ts";
 
 // Whoever may write an object chooses its text. These limits bound the time, the memory and the answer that the texts
@@ -165,7 +165,7 @@ function print(data: Json): string {
  * @example
  * move("spec.config", "spec.config", yamlText()); // "a: 1" and { a: 1 }
  */
-export function yamlText(): Codec<string, unknown> {
+export function yamlText(): BuiltCodec<string, unknown> {
   return defineCodec("yamlText", [], {
     types: ["string", "any"],
     up: parseWith((text) => (hasTooManyTokens(text) ? parseJson(text) : parseYaml(text))),
