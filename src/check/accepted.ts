@@ -1,5 +1,5 @@
 import { isObject, type Json } from "../core/json/value.ts";
-import { readDocuments } from "../files/read.ts";
+import { readDocuments, readText } from "../files/read.ts";
 import { stringifyYaml } from "../files/write.ts";
 import type { AcceptedLine, Finding, KindReport, Report } from "./report.ts";
 import { inTableOrder, linkHeading, rowLabel, rowText } from "./rows.ts";
@@ -9,10 +9,16 @@ import { inTableOrder, linkHeading, rowLabel, rowText } from "./rows.ts";
 export const ACCEPTED_FILE = "accepted.yaml";
 
 const HEADER =
-  '# What was reviewed of this function. "crdshift check" fails on any difference, and --accept renews it.\n';
+  '# Reviewed rows and warnings. "crdshift check" fails on any difference, and --accept renews this file.\n';
+/** How the header of crdshift 0.1.0 starts. */
+const FIRST_HEADER = "# What was reviewed of this function.";
 const WARNING = "warning ";
 /** Whether these show depends on the generated objects or on a release's guesses, so their absence is no difference. */
-const BY_CHANCE = ["hook-refuses", "custom-wrong-type", "invalid-output", "missing-move"].map((code) => WARNING + code);
+const BY_CHANCE = ["hook-refuses", "custom-wrong-type", "invalid-output", "missing-move", "unfilled-default"].map(
+  (code) => WARNING + code,
+);
+/** 0.1.0 lacked these, or found fewer. They are shown, but an upgrade must not make a reviewed function fail by them. */
+const FOUND_SINCE = ["invalid-output", "stale-fill", "missing-move"].map((code) => WARNING + code);
 
 function keyOf({ kind, link, heading, text }: AcceptedLine): string {
   return JSON.stringify([kind, link, heading, text]);
@@ -100,7 +106,8 @@ export function readAccepted(file: string): AcceptedLine[] {
 export function compareWithAccepted(report: Report, file: string, accepted: readonly AcceptedLine[]): Report {
   const lines = acceptedLines(report);
   const [before, now] = [new Set(accepted.map(keyOf)), new Set(lines.map(keyOf))];
-  const added = lines.filter((line) => !before.has(keyOf(line)));
+  const excused = !report.strict && readText(file).includes(FIRST_HEADER) ? FOUND_SINCE : [];
+  const added = lines.filter((line) => !before.has(keyOf(line)) && !excused.includes(line.heading));
   const removed = accepted.filter((line) => !now.has(keyOf(line)) && !BY_CHANCE.includes(line.heading));
   const warnings = report.warnings.filter((warning) => !before.has(keyOf(warningLine(report, warning))));
   return {

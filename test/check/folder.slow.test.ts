@@ -66,6 +66,38 @@ describe("accepted.yaml", () => {
     );
   });
 
+  test("keeps a line for each field of one cause, so that one more is a difference", async () => {
+    const [plain, bounded] = [
+      { a: short, b: short, c: short },
+      { ...short, minLength: 1 },
+    ];
+    const { folder, file } = await accepting(pair(plain, { ...plain, a: bounded, b: bounded }));
+    expect(readFileSync(file, "utf8")).toContain(
+      "- v1 spec.a (minLength 1 only in v2)\n    - v1 spec.b (minLength 1 only in v2)",
+    );
+    const report = await check(loaded(folder, pair(plain, { a: bounded, b: bounded, c: bounded })), quick);
+    expect(report).toMatchObject({ ok: false, warnings: [{ path: "spec.c" }] });
+  });
+
+  test("of 0.1.0 still passes, and a warning that was not known then is shown", async () => {
+    const folder = tempFolder();
+    writeFileSync(
+      join(folder, "accepted.yaml"),
+      '# What was reviewed of this function. "crdshift check" fails on any difference, and --accept renews it.\n' +
+        "Widget.example.com:\n  v1 <-> v2:\n    moved:\n    - v1 spec.a -> spec.one.a\n    - v1 spec.b -> spec.one.b\n",
+    );
+    const fields = { a: short, b: short };
+    const crowded = pair(fields, { one: object(fields, { maxProperties: 1 }) }, [
+      move("spec.a", "spec.one.a"),
+      move("spec.b", "spec.one.b"),
+    ]);
+    expect(await check(loaded(folder, crowded), quick)).toMatchObject({
+      ok: true,
+      warnings: [{ code: "invalid-output" }],
+    });
+    expect((await check(loaded(folder, crowded), { ...quick, strict: true })).ok).toBe(false);
+  });
+
   test.each([
     ["a new hidden field", pair(v1, { ...v2, paused: boolean }, rules), "+ hidden: v2 spec.paused"],
     ["a move that went", pair(v1, v2, rules.slice(1)), "- moved: v1 spec.a -> spec.b"],
