@@ -54,11 +54,12 @@ test("hide ends the findings about the types and enum values that it keeps apart
 });
 
 test("a codec's row has its arguments, and coerce ends the warning about hidden values", async () => {
-  const size = { ...short, pattern: "^[0-9]{1,3}Mi$" };
-  const checked = pair({ size, n: { type: "integer" } }, { size: int32, n: { type: "number" } }, [
-    move("spec.size", "spec.size", normalize(quantity("Mi"))),
-    move("spec.n", "spec.n", coerce()),
-  ]);
+  const size = { ...short, pattern: "^[1-9][0-9]{0,2}Mi$" };
+  const checked = pair(
+    { size, n: { type: "integer" } },
+    { size: { ...int32, minimum: 1, maximum: 999 }, n: { type: "number" } },
+    [move("spec.size", "spec.size", normalize(quantity("Mi"))), move("spec.n", "spec.n", coerce())],
+  );
   expect(await summary(checked)).toMatchObject({
     rows: ['moved v1 spec.size (normalize(quantity) "Mi")', "moved v1 spec.n (coerce)"],
     findings: [],
@@ -102,7 +103,7 @@ describe("with an internal version", () => {
       { mode: choice("a") },
       { mode: loose, password: loose },
     );
-    expect((await summary(checked)).findings).toEqual(["enums-differ spec.mode", "hidden-secret spec.password"]);
+    expect((await summary(checked)).findings).toEqual(["hidden-secret spec.password", "enums-differ spec.mode"]);
   });
 
   test("a field of both ends that it lacks is a warning", async () => {

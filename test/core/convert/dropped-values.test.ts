@@ -197,3 +197,12 @@ describe("a derived field", () => {
     expect(() => define(derive("a", "spec.checks[]", allOk))).toThrow("derive needs a field");
   });
 });
+
+test("admission lets a client write a derived field, and keeps the hidden field that it is derived from", () => {
+  const rule = derive("a", "spec.ready", ({ spec }) => spec?.phase === "Ready");
+  const { converter } = pair({ ready: boolean, v: string }, { phase: string, v: string }, [rule]);
+  const oldObject = converter.convert(widget("b", { phase: "Ready", v: "1" }), "a");
+  const { allowed, object, warnings } = converter.admit({ oldObject, object: widget("a", { ready: false, v: "2" }) });
+  expect([allowed, warnings]).toEqual([true, []]);
+  expect(converter.convert(object, "b")).toEqual(widget("b", { phase: "Ready", v: "2" }));
+});
