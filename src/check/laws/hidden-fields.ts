@@ -140,14 +140,17 @@ class Judge {
   private object(views: PlaceViews, at: Position): void {
     const { source, held, sent, before, after, result } = views;
     let { owed } = at;
-    if (held !== undefined && sent === undefined) {
+    // The client's version may have this parent only for fields of its own, and deleting it there counts all the same.
+    const wasDeleted = (): boolean =>
+      seen(this.link, "read", at.old)[0] !== undefined && seen(this.link, "edited", at.path)[0] === undefined;
+    if (sent === undefined && (held !== undefined || wasDeleted())) {
       const permanent = at.path.length === 1 && ["spec", "status", "metadata"].includes(at.path[0] as string);
       const read = seen(this.link, "read", at.old);
       if (!permanent && read.length === 0 && mayBeDeletedThroughCode(this.link)) owed = false;
       if (!permanent && read.length > 0 && !this.hints.keep.some((path) => named(at.path, path))) {
         owed = false;
         const kept = this.hints.keep.some((path) => matchesPrefix(at.path, path.slice(0, at.path.length)));
-        const deleted = read[0] !== undefined && seen(this.link, "edited", at.path)[0] === undefined;
+        const deleted = held !== undefined && wasDeleted();
         if (result !== undefined && after === undefined && deleted && !kept && at.path[0] !== "metadata") {
           this.fault(at, `was deleted, and is back as ${show(result)}`);
           return;
