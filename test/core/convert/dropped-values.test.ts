@@ -7,6 +7,7 @@ import {
   derive,
   discard,
   fill,
+  hide,
   link,
   move,
   split,
@@ -32,6 +33,20 @@ describe("what custom makes of a consumed value", () => {
     const read = converter.convert(converter.convert(widget("a", { dex: { url: "u" }, h: "h" }), "b"), "a");
     expect(read).toEqual(widget("a", { sso: { dex: { url: "u" } }, h: "h" }));
     expect(converter.convert(labelled(read), "b").spec).toEqual({ sso: { dex: { url: "u" } } });
+  });
+
+  test("repeats no item beside one that is hidden", () => {
+    const items = pair(
+      { l: list(object({ old: string, v: string, off: boolean })) },
+      { l: list(object({ v: string, off: boolean })) },
+      [
+        consume("a", "spec.l[].old"),
+        hide("b", "spec.l", ({ off }) => off),
+        under("spec.l[]", [custom({ up: ({ old }, draft) => old && Object.assign(draft, { v: old }) })]),
+      ],
+    ).converter;
+    const stored = items.convert(widget("a", { l: [{ off: true }, { old: "x" }] }), "b");
+    expect(items.convert(stored, "a").spec.l).toEqual([{ off: true }, { v: "x" }]);
   });
 
   test("leaves each hidden field on its item, although nothing else tells the items apart", () => {

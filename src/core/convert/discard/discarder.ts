@@ -37,6 +37,24 @@ function inPlace(direction: Direction): Direction {
   return { ...direction, root: direction.root.byIndex() };
 }
 
+/** Like `mergeEdit`, except that no hidden field yields to this edit. Verification only keeps an item from being repeated. */
+function* mergeOutcome(
+  direction: Direction,
+  source: JsonObject,
+  edit: readonly [JsonObject, JsonObject],
+): Steps<Restored> {
+  const verified = yield* mergeEdit(direction, source, edit, (patches) => patches);
+  if (![...verified.decisions].some(([{ kind }, { outcome }]) => kind === "set" && outcome === "conflict"))
+    return verified;
+  const checksum: Patch = {
+    kind: "checksum",
+    path: [],
+    hadCounterpart: false,
+    fingerprint: checksumOf(direction, edit[1]),
+  };
+  return yield* mergeEdit(direction, source, edit, (patches) => [...patches, checksum]);
+}
+
 /**
  * The source, which has lost its dropped values, with what the link made of them. That counts as a client's edit. Otherwise we
  * would store its removal, and the way back would delete the only copy.
@@ -44,19 +62,11 @@ function inPlace(direction: Direction): Direction {
 function* withOutcome(direction: Direction, source: JsonObject, outcome: JsonObject): Steps<JsonObject> {
   const bare = yield* tryDirection(direction, source);
   if (bare === undefined || equal(bare, outcome)) return source;
-  // No hidden field may yield to this edit, so the checksum spares the merge its verification.
-  const checksum: Patch = {
-    kind: "checksum",
-    path: [],
-    hadCounterpart: false,
-    fingerprint: checksumOf(direction, outcome),
-  };
-  const unverified = (patches: Patch[]): Patch[] => [...patches, checksum];
-  const merged = yield* mergeEdit(direction, source, [bare, outcome], unverified);
+  const merged = yield* mergeOutcome(direction, source, [bare, outcome]);
   const missesItem = [...merged.decisions.values()].some((decision) => decision.outcome === "itemGone");
   const isResized = (): boolean => differences(bare, outcome, "byIndex").some(({ before }) => Array.isArray(before));
   if (!missesItem || isResized()) return merged.object;
-  return (yield* mergeEdit(inPlace(direction), source, [bare, outcome], unverified)).object;
+  return (yield* mergeOutcome(inPlace(direction), source, [bare, outcome])).object;
 }
 
 /** Both ends of a hop as they may be compared: without what it consumes, and what it or a later hop discards. */
