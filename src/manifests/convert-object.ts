@@ -7,7 +7,8 @@ import { withoutPreserved } from "../core/preserve/stored/annotations.ts";
 import { firstMatch, inspect, NOT_RESTORED, refusals } from "./findings.ts";
 import { followRules } from "./follow.ts";
 import { changedDefaults, lostValues } from "./losses.ts";
-import { withoutNulls, withoutStandIns, withStandIns } from "./placeholders.ts";
+import { withoutNulls } from "./nulls.ts";
+import { withoutStandIns, withStandIns } from "./placeholders.ts";
 import type { Change, Remark } from "./rewrite/text.ts";
 
 export interface ConvertSettings {

@@ -5,7 +5,7 @@ import { differences } from "../core/json/diff.ts";
 import { formatPath, matchesPrefix, type Path } from "../core/json/path.ts";
 import { stringifyJson } from "../core/json/text.ts";
 import { eachLeaf, getAt, putAt } from "../core/json/tree.ts";
-import { equal, isObject, type Json, type JsonObject } from "../core/json/value.ts";
+import { equal, type Json, type JsonObject } from "../core/json/value.ts";
 import { withoutPreserved } from "../core/preserve/stored/annotations.ts";
 import { type CodecDefinition, mapsMembers } from "../core/rules/codecs/definition.ts";
 import type { Place } from "../core/rules/effects.ts";
@@ -154,16 +154,4 @@ export async function withStandIns(
     inResult: targets.map(([place]) => place),
     putBack: (result) => targets.reduce((made, [place, text]) => putAt(made, place, text) as JsonObject, result),
   };
-}
-
-/** The object as the API server takes it: without the nulls of fields that are not nullable, but for its metadata. */
-export function withoutNulls(schema: Schema, object: JsonObject): { object: JsonObject; nulls: Path[] } {
-  const isPruned = (path: Path): boolean => {
-    const field = schemaAt(schema, path);
-    return (
-      path[0] !== "metadata" && isObject(getAt(object, path.slice(0, -1))) && field !== undefined && !field.nullable
-    );
-  };
-  const nulls = placesWith(object, (value) => value === null).filter(isPruned);
-  return { object: nulls.reduce((rest, path) => putAt(rest, path, undefined) as JsonObject, object), nulls };
 }

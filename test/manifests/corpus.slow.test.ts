@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { canonicalJson } from "../../src/core/json/text.ts";
 import { listFiles, parseDocuments, readText } from "../../src/files/read.ts";
 import { convertText } from "../../src/manifests/convert-text.ts";
-import { withoutNulls } from "../../src/manifests/placeholders.ts";
+import { withoutNulls } from "../../src/manifests/nulls.ts";
 import { CORPUS_DIR, corpusEntries, corpusFunction, hasCorpus } from "../support/corpus.ts";
 
 const valuesOf = (text) => parseDocuments(text, "text").map(({ value }) => value);
