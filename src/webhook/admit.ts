@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { differences } from "../core/json/diff.ts";
 import { stringifyJson } from "../core/json/text.ts";
 import { isObject, type JsonObject } from "../core/json/value.ts";
-import { answerWith, timeoutOf, type Webhook, type WebhookEnv } from "./answer.ts";
+import { answerWith, timeLeft, type Webhook, type WebhookEnv } from "./answer.ts";
 import { clip, placeOf, versionIn } from "./kinds.ts";
 import { checkLimits } from "./limits.ts";
 import { admitProbe, PROBE_GROUP } from "./probe.ts";
@@ -67,7 +67,9 @@ export async function answerAdmission(webhook: Webhook, context: Context<Webhook
     subresource: subResource || undefined,
     fieldManager: writeOptions?.fieldManager || undefined,
   };
-  const request = { uid, timeoutMs: timeoutOf(context) };
+  // Hooks get as long as in a conversion. Stopping them at the caller's short timeout would refuse a sound write, where the
+  // API server, which stops waiting by itself, would admit it.
+  const request = { uid, timeoutMs: timeLeft(context) };
   const verdict = await conversion.admitAsync(write, { request });
   const warnings: JsonObject = verdict.warnings.length > 0 ? { warnings: [...verdict.warnings] } : {};
   if (verdict.allowed)

@@ -61,10 +61,15 @@ export interface Webhook {
   log(context: Context, entry: LogEntry): void;
 }
 
-/** The shorter of the caller's `?timeout=30s` and the time that is left of a Lambda invocation. */
-export function timeoutOf({ req, env }: Context): number | undefined {
-  const asked = Number(parseDuration(req.query("timeout") ?? "") ?? 0) / 1e6;
-  const left = env?.lambdaContext?.getRemainingTimeInMillis?.();
+/** What is left of a Lambda invocation, in milliseconds. */
+export function timeLeft({ env }: Context): number | undefined {
+  return env?.lambdaContext?.getRemainingTimeInMillis?.();
+}
+
+/** The shorter of that and the caller's `?timeout=30s`. */
+export function timeoutOf(context: Context): number | undefined {
+  const asked = Number(parseDuration(context.req.query("timeout") ?? "") ?? 0) / 1e6;
+  const left = timeLeft(context);
   return asked > 0 ? Math.min(Math.ceil(asked), left ?? Infinity) : left;
 }
 

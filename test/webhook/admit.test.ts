@@ -1,5 +1,5 @@
 import { parseJson, stringifyJson } from "crdshift";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { httpCall, open, startServer, TRANSPORTS } from "./transports.ts";
 import { MARKER, widget, widgets } from "./widget.ts";
 
@@ -65,6 +65,13 @@ describe.each(TRANSPORTS)("/admit through %s", (transport) => {
       ["refused", "refused"],
     ]);
   });
+});
+
+test("the caller's short timeout is no deadline for hooks", async () => {
+  const admitAsync = vi.fn(widgets.admitAsync);
+  const { call } = await open("the Hono app", [{ ...widgets, admitAsync }]);
+  await call({ path: "/admit?timeout=3s", body: review(widget("v1", {})) });
+  expect(admitAsync.mock.calls[0][1]).toEqual({ request: { uid: "uid-1", timeoutMs: undefined } });
 });
 
 test("admissions are counted by their result", async () => {
