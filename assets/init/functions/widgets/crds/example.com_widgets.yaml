@@ -27,7 +27,7 @@ spec:
                 timeout:
                   description: How long a copy may take to start, such as 90s.
                   type: string
-                  pattern: ^([0-9]{1,4}[hms]){1,3}$
+                  pattern: ^([0-9]{1,6}[hms]){1,3}$
     - name: v1
       served: true
       storage: true
@@ -46,6 +46,7 @@ spec:
                   description: How long a copy may take to start.
                   type: integer
                   format: int32
+                  minimum: 0
                 paused:
                   description: Whether the controller leaves this widget alone.
                   type: boolean
