@@ -4,6 +4,7 @@ import {
   custom,
   discard,
   durationToSeconds,
+  exclusive,
   keep,
   link,
   listKey,
@@ -319,6 +320,14 @@ describe("an ambiguous edit", () => {
     expect(readPreserved(oldObject)[0].paths).toEqual(["spec.items[].d", "spec.items[].t"]);
     const answer = converter.admit({ object: { ...oldObject, spec: { items: [{ url: "b", t: 1 }] } }, oldObject });
     expect(answer).toEqual({ allowed: true, object: widget("v1", { items: [{ url: "b", t: 1 }] }), warnings: [] });
+  });
+
+  test("is none that chooses another member of a union, which warns of the hidden one", () => {
+    const converter = two({ v: object({ a: object({}) }) }, { v: object({ a: object({}), h: integer }) }, [
+      exclusive("v2", "spec.v", ["a", "h"]),
+    ]);
+    const { result, warnings } = edit(converter, { v: { h: 1 } }, { v: { a: {} } });
+    expect([result, warnings]).toEqual([{ v: { a: {} } }, [expect.stringContaining("spec.v.h of v2 contradicts")]]);
   });
 
   test("only warns of a changed key, of status, and for a kind that chose so", () => {

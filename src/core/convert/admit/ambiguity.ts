@@ -214,9 +214,8 @@ class Edit {
       case "edited":
         return patch.kind === "set" ? this.#ofEditedValue(place, was.slice(0, depth)) : undefined;
       case "conflict":
-        return "overtaken";
       case "excluded":
-        return undefined;
+        return "overtaken";
     }
   }
 }
