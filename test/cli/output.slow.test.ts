@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { CLI, crdshift, ROOT, run, tempFolder } from "../support/cli.ts";
 
 const BACKUPS = join(ROOT, "functions/backups");
-const CRDS = ["crds", BACKUPS, "--url", "https://example.com/convert"];
+const CRDS = ["crds", BACKUPS, "--url", "https://example.com/convert", "--skip-check"];
 const CONVERT = ["convert", BACKUPS, "-", "--to", "v1"];
 const backup = (name, spec) =>
   `apiVersion: example.com/v1alpha1\nkind: Backup\nmetadata:\n  name: ${name}\nspec:\n  ${spec}\n`;

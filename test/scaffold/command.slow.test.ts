@@ -127,8 +127,9 @@ test("--dry-run reads the function's rules, also once its module has a version t
   expect((await scaffold(folder, "in.yaml", "--out", "f", "--dry-run")).stderr).toMatch(/^Nothing to add: f has/m);
   writeFileSync(join(folder, "in.yaml"), yaml(crd({ ...versions, v3: { teamName: text(), colourName: text() } })));
   await crdshift(["generate", "in.yaml", "--out", "f"], { cwd: folder });
-  const { stdout, ...rest } = await scaffold(folder, "in.yaml", "--out", "f", "--dry-run");
-  expect(rest).toMatchObject({ status: 0, stderr: "" });
+  const { stdout, status, stderr } = await scaffold(folder, "in.yaml", "--out", "f", "--dry-run");
+  // A slow run shows its progress.
+  expect([status, stderr.replace(/^comparing the versions .*\n/gm, "")]).toEqual([0, ""]);
   expect(stdout.match(/(?:link|move)\(.*?,.*?"/g)).toEqual(['link("v1", "', 'link("v2", "', 'move("spec.colour", "']);
 });
 
