@@ -208,12 +208,11 @@ describe.concurrent("admission", () => {
       await cluster.ok("DELETE", site.path("v2", "doomed"));
       expect((await patch("doomed", { metadata: { finalizers: null } })).status).toBe(200);
       expect((await cluster.request("GET", site.path("v2", "doomed"))).status).toBe(404);
-      for (const answer of [
-        await patch("managed", { metadata: { labels: { a: "b" } } }),
-        await patch("hiding", { metadata: { annotations: null } }),
-      ]) {
-        expect(answer.body.message).toContain('failed calling webhook "keep.crdshift.dev"');
-      }
+      const refuser = async (name, body) =>
+        /calling webhook "(\w+)\./.exec((await patch(name, body)).body.message)?.[1];
+      const ofLabel = cluster.wipesManagers ? "keep" : guard ? "check" : undefined;
+      expect(await refuser("managed", { metadata: { labels: { a: "b" } } })).toBe(ofLabel);
+      expect(await refuser("hiding", { metadata: { annotations: null } })).toBe("keep");
       expect((await site.get("v2", "managed")).metadata.managedFields).toEqual(managedFields);
 
       // The alerts select series that this outage has made.

@@ -43,7 +43,8 @@ async function dueForMigration(context, populate, options = {}) {
 }
 
 describe.concurrent("migrate", () => {
-  test("the commands of docs/versions.md take a version through its whole life", async (context) => {
+  // It examines the whole cluster, in which the other tests break their webhooks. Those pass --force.
+  test.sequential("the commands of docs/versions.md take a version through its whole life", async (context) => {
     const site = await widgetSite(cluster, context);
     const outputs = join(cluster.folder, "outputs.json");
     const { url, ca } = site.endpoint;
@@ -149,7 +150,9 @@ describe.concurrent("migrate", () => {
       const { body } = await site.apply("gitops", "v1", "w0", less);
       expect([body.spec.legacy, body.spec.note, body.spec.timeout]).toEqual([undefined, "b", "90m"]);
 
-      expect(await cluster.retiring("migrate", site.folder, "--retire", "v1", "--yes")).toMatchObject({ status: 0 });
+      expect(await cluster.retiring("migrate", site.folder, "--retire", "v1", "--yes", "--force")).toMatchObject({
+        status: 0,
+      });
       expect(managers(await site.get("v2", "w1"))).toEqual({ gitops: "v2", mesh: "v2", controller: "v2" });
       await cluster.installCrd(site.crd({ status, versions: ["v2"] }));
       await until("v1 to be gone", async () => (await cluster.request("GET", site.path("v1", "w1"))).status === 404);
@@ -283,7 +286,7 @@ describe.concurrent("migrate", () => {
       return answer;
     });
     expect(await crdshift(args)).toMatchObject({ status: 0 });
-    expect(dropped).toBe(true);
+    expect(dropped).toBe(cluster.wipesManagers);
     expect(managers(await site.get("v2", "one"))).toEqual({ gitops: "v1", controller: "v2" });
   });
 

@@ -209,7 +209,7 @@ describe.concurrent("releases with URLs of their own", () => {
     await site.create("v2", "one", { replicas: 3 });
     const before = await site.live();
     const ours = await site.release();
-    const [diff, wire, restore] = documented("adoption.md", ours.folder, ours).slice(2);
+    const [diff, wire, restore] = documented("adoption.md", ours.folder, ours).slice(-3);
     expect(await canary.run(...restore)).toMatchObject(refusal(/nothing to restore/));
 
     const { stdout } = await canary.run(...diff, "--json");
@@ -251,7 +251,9 @@ describe.concurrent("releases with URLs of their own", () => {
     expect(diff.stdout).toContain("1 CEL rule evaluated; not evaluated: 1");
     expect(await canary.run("wire", ...args)).toMatchObject(warning(named));
     expect(await canary.run("doctor", folder)).toMatchObject(printing(1, named));
-    expect(await canary.retiring("migrate", folder, "--retire", "v1", "--dry-run")).toMatchObject(printing(0, named));
+    expect(await canary.retiring("migrate", folder, "--retire", "v1", "--dry-run", "--force")).toMatchObject(
+      printing(0, named),
+    );
     for (const [name, status] of Object.entries({ fine: 201, lacking: 422, huge: 422 })) {
       const copy = widget(site.group, "v2", "copy", (await site.get("v2", name)).spec);
       expect((await canary.request("POST", `${site.path("v2")}?dryRun=All`, copy)).status).toBe(status);
@@ -339,7 +341,7 @@ describe.concurrent("releases behind one URL", () => {
     await site.install();
     await site.create("v1", "spelt", { timeout: "90m" });
     await site.create("v1", "lossy", { timeout: "1500ms", legacy: "x" });
-    const { stdout } = await canary.retiring("migrate", folder, "--retire", "v1", "--dry-run", "--json");
+    const { stdout } = await canary.retiring("migrate", folder, "--retire", "v1", "--dry-run", "--force", "--json");
     const { fields, spellings } = JSON.parse(stdout).crds[0].hidden;
     expect(fields.map(({ path, examples }) => `${path} ${examples}`).sort()).toEqual([
       "spec.legacy default/lossy",

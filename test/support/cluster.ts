@@ -159,6 +159,8 @@ async function launch({ version, flags = [] }: ClusterOptions) {
 
   return {
     ...{ bin, server, etcdUrl, token, kubeconfig, kubeconfigFor, ca: tls.ca },
+    /** Whether a conversion that fails during a write costs the object its field managers. 1.37 keeps them. */
+    wipesManagers: !NEWER || version === "1.29",
     ...{ request: http.request, ok: http.ok, watch: http.watch, installCrd, served, stored, stop },
     /** Resolves to `{ status, stdout, stderr }`, also when kubectl fails. */
     kubectl: (args: string[], input?: string) =>
