@@ -49,7 +49,7 @@ const NEVER_DATA =
 
 /** In the function's folder these are for tools and people, or are secret. They are data only if its code names them. */
 const SELDOM_DATA =
-  /^(crds|examples|snapshots|testdata|accepted\.yaml|README\.md|(package(-lock)?|tsconfig|cdk|outputs)\.json|kubeconfig|[^/]*\.(key|pem))(\/|$)/;
+  /^(crds|examples|snapshots|testdata|accepted\.yaml|README\.md|(package(-lock)?|tsconfig|cdk|outputs)\.json|kubeconfig|[^/]*\.(kubeconfig|key|pem))(\/|$)/;
 
 /** Lambda takes 250 MB in all. A folder with more than this is seldom meant to be deployed. */
 const MAX_DATA_MIB = 100;

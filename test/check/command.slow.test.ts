@@ -5,6 +5,7 @@ import { assertLaws } from "crdshift/testing";
 import { describe, expect, test } from "vitest";
 import { crdOf, folderWithHooks, nodeHook, shellHook } from "../hooks/fixtures.ts";
 import { crdshift, ROOT, tempFolder } from "../support/cli.ts";
+import { newProject } from "../support/new-project.ts";
 import { object, short, specs } from "./schemas.ts";
 
 function functionWith(crd, rules) {
@@ -19,7 +20,7 @@ test("the commands in the docs pass, and print the report that the docs show", a
   const lines = [...page.matchAll(/^npx crdshift (check .*--strict)$/gm)].map(([, line]) => line.split(" "));
   expect(lines.length).toBeGreaterThan(0);
   for (const line of lines) {
-    const { status, stdout } = await crdshift(line);
+    const { status, stdout } = await crdshift(line, { cwd: newProject() });
     expect(status).toBe(0);
     expect(stdout).toContain(/```text\n([^`]*?)```/.exec(page)[1]);
   }

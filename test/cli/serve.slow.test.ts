@@ -1,6 +1,5 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { shellQuote } from "../../src/cli/output.ts";
 import { exampleReview } from "../../src/webhook/example.ts";
@@ -41,9 +40,8 @@ async function runCurl(line: string) {
 }
 
 describe.skipIf(!has("curl") || !has("openssl"))("the curl line (needs curl and openssl)", () => {
-  test("it converts an object of the manual's example, which is served on loopback whatever HOST says", async () => {
-    const [, line] = /^npx crdshift serve (.*)$/m.exec(readFileSync(`${ROOT}/docs/webhook.md`, "utf8"));
-    const { curl, listening } = await startServe(line.replace("8080", "0").split(" "), { HOST: "127.0.0.2" });
+  test("it converts an object of an example, which is served on loopback whatever HOST says", async () => {
+    const { curl, listening } = await startServe(["functions/users", "--port", "0"], { HOST: "127.0.0.2" });
     expect(listening.host).toBe("127.0.0.1");
     expect((await runCurl(curl)).convertedObjects).toMatchObject([{ kind: "CustomUser", spec: { user: "example" } }]);
   });

@@ -1,11 +1,8 @@
 import { expect, test } from "vitest";
-import { parseArguments } from "../../src/cli/arguments.ts";
 import { judgeCacheFill } from "../../src/cluster/inspect/cache-fill.ts";
 import { isOldVersion } from "../../src/cluster/inspect/versions.ts";
 import { ignoredFeatures } from "../../src/cluster/wire/features.ts";
 import { differences } from "../../src/core/json/diff.ts";
-import { COMMANDS, callsIn } from "../support/commands.ts";
-import { docBlocks } from "../support/doc-blocks.ts";
 import { widgetCrd } from "../support/widgets.ts";
 
 test("a cache fill of 30 s or more calls for the pod target", () => {
@@ -45,17 +42,4 @@ test("a difference names a CRD's versions, and not their places in the list", ()
       ({ place }) => place,
     ),
   ).toEqual(["spec.versions[v2].storage", "spec.versions[v1]"]);
-});
-
-test.for([
-  ["clusters.md", ["kubectl", "kustomize", "helm"]],
-  ["versions.md", []],
-])("each command line of docs/%s is one that its command takes", ([page, otherPrograms]) => {
-  const lines = docBlocks(page, "sh").join("").trim().split("\n");
-  const ours = lines.filter((line) => !otherPrograms.includes(line.split(" ")[0]));
-  expect(ours.length).toBeGreaterThan(4);
-  for (const line of ours) {
-    const counts = callsIn(line).map(([name, ...args]) => parseArguments(COMMANDS.get(name), args)[0].length);
-    expect(counts, line).toEqual([1]);
-  }
 });

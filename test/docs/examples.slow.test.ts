@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { installed } from "../hooks/fixtures.ts";
 import { awsEnvironment } from "../support/aws.ts";
 import { ROOT, run } from "../support/cli.ts";
+import { newProject } from "../support/new-project.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { typeErrors } from "../support/typecheck.ts";
 import { PAGES } from "./pages.ts";
@@ -12,18 +13,16 @@ import { PAGES } from "./pages.ts";
 const scratch = scratchFolder();
 
 /**
- * Each ```ts block is a whole module, in its page's own copy of `functions/`. A first line `// path/name.ts` says where.
+ * Each ```ts block is a whole module, in a new project of its page's own. A first line `// path/name.ts` says where.
  * The tutorial has its own test, which follows it in a fresh project.
  */
 const EXAMPLES = PAGES.filter(({ file }) => file !== "docs/tutorial.md").flatMap(({ file, blocks }) => {
   const modules = blocks.filter(({ language }) => language === "ts" || language === "typescript");
   const folder = join(scratch, basename(file, ".md"));
-  if (modules.length > 0) {
-    cpSync(join(ROOT, "functions"), join(folder, "functions"), {
-      recursive: true,
-      filter: (path) => !path.endsWith(".test.ts"),
-    });
-  }
+  if (modules.length > 0) newProject(folder);
+  // That page begins by copying this example.
+  if (file === "docs/hooks.md")
+    cpSync(join(ROOT, "functions/crontabs"), join(folder, "functions/crontabs"), { recursive: true });
   return modules.map(({ code, line }) => {
     const path = join(folder, /^\/\/ ([\w./-]+\.ts)\b/.exec(code)?.[1] ?? `line-${line}.ts`);
     if (code.startsWith("// src/core/")) cpSync(join(ROOT, "src/core"), join(folder, "src/core"), { recursive: true });
@@ -39,7 +38,7 @@ async function execute({ folder, path, code }) {
     HOST: "127.0.0.1",
     PORT: "0",
     CDK_OUTDIR: join(folder, "cdk.out"),
-    CDK_CONTEXT_JSON: '{"function":"users"}',
+    CDK_CONTEXT_JSON: '{"function":"widgets"}',
   };
   if (code.includes('from "vitest"')) {
     writeFileSync(join(folder, "vitest.config.js"), "export default { test: { testTimeout: 100_000 } };\n");

@@ -1,8 +1,9 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT } from "../support/cli.ts";
 import { callsIn, checkUsage } from "../support/commands.ts";
+import { CLI_PAGE } from "./cli-page.ts";
 import { PAGES } from "./pages.ts";
 
 const { scripts } = await import("../../package.json");
@@ -62,4 +63,24 @@ test("the README links to every page of the manual", () => {
       .map(({ file }) => file)
       .filter((file) => !linked.includes(file)),
   ).toEqual([]);
+});
+
+test.each(PAGES.filter(({ file }) => !/performance|development/.test(file)))(
+  "the commands of $file name only functions that a new project has, or that the page makes",
+  (page) => {
+    const text = page.blocks.map(({ code }) => code).join("\n");
+    const made = [...text.matchAll(/(?:--out|^cp .*|^\/\/) (functions\/\w+)/gm)].map(([, folder]) => folder);
+    const named = [
+      ...shellOf(page)
+        .join("\n")
+        .matchAll(/ (functions\/\w+)/g),
+    ].map(([, folder]) => folder);
+    expect(named.filter((folder) => !made.includes(folder) && !existsSync(join(ROOT, "assets/init", folder)))).toEqual(
+      [],
+    );
+  },
+);
+
+test('the page of commands is what "npm run docs" writes', () => {
+  expect(readFileSync(join(ROOT, "docs/cli.md"), "utf8")).toBe(CLI_PAGE);
 });

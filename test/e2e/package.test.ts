@@ -31,7 +31,7 @@ test.each([
     await shell(steps, project, { SOURCE: await source() });
     expect(existsSync(join(project, "node_modules/aws-cdk-lib"))).toBe(false);
     expect(existsSync(join(project, ".gitignore"))).toBe(true);
-    // The manual links to the examples, and names them in its commands.
+    // The manual links to the examples.
     expect(await shell("npx crdshift check node_modules/crdshift/functions/users --runs 5", project)).toMatch(
       /^Passed/,
     );

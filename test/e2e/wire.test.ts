@@ -37,7 +37,7 @@ describe.concurrent("wire", () => {
     await Promise.all([cluster, old].map((each) => each.grant("customusers", "example.com")));
     const outputs = [];
     for (const line of docBlocks("clusters.md", "sh")[0].trim().split("\n")) {
-      const values = { '"$URL"': server.url, "ca.crt": server.caFile };
+      const values = { '"$URL"': server.url, "ca.crt": server.caFile, "functions/widgets": USERS };
       const [, , command, ...args] = line.split(" ").map((word) => values[word] ?? word);
       outputs.push(await cluster.spawn(command, ...args));
     }
@@ -49,9 +49,14 @@ describe.concurrent("wire", () => {
     expect(await old.run("wire", USERS, "--url", server.url, "--ca-file", server.caFile)).toMatchObject({ status: 0 });
 
     for (const each of [cluster, old]) {
-      expect(
-        await each.kubectl(["create", "--validate=false", "-f", "-"], docBlocks("clusters.md", "yaml")[1]),
-      ).toMatchObject({ status: 0 });
+      const role = docBlocks("security.md", "yaml")[1].replace("widgets", "customusers");
+      for (const [command, input] of [
+        ["create namespace team-a"],
+        ["create serviceaccount operator -n team-a"],
+        ["create --validate=false -f -", role],
+        ["create rolebinding operator -n team-a --role operator --serviceaccount team-a:operator"],
+      ])
+        expect(await each.kubectl(command.split(" "), input)).toMatchObject({ status: 0 });
       const operator = { authorization: `Bearer ${await each.tokenOf("team-a", "operator")}` };
       const path = (version, namespace = "team-a") =>
         `/apis/example.com/${version}/namespaces/${namespace}/customusers`;

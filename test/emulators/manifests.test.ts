@@ -120,10 +120,10 @@ describe("real kustomize and helm", () => {
   test("follow the manual", async () => {
     const clientConfig = { url: URL, caBundle: btoa(tls.ca) };
     await work.sh("cat functions/users/crds/*.yaml > base.yaml && kustomize create --resources base.yaml");
-    await work.sh(shellBlock("clusters.md", "--format kustomize"));
+    await work.sh(shellBlock("gitops.md", "--format kustomize"));
     const rendered = [
       await work.sh("kustomize build"),
-      await work.sh(shellBlock("clusters.md", "--format helm"), { URL, CA_BUNDLE: clientConfig.caBundle }),
+      await work.sh(shellBlock("gitops.md", "--format helm"), { URL, CA_BUNDLE: clientConfig.caBundle }),
     ];
     for (const text of rendered)
       expect((await accepted(text)).find(({ spec }) => spec?.conversion).spec.conversion.webhook.clientConfig).toEqual(
@@ -134,7 +134,7 @@ describe("real kustomize and helm", () => {
 });
 
 test("the manual's CRDs for Git are applied", async () => {
-  await work.sh(shellBlock("clusters.md", "kubectl apply"));
+  await work.sh(shellBlock("gitops.md", "kubectl apply --server-side -f"));
   const [{ metadata, spec }] = documents(work.read("crds.yaml"));
   expect((await cluster.ok("GET", `${CRDS}/${metadata.name}`)).spec.conversion).toEqual(spec.conversion);
 });

@@ -4,14 +4,14 @@ import { delimiter, dirname, join } from "node:path";
 import { CLI, ROOT } from "../support/cli.ts";
 import { succeed } from "./tools.ts";
 
-/** The one shell block of a page of the manual that holds these words. */
+/** The one shell block of a page of the manual that holds these words, about the checkout's example instead of a new project's. */
 export function shellBlock(page: string, words: string, language = "sh") {
   const text = readFileSync(join(ROOT, "docs", page), "utf8");
   const blocks = [...text.matchAll(/^```(\w+)\n(.*?)^```$/gms)].filter(
     ([, tag, block]) => tag === language && block.includes(words),
   );
   if (blocks.length !== 1) throw new Error(`${page} has ${blocks.length} shell blocks with "${words}".`);
-  return blocks[0][2];
+  return blocks[0][2].replaceAll("widgets.example.com", "customusers.example.com").replaceAll("widgets", "users");
 }
 
 // npx would install the package into its cache to find its own command, and cdk asks questions of a terminal.

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseJson } from "../../src/core/json/text.ts";
 import { crdshift, ROOT, tempFolder } from "../support/cli.ts";
+import { newProject } from "../support/new-project.ts";
 
 const USERS = join(ROOT, "functions/users");
 const user = (version, spec) =>
@@ -117,7 +118,7 @@ test("the example of the manual gives the output that it shows", async () => {
   const page = readFileSync(join(ROOT, "docs/manifests.md"), "utf8");
   const [input, stdout] = [...page.matchAll(/^```yaml\n(.*?)^```/gms)].map(([, block]) => block);
   const [, stderr] = /^```text\n(.*?)^```/ms.exec(page);
-  const [path, ...args] = /^npx crdshift convert (.*backup.yaml.*)/m.exec(page)[1].split(" ");
-  const cwd = tempFolder({ "backup.yaml": input });
-  expect(await crdshift(["convert", join(ROOT, path), ...args], { cwd })).toEqual({ status: 0, stdout, stderr });
+  const args = /^npx crdshift (convert .*widget.yaml.*)/m.exec(page)[1].split(" ");
+  const cwd = newProject(tempFolder({ "widget.yaml": input }));
+  expect(await crdshift(args, { cwd })).toEqual({ status: 0, stdout, stderr });
 });

@@ -15,7 +15,7 @@ const RBAC = "/apis/rbac.authorization.k8s.io/v1";
 const ACCOUNTS = "system:serviceaccount:default:";
 
 function documentedRole(command: Command | "retire"): Untyped {
-  const documents = docBlocks("clusters.md", "yaml").flatMap((block) => parseDocuments(block, "clusters.md"));
+  const documents = docBlocks("security.md", "yaml").flatMap((block) => parseDocuments(block, "security.md"));
   return documents
     .map(({ value }) => value as Untyped)
     .find(({ metadata }) => metadata.name === `crdshift-${command}`) as Untyped;
@@ -45,7 +45,7 @@ export function runInFleet(fleet: Record<string, ManagedCluster>, command: Comma
   return crdshiftInProcess([command, ...args, ...unchecked(command), "--kubeconfig", file]);
 }
 
-/** A cluster in which each command runs as a service account that holds only its ClusterRole of docs/clusters.md. */
+/** A cluster in which each command runs as a service account that holds only its ClusterRole of docs/security.md. */
 export async function startManagedCluster(options: ClusterOptions = {}) {
   const folder = mkdtempSync(join(tmpdir(), "crdshift-test-"));
   const [policy, auditLog] = [join(folder, "policy.json"), join(folder, "audit.log")];
@@ -68,7 +68,7 @@ export async function startManagedCluster(options: ClusterOptions = {}) {
     for (const command of COMMANDS) {
       const name = `${command}.${group}`;
       const rules = JSON.stringify(documentedRole(command).rules)
-        .replaceAll("customusers", plural)
+        .replaceAll("widgets", plural)
         .replaceAll("example.com", group);
       await cluster.ok("POST", `${RBAC}/clusterroles`, { metadata: { name }, rules: JSON.parse(rules) });
       await cluster.ok("POST", `${RBAC}/clusterrolebindings`, {
@@ -130,8 +130,9 @@ export async function startManagedCluster(options: ClusterOptions = {}) {
       }),
     /** The rights in a command's documented role that it has not used on widgets or CRDs so far. */
     unusedRights(command: Command) {
-      const used = requests(command).map(({ verb, objectRef: { resource, subresource } }) =>
-        `${verb} ${resource}${subresource ? `/${subresource}` : ""}`.replace("widgets", "customusers"),
+      const used = requests(command).map(
+        ({ verb, objectRef: { resource, subresource } }) =>
+          `${verb} ${resource}${subresource ? `/${subresource}` : ""}`,
       );
       const granted = documentedRole(command).rules.flatMap(({ verbs, resources }: Untyped) =>
         // Server-side apply is logged as a patch, also when it needs the right to create.

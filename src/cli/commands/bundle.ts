@@ -77,7 +77,7 @@ export default command({
     ...kubernetesFlags,
     ...jobFlags,
   },
-  example: "crdshift bundle functions/users --target cloudrun --out build/users",
+  example: "crdshift bundle functions/widgets --target cloudrun --out build/widgets",
   async run([functionPath], flags) {
     const { target, out: outDir } = flags;
     refuseMisplaced(target, flags);

@@ -16,7 +16,7 @@ export default command({
     json: { help: "print the report as JSON" },
     ...functionFlags,
   },
-  example: "crdshift check functions/users --strict",
+  example: "crdshift check functions/widgets --strict",
   async run([path], flags) {
     const options = {
       runs: flags.runs === undefined ? undefined : integerFlag("runs", flags.runs, 1),

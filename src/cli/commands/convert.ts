@@ -53,7 +53,7 @@ export default command({
     strict: { help: "fail on a warning, such as an unknown field or a result that the version refuses" },
     ...functionFlags,
   },
-  example: "crdshift convert functions/users manifests/ --to v3 --write",
+  example: "crdshift convert functions/widgets manifests/ --to v1 --write",
   async run([path, ...paths], flags) {
     if (flags.write && paths.includes("-")) throw new UsageError("--write cannot replace standard input. Name files.");
     if (flags["skip-refused"] && !flags.write) throw new UsageError("--skip-refused goes only with --write.");

@@ -26,7 +26,7 @@ export default command({
     ...skipCheckFlag,
     ...functionFlags,
   },
-  example: "crdshift crds functions/users --outputs-file outputs.json > crds.yaml",
+  example: "crdshift crds functions/widgets --outputs-file outputs.json > crds.yaml",
   async run([path], flags) {
     const { format = "yaml", "inject-ca-from": injectCaFrom } = flags;
     if (injectCaFrom !== undefined && !/^[a-z0-9-]+\/[a-z0-9.-]+$/.test(injectCaFrom)) {

@@ -79,7 +79,7 @@ async function openOtherFunction(path: string, ours: LoadedFunction, { kind }: G
 export default command({
   args: ["FUNCTION", "[FILE...]"],
   flags,
-  example: "crdshift diff functions/users --context production",
+  example: "crdshift diff functions/widgets --context production",
   async run([path, ...files], given) {
     checkCombination(files, given);
     const { against } = given;

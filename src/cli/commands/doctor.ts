@@ -8,7 +8,7 @@ import { Reporter } from "../shared/reporter.ts";
 export default command({
   args: ["FUNCTION"],
   flags: { ...fleetFlags, ...endpointFlags, ...directFlags, ...functionFlags },
-  example: "crdshift doctor functions/users --context staging --context production",
+  example: "crdshift doctor functions/widgets --context staging --context production",
   async run([path], flags) {
     const direct = directOptions(flags);
     const loaded = await openFunction(path, flags);

@@ -42,7 +42,7 @@ export default command({
     to: { value: "VERSION", help: "show only this other version" },
     ...functionFlags,
   },
-  example: "kubectl get backups.v1beta1.example.com nightly -o yaml | crdshift explain functions/backups -",
+  example: "kubectl get widgets.v1alpha1.example.com demo -o yaml | crdshift explain functions/widgets -",
   async run([path, file], flags) {
     const loaded = await openFunction(path, flags);
     const { conversions } = loaded;

@@ -6,7 +6,7 @@ import { openCrds } from "../shared/function.ts";
 export default command({
   args: ["CRD..."],
   flags: { out: { value: "DIR", required: true, help: "the folder for the modules, usually the function's own" } },
-  example: "crdshift generate functions/users/crds --out functions/users",
+  example: "crdshift generate functions/widgets/crds --out functions/widgets",
   async run(paths, { out }): Promise<number> {
     const { generateModules } = await import("../../scaffold/generate/module.ts");
     const { writeAtomically } = await import("../../files/write.ts");

@@ -52,7 +52,7 @@ export default command({
     ...clusterFlags,
     ...functionFlags,
   },
-  example: "crdshift migrate functions/users --retire v1 --context staging",
+  example: "crdshift migrate functions/widgets --retire v1alpha1 --context staging",
   async run([path], flags) {
     const { "dry-run": dryRun, json } = flags;
     const concurrency = integerFlag("concurrency", flags.concurrency ?? "8", 1, 256);

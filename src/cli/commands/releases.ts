@@ -80,7 +80,7 @@ async function remove(id: string, releases: readonly LambdaRelease[], flags: Val
 export default command({
   args: [],
   flags: releasesFlags,
-  example: "crdshift releases --lambda crdshift-users --delete 3 --context staging --context production",
+  example: "crdshift releases --lambda crdshift-widgets --delete 3 --context staging --context production",
   async run(_, flags) {
     if (flags.delete === undefined && (flags.yes || flags.context.length > 0)) {
       throw new UsageError("--context and --yes go only with --delete.");

@@ -94,7 +94,7 @@ async function report(drafts: readonly Draft[]): Promise<void> {
 export default command({
   args: ["CRD..."],
   flags,
-  example: "crdshift scaffold config/crd/bases/example.com_widgets.yaml --out functions/widgets",
+  example: "crdshift scaffold config/crd --out functions/operator",
   async run(paths, given): Promise<number> {
     checkCombination(given);
     const { isFunctionFolder } = await import("../../function/locate.ts");

@@ -29,7 +29,7 @@ export default command({
     context: clusterFlags.context,
     ...functionFlags,
   },
-  example: "crdshift serve functions/users --port 8080",
+  example: "crdshift serve functions/widgets --port 8080",
 
   async run([path], flags) {
     const { "tls-cert": certFile, "tls-key": keyFile, "secret-path": secretPath, "allow-cidr": cidrs } = flags;

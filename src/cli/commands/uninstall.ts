@@ -12,7 +12,7 @@ export default command({
     ...clusterFlags,
     ...functionFlags,
   },
-  example: "crdshift uninstall functions/users --context staging",
+  example: "crdshift uninstall functions/widgets --context staging",
   async run([path], flags) {
     const { force, "dry-run": dryRun } = flags;
     const names = (await openFunction(path, flags)).conversions.map(({ crd }) => crd.name);

@@ -15,7 +15,7 @@ export default command({
     ...clusterFlags,
     ...functionFlags,
   },
-  example: "crdshift unwire functions/users --context staging",
+  example: "crdshift unwire functions/widgets --context staging",
   async run([path], flags) {
     const { restore, force, "dry-run": dryRun } = flags;
     const names = (await openFunction(path, flags)).conversions.map(({ crd }) => crd.name);

@@ -62,7 +62,7 @@ export default command({
     ...fleetFlags,
     ...functionFlags,
   },
-  example: "crdshift wire functions/users --outputs-file outputs.json --context staging --context production",
+  example: "crdshift wire functions/widgets --outputs-file outputs.json --context staging --context production",
   async run([path], { "cluster-name": clusterNames, ...flags }) {
     const direct = directOptions(flags);
     const choice = admissionChoice(flags);

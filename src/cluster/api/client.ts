@@ -177,7 +177,7 @@ export class KubeClient {
     const message = typeof json?.message === "string" ? json.message : `HTTP ${status}: ${text.trim().slice(0, 200)}`;
     if (status === 403 && /User ".*" cannot /.test(message)) {
       return new ForbiddenError(
-        `Context "${name}" lacks an RBAC permission: ${message}. docs/clusters.md has the least ClusterRole for each command.`,
+        `Context "${name}" lacks an RBAC permission: ${message}. docs/security.md has the least ClusterRole for each command.`,
       );
     }
     if (!this.version)

@@ -78,7 +78,7 @@ export function unexaminedFindings({ forbidden, failed }: Unexamined, severity: 
         "unexamined",
         severity,
         `${unseen} kinds that this user may not list: ${kinds.slice(0, 5).join(", ")}${more}.`,
-        "Add the role crdshift-retire of docs/clusters.md.",
+        "Add the role crdshift-retire of docs/security.md.",
       ),
     failed.length > 0 &&
       finding(

@@ -1,9 +1,7 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { backups } from "../../../functions/backups/index.ts";
 import { stringifyYaml } from "../../../src/files/write.ts";
-import { crdshift, ROOT } from "../../support/cli.ts";
+import { crdshift } from "../../support/cli.ts";
 
 const explain = (input, ...flags) => crdshift(["explain", "functions/backups", "-", ...flags], { input });
 const backup = (name) => ({
@@ -13,7 +11,7 @@ const backup = (name) => ({
   spec: { policy: { schedule: "@daily", keepLast: 7 } },
 });
 
-test("it reads a list as kubectl prints it, passes over other kinds, and prints the line that the docs show", async () => {
+test("it reads a list as kubectl prints it, passes over other kinds, and says what would be restored", async () => {
   const items = [backups.convert(backup("nightly"), "v1beta1"), { apiVersion: "v1", kind: "Secret" }, backup("weekly")];
   const { status, stdout } = await explain(stringifyYaml({ apiVersion: "v1", kind: "List", items }), "--to", "v1");
   expect(status).toBe(0);
@@ -22,7 +20,7 @@ test("it reads a list as kubectl prints it, passes over other kinds, and prints 
     "In v1:",
     "Backup default/weekly, in v1:",
   ]);
-  expect(stdout).toContain(/^would be restored.*/m.exec(readFileSync(join(ROOT, "docs/checking.md"), "utf8"))[0]);
+  expect(stdout).toContain("would be restored in v1: spec.policy.keepLast: 7");
   expect(stdout).not.toContain("managedFields");
 });
 

@@ -2,7 +2,7 @@ import { conversion, durationToSeconds, keep, link, move, yamlText } from "crdsh
 import { expect, test } from "vitest";
 import { boolean, integer, list, object, pair, string, widget, widgetCrd } from "../widget.ts";
 
-// The examples in the table of limits in docs/preservation.md. One that fails here has been overcome: take it out of the table.
+// The examples in the table of limits in docs/limits.md. One that fails here has been overcome: take it out of the table.
 
 const item = { url: string, host: string, port: integer };
 const lists = pair({ l: list(object({ ...item, h: string })) }, { l: list(object({ ...item, own: string })) });

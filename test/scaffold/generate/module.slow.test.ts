@@ -154,9 +154,9 @@ describe("crdshift generate", () => {
   const json = (options) => JSON.stringify(crdWith({}, options));
 
   test("runs as the docs show it", async () => {
-    const cwd = tempFolder({ "functions/users/crds/users.json": json({ kind: "CustomUser" }) });
+    const cwd = tempFolder({ "functions/widgets/crds/users.json": json({ kind: "CustomUser" }) });
     const { stdout } = await crdshift(documentedCommand("functions.md", "generate"), { cwd });
-    expect(stdout).toBe("functions/users/customuser.gen.ts\n");
+    expect(stdout).toBe("functions/widgets/customuser.gen.ts\n");
   });
 
   test("writes a module for each CRD of files and folders, and prints its path", async () => {
