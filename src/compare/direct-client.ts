@@ -3,6 +3,7 @@ import { Agent, type RequestOptions } from "node:https";
 import { isIP } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { checkServerIdentity } from "node:tls";
+import { withManagedFields } from "../core/convert/field-managers.ts";
 import { stringifyJson } from "../core/json/text.ts";
 import { getOwn, isObject, type JsonObject } from "../core/json/value.ts";
 import { type Endpoint, splitClusterName } from "../install/endpoint.ts";
@@ -125,7 +126,10 @@ export class DirectClient {
     return this.#admits;
   }
 
-  /** Gives the converted objects, or the reason why there are none. */
+  /**
+   * Gives the converted objects, or the reason why there are none. As in the API server, each keeps the `managedFields`
+   * that it was sent with: our webhook leaves them out of its answers, while release 0.1.0 and others send them back.
+   */
   async convert(objects: readonly JsonObject[], desiredAPIVersion: string): Promise<JsonObject[] | string> {
     const request = { uid: randomUUID(), desiredAPIVersion, objects };
     const review = { apiVersion: "apiextensions.k8s.io/v1", kind: "ConversionReview", request };
@@ -136,7 +140,9 @@ export class DirectClient {
     const converted = getOwn(response, "convertedObjects");
     const whole = Array.isArray(converted) && converted.length === objects.length;
     return whole && converted.every((object) => isObject(object) && object.apiVersion === desiredAPIVersion)
-      ? (converted as JsonObject[])
+      ? (converted as JsonObject[]).map((object, index) =>
+          withManagedFields(object, getOwn(objects[index]?.metadata, "managedFields")),
+        )
       : "its answer does not hold the objects in that version";
   }
 

@@ -1,9 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { createHandler } from "crdshift/lambda";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { loadFunction } from "../../src/function/load.ts";
 import { startApiProxy } from "../support/api-proxy.ts";
 import { crdshiftInProcess } from "../support/cli-in-process.ts";
 import { until } from "../support/cluster.ts";
+import { type LambdaHandler, sendingManagedFieldsBack } from "../support/managed-fields.ts";
 import { type ManagedCluster, startManagedCluster } from "../support/operator.ts";
 import { makeCertificate } from "../support/tls.ts";
 import { serveFunction } from "../support/webhook-process.ts";
@@ -124,6 +127,25 @@ describe.concurrent("doctor", () => {
       ),
     );
   });
+});
+
+test.for([
+  ["leave managedFields out", false],
+  ["hold managedFields, as those of 0.1.0 do", true],
+] as const)("it finds no stale caches behind another release whose answers %s", async ([, sendsThemBack], context) => {
+  const site = await widgetSite(cluster, context);
+  // With another release id than the local source gives, doctor must ask the endpoint what the caches should hold.
+  const { conversions } = await loadFunction(site.write());
+  const handler = createHandler(conversions, { log: () => {}, release: "another" }) as LambdaHandler;
+  site.intercept = sendsThemBack ? sendingManagedFieldsBack(handler) : handler;
+  await site.install();
+  await site.apply("gitops", "v2", "one", { replicas: 7 });
+  for (const version of ["v1", "v2"]) {
+    const cached = () => cluster.request("GET", `${site.path(version, "one")}?resourceVersion=0`);
+    await until("the cache to have it", async () => (await cached()).status === 200);
+  }
+  const { status, findings } = await doctor(site.write());
+  expect({ status, findings }).toEqual({ status: 0, findings: matching(/^note release: /, /^note unexamined: /) });
 });
 
 test("where single reads come from the cache, it still finds stale caches and a dead function", async (context) => {

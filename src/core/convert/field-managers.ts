@@ -1,7 +1,7 @@
 import { ITEM, isWildcard, type Path } from "../json/path.ts";
 import { canonicalJson, parseJson } from "../json/text.ts";
 import { getAt } from "../json/tree.ts";
-import { getOwn, isObject, type Json, type JsonObject } from "../json/value.ts";
+import { getOwn, isObject, type Json, type JsonObject, withField } from "../json/value.ts";
 import { lazy } from "../lazy.ts";
 import type { Witnesses } from "../preserve/deleted-parents.ts";
 import type { Direction } from "../preserve/direction.ts";
@@ -90,6 +90,13 @@ function someFieldSet(
 export function managedFieldsOf(object: JsonObject): JsonObject[] {
   const entries = getOwn(object.metadata, "managedFields");
   return Array.isArray(entries) ? entries.filter(isObject) : [];
+}
+
+/** The object with these `managedFields`, or with none. */
+export function withManagedFields(object: JsonObject, entries: Json | undefined): JsonObject {
+  const { metadata } = object;
+  if (!isObject(metadata) || getOwn(metadata, "managedFields") === entries) return object;
+  return withField(object, "metadata", withField(metadata, "managedFields", entries));
 }
 
 /** The managers of an object in the versions that the function has. */
