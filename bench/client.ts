@@ -1,11 +1,12 @@
 import http from "node:http";
 import https from "node:https";
+import { withManagedFields } from "../src/core/convert/field-managers.ts";
 import type { Untyped } from "../src/core/crd/crd.ts";
 import type { Contestant } from "./contestants.ts";
 
 export interface Client {
   post(body: string): Promise<string>;
-  /** Gives the one object of a successful answer. */
+  /** Gives the one object of a successful answer. As in the API server, it keeps the `managedFields` that it was sent with. */
   convert(body: string): Promise<Untyped>;
   close(): void;
 }
@@ -39,8 +40,17 @@ export function connect({ url, ca }: Contestant): Client {
   async function convert(body: string): Promise<Untyped> {
     const text = await post(body);
     if (!text.includes('"status":"Success"')) throw new Error(`${url} answered: ${text.slice(0, 500)}`);
-    return JSON.parse(text).response.convertedObjects[0];
+    const [{ metadata }] = JSON.parse(body).request.objects;
+    return withManagedFields(JSON.parse(text).response.convertedObjects[0], metadata.managedFields);
   }
 
   return { post, convert, close: () => agent.destroy() };
+}
+
+/** Makes so many calls, with these reviews in turn. */
+export async function repeat(client: Client, bodies: readonly string[], calls: number): Promise<void> {
+  for (let call = 0; call < calls; call++) {
+    const answer = await client.post(bodies[call % bodies.length] as string);
+    if (!answer.includes('"status":"Success"')) throw new Error(`A call failed: ${answer.slice(0, 500)}`);
+  }
 }

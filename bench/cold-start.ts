@@ -9,7 +9,8 @@ import { generateModule } from "../src/scaffold/generate/module.ts";
 import { corpusFunction, corpusManifest } from "../test/support/corpus.ts";
 import { type BenchOptions, bundleScript, ENTRY, WORK } from "./contestants.ts";
 import { progress, ratios, rotated, type Section, spread, table } from "./report.ts";
-import { asStored, GROUP, reviewOf, sample, withHiddenFields } from "./samples.ts";
+import { GROUP, reviewOf, sample, withHiddenFields } from "./samples.ts";
+import { asStored } from "./stored.ts";
 
 /** Stands for Lambda's runtime client. `performance.now()` counts from the start of the process. */
 const INVOKE = `const { handler } = await import(process.argv[2]);

@@ -6,7 +6,8 @@ import type { Untyped } from "../src/core/crd/crd.ts";
 import { corpusFunction, corpusSamples } from "../test/support/corpus.ts";
 import { type BenchOptions, ENTRY } from "./contestants.ts";
 import { median, progress, ratios, rotated, type Section, spread, table } from "./report.ts";
-import { asStored, otherVersion, upstreamInputs } from "./samples.ts";
+import { otherVersion, upstreamInputs } from "./samples.ts";
+import { asStored, FORMS } from "./stored.ts";
 
 const CLUSTER = { supplyDefaults: true };
 
@@ -20,7 +21,7 @@ interface Workload {
 function workloads(): Workload[] {
   const certificates = (from: string, to: string): Workload["jobs"] =>
     corpusSamples("certmanager-certificate").flatMap(({ version, object }) => (version === from ? [[object, to]] : []));
-  return [
+  const kinds: Workload[] = [
     {
       label: "KubeadmConfigs with many moved fields",
       entry: ENTRY,
@@ -32,6 +33,13 @@ function workloads(): Workload[] {
       jobs: [...certificates("v1alpha2", "v1"), ...certificates("v1", "v1alpha2")],
     },
   ];
+  return kinds.flatMap(({ label, entry, jobs }) =>
+    Object.entries(FORMS).map(([form, prepare]) => ({
+      label: `${label}, ${form}`,
+      entry,
+      jobs: jobs.map(([object, to]) => [prepare(object, entry), to] as const),
+    })),
+  );
 }
 
 /** The CPU time of one of `count` calls, in microseconds. */
@@ -103,7 +111,9 @@ export async function admission(options: BenchOptions): Promise<Section> {
     progress(`admission: ${label}`);
     const jobs = upstreamInputs().map((input) => {
       const view = conversion.convert(asStored(input), otherVersion(input), CLUSTER);
-      const managedFields = [...view.metadata.managedFields, ...asStored(view).metadata.managedFields];
+      // Admission lets no manager claim our annotations.
+      const [inOwnVersion] = asStored(withoutPreserved(view)).metadata.managedFields;
+      const managedFields = [...view.metadata.managedFields, inOwnVersion];
       const oldObject = { ...view, metadata: { ...view.metadata, managedFields } };
       const write = { object: change(oldObject), oldObject };
       ok(conversion.admit(write).allowed);

@@ -3,7 +3,8 @@ import { connect as connectSocket } from "node:net";
 import { connect } from "./client.ts";
 import { type BenchOptions, startOurs } from "./contestants.ts";
 import { median, progress, type Section, table } from "./report.ts";
-import { asStored, reviewOf, sample, withHiddenFields } from "./samples.ts";
+import { reviewOf, sample, withHiddenFields } from "./samples.ts";
+import { asStored } from "./stored.ts";
 
 const SERIAL = "0000000000";
 const BATCH = 20;

@@ -1,23 +1,17 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Untyped } from "../src/core/crd/crd.ts";
-import { isObject, type Json } from "../src/core/json/value.ts";
+import { isObject } from "../src/core/json/value.ts";
 import { CORPUS_DIR, corpusSamples } from "../test/support/corpus.ts";
 import { ENTRY } from "./contestants.ts";
 
 export const GROUP = "bootstrap.cluster.x-k8s.io";
-const TIME = "2026-01-01T00:00:00Z";
 
-/** The corpus samples that come to about 1.4 KB and 5 KB with the metadata that a server adds. */
+/** A short and a long one of the corpus's real samples. */
 export const SAMPLES = {
   small: "managedcluster-join-vmss",
   large: "cluster-template-prow-machine-pool-ci-version-windows",
 } as const;
-
-function fieldSet(value: Json): object {
-  if (!isObject(value)) return {};
-  return { ".": {}, ...Object.fromEntries(Object.entries(value).map(([key, child]) => [`f:${key}`, fieldSet(child)])) };
-}
 
 /** A v1beta1 sample as its author wrote it, under a name that a server accepts. */
 export function sample(size: keyof typeof SAMPLES, name: string = "bench"): Untyped {
@@ -36,15 +30,6 @@ export function upstreamInputs(): Untyped[] {
 
 export function otherVersion({ apiVersion }: Untyped): string {
   return `${GROUP}/${apiVersion.endsWith("/v1beta1") ? "v1beta2" : "v1beta1"}`;
-}
-
-/** The object with the metadata that the API server sends along, managedFields included. */
-export function asStored(object: Untyped): Untyped {
-  const { apiVersion, metadata, spec } = object;
-  const owner = { apiVersion, fieldsType: "FieldsV1", fieldsV1: { "f:spec": fieldSet(spec) } };
-  const managedFields = [{ ...owner, manager: "kubectl-create", operation: "Update", time: TIME }];
-  const added = { creationTimestamp: TIME, generation: 1, resourceVersion: "4711", managedFields };
-  return { ...object, metadata: { ...metadata, ...added, uid: "3f0c2f6e-5b0a-4a3e-9d55-0c1d7b1f2a10" } };
 }
 
 /** The object with two fields that the other version cannot hold. */
