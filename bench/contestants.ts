@@ -31,7 +31,8 @@ export interface BenchOptions {
   scaled(count: number): number;
 }
 
-async function start(program: string, args: string[], tls: Certificate | undefined): Promise<Contestant> {
+/** Runs a server on a free port of loopback, and resolves once it listens. */
+export async function start(program: string, args: string[], tls?: Certificate): Promise<Contestant> {
   const files = { CRDSHIFT_TLS_CERT: tls?.certFile ?? "", CRDSHIFT_TLS_KEY: tls?.keyFile ?? "" };
   const daemon = startDaemon(program, args, { HOST: "127.0.0.1", PORT: "0", ...files });
   const [, port] = await untilUp(program, daemon, () => /"event":"listening".*"port":(\d+)\D/.exec(daemon.output()));
@@ -47,8 +48,12 @@ export function bundle(path: string, target: "node" | "lambda", name: string): s
   return join(out, "index.mjs");
 }
 
+export function bundleOurs(): string {
+  return bundle(corpusFunction(ENTRY), "node", "kubeadm");
+}
+
 export function startOurs(tls?: Certificate): Promise<Contestant> {
-  return start(process.execPath, [bundle(corpusFunction(ENTRY), "node", "kubeadm")], tls);
+  return start(process.execPath, [bundleOurs()], tls);
 }
 
 /** Bundles one of the benchmark's own programs, and gives its path. */
@@ -64,9 +69,8 @@ export async function startFloor(tls?: Certificate): Promise<Contestant> {
   return start(process.execPath, [await bundleScript("floor")], tls);
 }
 
-/** The given peer, or else the one in `bench/peer`; undefined if there is no Go to build it. */
-export async function startPeer(options: BenchOptions, tls?: Certificate): Promise<Contestant | undefined> {
-  if (options.peer) return options.peer;
+/** Builds `bench/peer`, and gives the program's path; undefined if there is no Go. */
+export function buildPeer(): string | undefined {
   const program = join(WORK, "peer");
   progress("building the Go peer, which takes minutes the first time");
   try {
@@ -79,7 +83,14 @@ export async function startPeer(options: BenchOptions, tls?: Certificate): Promi
     progress("Go is not installed, so the peer is left out. Install it, or give --peer URL");
     return undefined;
   }
-  return start(program, [], tls);
+  return program;
+}
+
+/** The given peer, or else the one in `bench/peer`; undefined if there is no Go to build it. */
+export async function startPeer(options: BenchOptions, tls?: Certificate): Promise<Contestant | undefined> {
+  if (options.peer) return options.peer;
+  const program = buildPeer();
+  return program ? start(program, [], tls) : undefined;
 }
 
 /** The CPU time of all threads of a process, in microseconds; undefined where Linux's counters are missing. */

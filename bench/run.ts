@@ -9,6 +9,7 @@ import { coldStart } from "./cold-start.ts";
 import { type BenchOptions, WORK } from "./contestants.ts";
 import { admission, core } from "./core.ts";
 import { edits } from "./edits.ts";
+import { firstCalls } from "./first-calls.ts";
 import { hostileObjects } from "./hostile.ts";
 import { memory } from "./memory.ts";
 import { provider } from "./provider.ts";
@@ -19,6 +20,7 @@ const SECTIONS: Record<string, { title: string; run(options: BenchOptions): Prom
   core: { title: "Converting alone", run: core },
   admission: { title: "Admission", run: admission },
   calls: { title: "One call", run: calls },
+  first: { title: "The first calls of a process", run: firstCalls },
   fill: { title: "Cache fill", run: cacheFill },
   cold: { title: "Cold start", run: coldStart },
   scaling: { title: "Large objects", run: scaling },
