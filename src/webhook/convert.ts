@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import * as z from "zod/mini";
+import { withManagedFields } from "../core/convert/field-managers.ts";
 import type { Conversion, ConvertOptions } from "../core/convert/types.ts";
 import { ConversionError } from "../core/errors.ts";
 import { stringifyJson } from "../core/json/text.ts";
@@ -138,5 +139,7 @@ export async function answerConversion(webhook: Webhook, context: Context<Webhoo
   );
   if ("error" in result) return answerFailure(webhook, context, result.error, result.culprit);
   count(objects, true);
-  return answerWith(context, responseTo(review, { convertedObjects: result.objects, result: { status: "Success" } }));
+  // Of an answer's metadata the API server takes only the labels and annotations, and `managedFields` is most of the rest.
+  const convertedObjects = result.objects.map((object) => withManagedFields(object, undefined));
+  return answerWith(context, responseTo(review, { convertedObjects, result: { status: "Success" } }));
 }

@@ -20,6 +20,15 @@ describe.each(TRANSPORTS)("through %s", (transport) => {
     expect(logs).toEqual([]);
   });
 
+  test("an answer lacks managedFields, which the library's conversion keeps, and has all other metadata", async () => {
+    const { convert } = await open(transport);
+    const metadata = { name: "one", uid: "1", labels: { a: "b" }, annotations: { c: "d" } };
+    const managedFields = [{ manager: "kubectl", apiVersion: `${GROUP}/v1`, fieldsV1: { "f:spec": {} } }];
+    const object = { ...widget("v1", { colour: "red" }), metadata: { ...metadata, managedFields } };
+    expect((await convert([object])).convertedObjects).toEqual([{ ...widget("v2", { color: "red" }), metadata }]);
+    expect(widgets.convert(object, "v2").metadata).toEqual(object.metadata);
+  });
+
   test("an object with an empty, null or missing spec and no metadata converts, and has metadata", async () => {
     const { convert } = await open(transport);
     const parts = [{ spec: {} }, { spec: null }, {}];
