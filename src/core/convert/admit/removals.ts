@@ -14,7 +14,7 @@ import type { Direction, Steps } from "../../preserve/direction.ts";
 import { hasPreserved, withoutPreserved, withPreservedOf } from "../../preserve/stored/annotations.ts";
 
 import { translateAlong } from "../cross-version.ts";
-import { readLastApplied } from "../discard/manifest-copies.ts";
+import { lastAppliedText, readLastApplied } from "../discard/manifest-copies.ts";
 
 import { Claims, type Manager, managersOf } from "../field-managers.ts";
 import type { Model } from "../model.ts";
@@ -150,6 +150,8 @@ function changedAlike(sent: Value, before: Value, after: Value, manifest: Value)
 /** For `kubectl apply` on the client, which compares two manifests path by path even if their versions differ. */
 export function* finishClientApply(model: Model, update: Update): Steps<Update> {
   const { old, object } = update;
+  // Most writes leave the manifest as it is, and need not pay for parsing it twice.
+  if (lastAppliedText(old) === lastAppliedText(object)) return update;
   const [earlier, later] = [readLastApplied(old), readLastApplied(object)];
   const [own, version] = [versionIn(object), model.byApiVersion.get(earlier?.apiVersion)];
   if (!earlier || !later || !version || later.apiVersion !== object.apiVersion) return update;

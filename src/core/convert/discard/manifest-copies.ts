@@ -56,9 +56,14 @@ function readCopy(text: Json | undefined, budget: UnpackBudget): JsonObject | un
   }
 }
 
-/** The manifest that kubectl's client-side apply keeps, if the object has one. */
+/** The annotation in which kubectl's client-side apply keeps the manifest. */
+export function lastAppliedText(object: JsonObject): Json | undefined {
+  return annotationsOf(object)["kubectl.kubernetes.io/last-applied-configuration"];
+}
+
+/** The manifest in that annotation, if the object has one. */
 export function readLastApplied(object: JsonObject): JsonObject | undefined {
-  return readCopy(annotationsOf(object)["kubectl.kubernetes.io/last-applied-configuration"], fullBudget());
+  return readCopy(lastAppliedText(object), fullBudget());
 }
 
 /** The versions that a copy may be written in; none if it is no manifest of this kind. */
