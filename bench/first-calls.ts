@@ -9,7 +9,7 @@ import { asStored } from "./stored.ts";
 /** The calls of the summary. */
 const FIRST = 300;
 /** The last call of each stretch that is measured. The later ones show where the lead changes. */
-const STRETCHES = [1, 100, FIRST, 1000, 3000];
+const STRETCHES = [1, 100, FIRST, 1000, 3000, 10_000];
 
 /** Microseconds from the first call to the end of each stretch. */
 interface Totals {
@@ -72,7 +72,7 @@ export async function firstCalls(options: BenchOptions): Promise<Section> {
   const peer = { launch: () => start(program, []), rounds: [] as Totals[] };
   const bodies = upstreamInputs().map((object) => reviewOf(asStored(object)));
   const ends = STRETCHES.filter((end) => end <= Math.max(options.scaled(Math.max(...STRETCHES)), FIRST));
-  const count = Math.max(options.scaled(7), 2);
+  const count = Math.max(options.scaled(5), 2);
   // The round below zero warms up the client, whose own time is part of a round trip.
   for (let round = -1; round < count; round++) {
     progress(round < 0 ? "first: warming up" : `first: round ${round + 1} of ${count}`);
