@@ -42,6 +42,30 @@ function edit(converter, stored, spec, more = {}) {
   return { ...answer, result: answer.object && converter.convert(answer.object, last, cluster).spec };
 }
 
+describe("an edit that a hidden value makes invalid in its own version", () => {
+  const crd = widgetCrd({ v1: { type: string, note: string }, v2: { type: string, note: string, branch: string } });
+  crd.spec.versions[1].schema.openAPIV3Schema.properties.spec["x-kubernetes-validations"] = [
+    { rule: "self.type == 'git' || !has(self.branch)" },
+    { rule: "self.type != 'ftp'" },
+  ];
+  const converter = conversion(crd, [link("v1", "v2", [])]);
+
+  test("is refused with the rule, and without the value", () => {
+    const { allowed, message } = edit(converter, { type: "git", branch: "s3cret" }, { type: "oci" });
+    expect(allowed).toBe(false);
+    expect(message).toMatch(/values that v1 does not show.*spec breaks the rule .*has\(self.branch\).* in v2/);
+    expect(message).not.toContain("s3cret");
+  });
+
+  test.each([
+    ["keeps the rule", { type: "git", branch: "main" }, { type: "git", note: "x" }],
+    ["is made to an object that broke the rule before", { type: "oci", branch: "main" }, { type: "oci", note: "x" }],
+    ["breaks a rule with no help from a hidden value", { type: "git" }, { type: "ftp" }],
+  ])("is not one that %s", (_, stored, spec) => {
+    expect(edit(converter, stored, spec)).toMatchObject({ allowed: true, result: { ...stored, ...spec } });
+  });
+});
+
 describe("our annotations", () => {
   const bounded = { ...integer, maximum: 10 };
   const crd = widgetCrd({ v1: { a: string }, v2: { a: string, h: bounded } }, { v2: { ready: boolean } });

@@ -85,8 +85,7 @@ class Review {
   }
 
   *#refuseInvalid(object: JsonObject, views: readonly JsonObject[]): Steps<void> {
-    const ofCrd = views.filter(({ apiVersion }) => this.#model.byApiVersion.has(apiVersion));
-    const refused = yield* refusedValues(this.#model, object, ofCrd);
+    const refused = yield* refusedValues(this.#model, object, views);
     if (refused.length === 0) return;
     throw new Refusal(
       `its ${PRESERVED_PREFIX} annotations hold values that are not valid: ${listed(refused)}. ` +
@@ -130,6 +129,23 @@ class Review {
     this.warnings.push(...doubts.map((doubt) => `${describe(doubt)}, and may be lost.`));
   }
 
+  /**
+   * The API server validates an edit without the hidden values, and a rule may tie those to what was edited. An object that
+   * was invalid before stays open to any edit, since its repair may take several.
+   */
+  *#refuseContradictions({ old, object }: Update, crossings: readonly Crossing[]): Steps<void> {
+    const isEdited = !equal(withField(old, "metadata", undefined), withField(object, "metadata", undefined));
+    if (this.#write.subresource !== undefined || !hasPreserved(object) || !isEdited) return;
+    const viewsOf = (all: readonly Crossing[]): JsonObject[] => all.flatMap(({ view, merge }) => (merge ? [view] : []));
+    const refused = yield* refusedValues(this.#model, object, viewsOf(crossings));
+    if (refused.length === 0) return;
+    if ((yield* refusedValues(this.#model, old, viewsOf(yield* this.#crossAll(old)))).length > 0) return;
+    throw new Refusal(
+      `together with values that ${this.#version} does not show, this edit makes the object invalid: ${listed(refused)}. ` +
+        "Make the edit in that version, where you can change those values too.",
+    );
+  }
+
   /** The object as the server would store it, if it had the old object's annotations of ours. */
   asStored(old: JsonObject, sent: JsonObject = this.#sent): JsonObject {
     if (this.#write.subresource !== undefined) {
@@ -164,6 +180,7 @@ class Review {
         crossings.map(({ view }) => view),
       );
     yield* this.#judgeEdit({ old: before, object }, crossings);
+    yield* this.#refuseContradictions({ old: before, object }, crossings);
     if (!equal(object, sent) && hasEntries(old, "managedFields") && !wereWiped(model, old, sent)) {
       object = yield* withMendedClaims(
         model,

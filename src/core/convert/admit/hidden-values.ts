@@ -63,11 +63,12 @@ export function* withoutHiddenStatus(model: Model, object: JsonObject, view: Jso
 }
 
 /**
- * What the versions that hold a new object's hidden values would refuse of them. The API server validates only the version
+ * What the versions that hold an object's hidden values would refuse of them. The API server validates only the version
  * that the client uses. A value passes if any version that holds it accepts it, since it may have been written there.
  */
 export function* refusedValues(model: Model, object: JsonObject, views: readonly JsonObject[]): Steps<string[]> {
   const judged = views
+    .filter(({ apiVersion }) => model.byApiVersion.has(apiVersion))
     .map((view) => ({ view, version: versionIn(view) }))
     .map((one) => ({ ...one, violations: versionViolations(model.crd, one.version, one.view) }));
   const refused: string[] = [];
