@@ -1,6 +1,7 @@
 import { isObject, type Json } from "../core/json/value.ts";
 import { readDocuments, readText } from "../files/read.ts";
 import { stringifyYaml } from "../files/write.ts";
+import { byCause } from "./causes.ts";
 import type { AcceptedLine, Finding, KindReport, Report } from "./report.ts";
 import { inTableOrder, linkHeading, rowLabel, rowText } from "./rows.ts";
 
@@ -110,10 +111,12 @@ export function compareWithAccepted(report: Report, file: string, accepted: read
   const added = lines.filter((line) => !before.has(keyOf(line)) && !excused.includes(line.heading));
   const removed = accepted.filter((line) => !now.has(keyOf(line)) && !BY_CHANCE.includes(line.heading));
   const warnings = report.warnings.filter((warning) => !before.has(keyOf(warningLine(report, warning))));
+  // Counted as they were printed, one for each cause.
+  const acceptedWarnings = byCause(report.warnings.filter((warning) => !warnings.includes(warning))).length;
   return {
     ...report,
     ok: report.errors.length + added.length + removed.length === 0,
     warnings,
-    accepted: { file, warnings: report.warnings.length - warnings.length, added, removed },
+    accepted: { file, warnings: acceptedWarnings, added, removed },
   };
 }

@@ -20,7 +20,7 @@ function merged(group: readonly Finding[]): Finding {
   };
 }
 
-function byCause(findings: readonly Finding[]): Finding[] {
+export function byCause(findings: readonly Finding[]): Finding[] {
   const groups = new Map<string | Finding, Finding[]>();
   const harm = (a: Finding, b: Finding): number =>
     CODES.indexOf(a.code) - CODES.indexOf(b.code) || (a.rank ?? 0) - (b.rank ?? 0);

@@ -25,6 +25,8 @@ function lawsLine({ kinds, seed }: Report): string[] {
   const hold = kinds.every(({ laws }) => laws.violations.length === 0);
   const tried = `${count(sum("objects"), "generated object")}, ${sum("edited").toLocaleString("en-US")} of them edited in between`;
   const subject = kinds.length === 1 ? kinds[0]?.kind : count(kinds.length, "kind");
+  if (kinds.every(({ links }) => links.length === 0))
+    return [`${subject}: with one version, there is nothing to convert`];
   return [`${subject}: ${hold ? `${which} hold on` : "the laws do not hold; tried"} ${tried} (seed ${seed})`];
 }
 

@@ -61,7 +61,7 @@ export const FINDINGS = {
   ],
   "hidden-unbounded": [
     "warning",
-    "Annotations hold 256 KiB in all. Set maxLength, maxItems or maxProperties, or discard it.",
+    "Annotations hold 256 KiB in all. Set maxLength, maxItems or maxProperties. If its values are always small, accept this with --accept.",
   ],
   "example-not-compared": ["note", "Name two files <name>.<version>.yaml, with one name and two versions."],
   "default-is-unedited": ["note", "Setting the default there does not replace a value that was preserved."],

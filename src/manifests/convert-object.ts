@@ -123,11 +123,12 @@ function hiddenNotes(
   ];
   return hidden.map(({ version, path: text }) => {
     const path = parsePath(text);
-    const own = version === from ? path : (conversion.translate(version, from, path)[0]?.path ?? []);
-    const part =
-      version === from
-        ? hiddenPart(path, source, result, conversion.translate(from, to, path))
-        : `${text} of ${version}`;
+    // A link further on may be the one that cannot hold it. The author knows the field by its path in the file.
+    const [inFile] = version === from ? [{ path, exact: true }] : conversion.translate(version, from, path);
+    const own = inFile?.path ?? [];
+    const part = inFile?.exact
+      ? hiddenPart(own, source, result, conversion.translate(from, to, own))
+      : `${text} of ${version}`;
     const place = firstMatch(source, own.at(-1) === ITEM ? own.slice(0, -1) : own) ?? own;
     return { level: "note", path: place, message: `${part} ${fate}: ${to} cannot hold it.` };
   });

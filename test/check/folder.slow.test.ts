@@ -76,7 +76,7 @@ describe("accepted.yaml", () => {
       "- v1 spec.a (minLength 1 only in v2)\n    - v1 spec.b (minLength 1 only in v2)",
     );
     const report = await check(loaded(folder, pair(plain, { a: bounded, b: bounded, c: bounded })), quick);
-    expect(report).toMatchObject({ ok: false, warnings: [{ path: "spec.c" }] });
+    expect(report).toMatchObject({ ok: false, warnings: [{ path: "spec.c" }], accepted: { warnings: 1 } });
   });
 
   test("of 0.1.0 still passes, and a warning that was not known then is shown", async () => {

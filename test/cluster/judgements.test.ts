@@ -5,17 +5,17 @@ import { ignoredFeatures } from "../../src/cluster/wire/features.ts";
 import { differences } from "../../src/core/json/diff.ts";
 import { widgetCrd } from "../support/widgets.ts";
 
-test("a cache fill of 30 s or more calls for the pod target", () => {
+test("a cache fill of 30 s or more calls for pods", () => {
   expect(judgeCacheFill(1000, 20, false)).toMatchObject({
     cacheFillSeconds: 20,
     findings: [],
-    verdict: expect.stringMatching(/does not need.* 1500 objects/),
+    verdict: expect.stringMatching(/near enough.* 1500 objects/),
   });
   expect(judgeCacheFill(1000, 70, false)).toMatchObject({
-    verdict: "This cluster should use the pod target.",
+    verdict: "This cluster should run the function in its own pods.",
     findings: [{ severity: "warning" }],
   });
-  expect(judgeCacheFill(100_000, 1, true).verdict).toContain("even for the pod target");
+  expect(judgeCacheFill(100_000, 1, true).verdict).toContain("even for a function in its own pods");
 });
 
 test("without a dry run, the server's version tells which features it would ignore", () => {

@@ -196,7 +196,7 @@ test("with 20 ms added to each call, the estimate of a cache fill is within a fa
   expect(report).toMatchObject({
     status: 0,
     objects: count,
-    verdict: expect.stringContaining("does not need the pod target"),
+    verdict: expect.stringContaining("is near enough for this cluster"),
   });
 
   calls = [];

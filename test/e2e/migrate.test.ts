@@ -85,7 +85,7 @@ describe.concurrent("migrate", () => {
     expect((await cluster.request("GET", site.path("v1", "one"))).status).toBe(404);
     expect(readPreserved(await site.stored("one"))).toEqual([]);
 
-    const last = site.write(site.crd({ versions: ["v2"] }));
+    const last = await site.deploy(site.write(site.crd({ versions: ["v2"] })));
     expect(await next(last)).toMatchObject({ status: 0 });
     expect(await next(last)).toMatchObject({ status: 0 });
     expect(lines).toEqual([]);

@@ -66,7 +66,7 @@ test("a kind with children, a Helm release and a policy loses v1 by what the com
       .trim()
       .split(/ {2,}/);
   const needs = "2 clients, 2 owner references, 1 Helm release, 1 admission rule";
-  expect(await table()).toEqual(["v1", "served", `stored objects, ${needs}`, "crdshift migrate"]);
+  expect(await table()).toEqual(["v1", "served", `stored objects, ${needs}`, "crdshift migrate FUNCTION"]);
   expect(await run("migrate", folder)).toMatchObject({ status: 0 });
   expect(await table()).toEqual(["v1", "served", needs, "move what needs it to v2"]);
 
@@ -88,7 +88,11 @@ test("a kind with children, a Helm release and a policy loses v1 by what the com
       value: "!has(object.spec.replicas) || object.spec.replicas < 10",
     },
   ]);
-  expect((await table()).slice(2)).toEqual(["2 clients, 2 owner references", "crdshift migrate --retire v1"]);
+  expect((await table()).slice(2)).toEqual(["2 clients, 2 owner references", "crdshift migrate FUNCTION --retire v1"]);
+  expect(await run("migrate", folder, "--retire", "v1", "--dry-run")).toMatchObject({
+    status: 0,
+    output: expect.stringContaining("v1 would no longer be served"),
+  });
   expect(await run("migrate", folder, "--retire", "v1")).toMatchObject(
     refusal(/wrote in v1:.*helm: 1 object, last at 20.*--yes/s),
   );

@@ -1,4 +1,7 @@
+import { conversion, fill, link, move } from "crdshift";
 import { expect, test } from "vitest";
+import { convertText } from "../../src/manifests/convert-text.ts";
+import { string, widgetCrd } from "../core/widget.ts";
 import { convert, head } from "./gadgets.ts";
 
 const messages = async (...args) => (await convert(...args)).messages.map(({ text }) => text);
@@ -71,4 +74,12 @@ test("a typed list changes its own version, and lends its type to items without 
   expect(values).toEqual([
     { apiVersion, kind: "GadgetList", items: [{ apiVersion, kind: "Gadget", spec: { second: "a" } }] },
   ]);
+});
+
+test("what a later link cannot hold is told by its path in the file, also where that is only an absence", async () => {
+  const crd = widgetCrd({ v1: { a: string }, v2: { a: string }, v3: { b: string } });
+  const links = [link("v1", "v2", [fill("v1", "spec.a", "main")]), link("v2", "v3", [move("spec.a", "spec.b")])];
+  const text = "apiVersion: example.com/v3\nkind: Widget\nmetadata: {name: w}\nspec: {}\n";
+  const { messages } = await convertText(text, "w.yaml", { conversions: [conversion(crd, links)], to: "v1" });
+  expect(messages).toMatchObject([{ text: expect.stringContaining("the absence of spec.b was dropped") }]);
 });

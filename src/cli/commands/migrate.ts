@@ -7,7 +7,7 @@ import { functionFlags, openFunction } from "../shared/function.ts";
 import { Reporter } from "../shared/reporter.ts";
 
 function describe(
-  { name, storage, pass, storedVersions, retired, ownerReferences }: Migration,
+  { name, storage, pass, storedVersions, remains, retired, ownerReferences, problem }: Migration,
   dryRun: boolean,
 ): string {
   const done = pass.objects - pass.deleted - pass.failed.count;
@@ -23,6 +23,10 @@ function describe(
       `the generation of ${counted(pass.newGeneration, "object")} rose, by a default or an admission webhook`,
     `storedVersions: ${storedVersions.join(", ")}`,
     ownerReferences && `${counted(ownerReferences, "owner reference")} ${would}updated to ${storage}`,
+    dryRun &&
+      remains &&
+      !problem &&
+      `${remains.version} would no longer be served, and its annotations would be removed from ${counted(remains.objects, "object")}`,
     retired &&
       `${retired.version} is no longer served, and its annotations are removed from ${counted(retired.stripped, "object")}`,
     retired?.neededBy.length &&

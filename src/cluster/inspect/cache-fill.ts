@@ -80,9 +80,7 @@ export function judgeCacheFill(
   };
   if (seconds < LIMIT_SECONDS) {
     const room = Number(((LIMIT_SECONDS * 1000 * concurrentCalls) / Math.max(roundTripMs, 0.1)).toPrecision(2));
-    const advice = inCluster
-      ? "The pod target keeps up with this cluster"
-      : "This cluster does not need the pod target";
+    const advice = inCluster ? "The pods keep up with this cluster" : "The function is near enough for this cluster";
     return { ...figures, verdict: `${advice}: there is room for about ${room} objects.`, findings: [] };
   }
   const message = `A cache fill takes about ${Math.round(seconds)} s, during which lists and watches of that version wait. They time out at 60 s.`;
@@ -90,8 +88,8 @@ export function judgeCacheFill(
     ? 'Give the pods more CPU, and retire the versions that clients no longer use ("crdshift migrate --retire").'
     : 'Run the function in the cluster: "crdshift bundle --target kubernetes", then "crdshift wire --service".';
   const verdict = inCluster
-    ? "This cluster has too many objects even for the pod target."
-    : "This cluster should use the pod target.";
+    ? "This cluster has too many objects even for a function in its own pods."
+    : "This cluster should run the function in its own pods.";
   return { ...figures, verdict, findings: [finding("cache-fill", "warning", message, remedy)] };
 }
 

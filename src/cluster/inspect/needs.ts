@@ -100,13 +100,13 @@ export function presentFindings(crd: Definition, needs: Needs): Finding[] {
 export function nextStep(crd: Definition, needs: Needs, examined: boolean): string {
   const { version, state, mayBeStored, clients, ownerReferences, helmReleases, admissionRules, crossplane } = needs;
   if (!isOldVersion(crd, version)) return "";
-  if (mayBeStored) return "crdshift migrate";
+  if (mayBeStored) return "crdshift migrate FUNCTION";
   if (helmReleases.count + admissionRules.count + crossplane.count > 0)
     return `move what needs it to ${storageVersion(crd)}`;
   const isClear = state === "not served" && clients.length + ownerReferences.count === 0 && examined;
   return isClear
-    ? `migrate --retire ${version} if you have not, then remove it`
-    : `crdshift migrate --retire ${version}`;
+    ? `remove it, once "migrate --retire ${version}" has run`
+    : `crdshift migrate FUNCTION --retire ${version}`;
 }
 
 /** One line for each version. */

@@ -60,9 +60,11 @@ export class Validity {
   }
 
   add({ metadata }: KubeObject, today: Views, outcomes: readonly Views[]): void {
-    for (const { faults, faultsToday, newly, already } of this.#versions) {
+    for (const { version, faults, faultsToday, newly, already } of this.#versions) {
       const found = outcomes.flatMap(faults);
-      const known = faultsToday && found.length > 0 ? faultsToday(today) : found;
+      // Of an object that the cluster cannot convert today, nobody can say that a fault is new.
+      const canCompare = faultsToday && found.length > 0 && !(today.get(version) instanceof Error);
+      const known = canCompare ? faultsToday(today) : found;
       newly.add(
         displayName(metadata),
         found.filter((fault) => !known.includes(fault)),
@@ -81,7 +83,7 @@ export class Validity {
 
   findings(): Finding[] {
     return this.#versions.flatMap(({ version, newly, already, severity }) => {
-      const remedy = `Correct them through another version, give the field a default or a fill rule, or loosen the schema of ${version}.`;
+      const remedy = `Correct them in a version that shows these fields, give the field a default or a fill rule, or loosen the schema of ${version}.`;
       const message = `Writes through ${version} can fail, since it`;
       return [
         ...aboutObjects(newly, finding("invalid", "warning", `${message} would newly refuse`, remedy)),
