@@ -1,11 +1,10 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { stringifyJson } from "../core/json/text.ts";
+import { Cache, ownCodeHash } from "../function/cache.ts";
 import type { LoadedFunction } from "../function/load.ts";
 import { shown } from "../function/locate.ts";
-import { ownModule } from "../function/package.ts";
 import { releaseOf } from "../function/release.ts";
 import { listFolder } from "../hooks/listing.ts";
 import { ACCEPTED_FILE } from "./accepted.ts";
@@ -15,6 +14,9 @@ import type { Report } from "./report.ts";
 const SHOWN_ERRORS = 3;
 const LINE_LENGTH = 240;
 
+/** An empty entry for the fingerprint of each function that has passed. */
+const passes = new Cache("passed");
+
 export interface GateOptions extends Pick<RunOptions, "crds" | "someKinds" | "onProgress"> {
   /** How the caller ships without the check, such as `pass --skip-check`. */
   readonly wayAround: string;
@@ -22,14 +24,15 @@ export interface GateOptions extends Pick<RunOptions, "crds" | "someKinds" | "on
 
 /** A hash of all that a verdict depends on: the bundle, the full CRDs, the examples, accepted.yaml and the check itself. */
 async function fingerprint(loaded: LoadedFunction): Promise<string> {
-  const hash = createHash("sha256").update(await releaseOf(loaded));
+  const hash = createHash("sha256")
+    .update(await releaseOf(loaded))
+    .update(ownCodeHash(["check", "objects"]));
   for (const manifest of loaded.manifests()) hash.update(stringifyJson(manifest));
-  const ownFolders = ["check/check", "objects/arbitrary"].map((name) => dirname(ownModule(`src/${name}`)));
-  const files = [...ownFolders, join(loaded.folder, "examples")]
-    .filter((folder) => existsSync(folder))
-    .flatMap((folder) => listFolder(folder, () => false).map(({ path }) => [folder, path] as const));
-  for (const [folder, path] of [...files, [loaded.folder, ACCEPTED_FILE] as const]) {
-    if (existsSync(join(folder, path))) hash.update(`\0${path}\0`).update(readFileSync(join(folder, path)));
+  const examples = join(loaded.folder, "examples");
+  const listed = existsSync(examples) ? listFolder(examples, () => false) : [];
+  for (const path of [...listed.map((file) => `examples/${file.path}`), ACCEPTED_FILE]) {
+    const file = join(loaded.folder, path);
+    if (existsSync(file)) hash.update(`\0${path}\0`).update(readFileSync(file));
   }
   return hash.digest("hex");
 }
@@ -47,25 +50,18 @@ function refusal({ errors, accepted }: Report, folder: string, wayAround: string
   );
 }
 
-/** A pass is remembered as an empty file of this name in the user's cache folder. */
-async function markOf(loaded: LoadedFunction): Promise<string> {
-  return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "crdshift", "passed", await fingerprint(loaded));
-}
-
 /** Spares the next command the check of a function that has just passed it. */
 export async function rememberPass(loaded: LoadedFunction): Promise<void> {
   try {
-    const mark = await markOf(loaded);
-    mkdirSync(dirname(mark), { recursive: true });
-    writeFileSync(mark, "");
+    passes.write(await fingerprint(loaded), new Uint8Array());
   } catch {
-    // With a read-only home, the next command checks again.
+    // A function can pass although its bundle cannot be built. The command that ships it reports that.
   }
 }
 
 /** Throws unless the function passes `check`, or has passed it as it is now. */
 export async function requirePassing(loaded: LoadedFunction, { wayAround, ...options }: GateOptions): Promise<void> {
-  if (existsSync(await markOf(loaded))) return;
+  if (passes.read(await fingerprint(loaded))) return;
   const report = await (await import("./check.ts")).runCheck(loaded, options);
   if (!report.ok) throw refusal(report, shown(loaded.folder), wayAround);
   await rememberPass(loaded);
