@@ -45,7 +45,7 @@ export class ConversionError extends Error {
   }
 }
 
-/** Our values are known by this tag and never by `instanceof`, since a loaded function has its own copy of the core. */
+/** Our values are known by this tag and never by `instanceof`, since a function may have its own copy of the core. */
 export function hasTag(value: unknown, tag: string): boolean {
   return typeof value === "object" && value !== null && (value as { crdshift?: unknown }).crdshift === tag;
 }

@@ -8,6 +8,7 @@ import type { HookCall } from "../hooks/calls.ts";
 import { compile, FUNCTION_MODULE, type FunctionSource, requireBanner } from "./compile.ts";
 import { CrdFiles, olderModuleWarnings } from "./crd-files.ts";
 import { evaluate } from "./evaluate.ts";
+import { installedCore } from "./installed-core.ts";
 import { locateFunction } from "./locate.ts";
 import { moduleLocations } from "./module-location.ts";
 import { HookHost, implicitIndex } from "./own-hooks.ts";
@@ -49,7 +50,7 @@ export async function loadFunction(path: string, options: LoadOptions = {}): Pro
   const compiled = await compile(source, `export * as index from "${FUNCTION_MODULE}";`, {
     banner: { js: requireBanner(JSON.stringify(pathToFileURL(join(source.folder, "index.js")))) + OWN_CONSOLE },
     define: { console: "__crdshiftConsole", "process.stdout": "process.stderr" },
-    plugins: [...(options.plugins ?? []), moduleLocations(source.folder, "load"), host.plugin],
+    plugins: [...(options.plugins ?? []), moduleLocations(source.folder, "load"), host.plugin, installedCore],
   });
   const exported = await host
     .serving(() => evaluate(compiled, source))

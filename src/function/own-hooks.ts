@@ -10,7 +10,7 @@ import type { CrdFiles } from "./crd-files.ts";
 
 /** Answers the calls of `hooks` that a function makes while it loads, so that a bundle can take those hooks along. */
 export class HookHost extends HookCalls {
-  /** The compiled function shares no module with us, so it finds this host under a global name. */
+  /** The compiled function cannot import this object, so it finds this host under a global name. */
   readonly #key: string = `crdshift-host-${randomUUID()}`;
 
   /** Stands in for `crdshift/hooks`, once for each folder that imports it, since a relative path starts there. */

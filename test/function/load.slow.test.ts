@@ -19,6 +19,22 @@ test("a function anywhere loads without node_modules, from its folder or its ind
   }
 });
 
+test("the core is not compiled into it, and a CommonJS module of its own can require crdshift too", async () => {
+  const loaded = await load({
+    ...index(`import { rules } from "./rules.cjs"; export default conversion(widget, [link("v1", "v2", rules)]);`),
+    "rules.cjs": 'exports.rules = [require("crdshift").move("spec.old", "spec.renamed")];',
+  });
+  const [one, other] = [loaded, await load()].map(({ conversions }) => conversions[0]);
+  expect(one.convert(widget("v1", { old: "x" }), "v2")).toEqual(widget("v2", { renamed: "x" }));
+  const failureOf = (converter) => converter.convertAsync({}, "v2").catch((error) => error.constructor);
+  expect((await failureOf(one)).name).toBe("ConversionError");
+  expect(await failureOf(one)).toBe(await failureOf(other));
+});
+
+test("a misspelt import from crdshift is named with its line", async () => {
+  await expect(load(index('import { mvoe } from "crdshift"; mvoe();'))).rejects.toThrow(/index\.ts:3:10: .*"mvoe"/);
+});
+
 test("it gets the running crdshift, and its own zod where it has one", async () => {
   const loading = load({
     ...index(`import { own } from "zod"; if (own !== 1) throw new Error("another zod"); export default ${CONVERSION};`),
