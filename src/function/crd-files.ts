@@ -7,6 +7,7 @@ import { defining } from "../core/errors.ts";
 import { equal, getOwn } from "../core/json/value.ts";
 import { type CrdFile, type CrdSource, crdSources } from "../files/crds.ts";
 import { shown } from "./locate.ts";
+import { cachedManifest } from "./manifest-cache.ts";
 import { parsedAhead } from "./parse-ahead.ts";
 
 function compact({ manifest, file }: CrdFile): WholeCrd {
@@ -45,8 +46,12 @@ export class CrdFiles {
     return this.#sources;
   }
 
+  #sourcesOf(name: string): CrdSource[] {
+    return this.#read().filter((source) => source.mayDefine(pluralOf(name)));
+  }
+
   #find(name: string): CrdFile | undefined {
-    const candidates = this.#read().flatMap((source) => (source.mayDefine(pluralOf(name)) ? source.crds() : []));
+    const candidates = this.#sourcesOf(name).flatMap((source) => source.crds());
     const [first, ...others] = candidates.filter((crd) => defines(crd, name));
     const rival = others.find((other) => !equal(other.manifest, first?.manifest));
     if (rival)
@@ -85,6 +90,11 @@ export class CrdFiles {
   /** The manifest that a conversion's CRD carries, or else the one that its module was generated from. */
   manifestOf(crd: Crd, inputs: readonly string[]): CrdManifest {
     if (crd.manifest) return readManifest(crd.manifest);
+    return cachedManifest(crd, this.#sourcesOf(crd.name), () => this.#matchingManifest(crd, inputs));
+  }
+
+  /** Parses the CRD of a generated module, and throws unless the module is current. */
+  #matchingManifest(crd: Crd, inputs: readonly string[]): CrdManifest {
     const found = this.#find(crd.name);
     if (!found)
       throw new Error(`The CRD ${crd.name} is not in ${this.place}. Put it there, or name its file with --crds.`);
