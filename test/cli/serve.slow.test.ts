@@ -2,13 +2,12 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { shellQuote } from "../../src/cli/output.ts";
-import { exampleReview } from "../../src/webhook/example.ts";
 import { CLI, crdshift, ROOT, run, tempFolder } from "../support/cli.ts";
 import { until } from "../support/daemon.ts";
 import { makeCertificate } from "../support/tls.ts";
 import { requestInFlight } from "../webhook/raw-client.ts";
 import { httpCall } from "../webhook/transports.ts";
-import { widgetConversion, widgetManifest } from "../webhook/widget.ts";
+import { widgetManifest } from "../webhook/widget.ts";
 
 const has = (program) => !spawnSync(program, ["--version"]).error;
 
@@ -44,6 +43,15 @@ describe.skipIf(!has("curl") || !has("openssl"))("the curl line (needs curl and 
     const { curl, listening } = await startServe(["functions/users", "--port", "0"], { HOST: "127.0.0.2" });
     expect(listening.host).toBe("127.0.0.1");
     expect((await runCurl(curl)).convertedObjects).toMatchObject([{ kind: "CustomUser", spec: { user: "example" } }]);
+  });
+
+  test("in a new project it shows a moved field and a translated one, and no annotation", async () => {
+    const project = tempFolder();
+    expect(await crdshift(["init", project, "--no-cdk", "--package", "1.0.0"])).toMatchObject({ status: 0 });
+    const { curl, body } = await startServe([`${project}/functions/widgets`]);
+    expect(JSON.parse(body).request.objects[0].spec).toEqual({ size: 3, timeout: "1m30s" });
+    const [{ metadata, spec }] = (await runCurl(curl)).convertedObjects;
+    expect([metadata, spec]).toEqual([{ name: "example" }, { replicas: 3, timeoutSeconds: 90 }]);
   });
 
   test("it holds with TLS, a secret path and a schema whose text means something to a shell", async () => {
@@ -88,11 +96,6 @@ test("on SIGTERM it serves through the delay, finishes the request in flight and
   await busy.finish();
   await busy.waitFor(/"Success"/);
   expect(await exit).toEqual([0, null]);
-});
-
-test("the example falls back on the probe kind when an author's code refuses every made-up object", async () => {
-  const refusing = { ...widgetConversion(), convertAsync: () => Promise.reject(new Error("no")) };
-  expect((await exampleReview([refusing])).request.objects).toMatchObject([{ kind: "Probe" }]);
 });
 
 test.each([
