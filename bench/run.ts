@@ -15,6 +15,7 @@ import { memory } from "./memory.ts";
 import { provider } from "./provider.ts";
 import { progress, type Result, type Section, table } from "./report.ts";
 import { scaling } from "./scaling.ts";
+import { startup } from "./startup.ts";
 
 const SECTIONS: Record<string, { title: string; run(options: BenchOptions): Promise<Section> }> = {
   core: { title: "Converting alone", run: core },
@@ -28,6 +29,7 @@ const SECTIONS: Record<string, { title: string; run(options: BenchOptions): Prom
   edits: { title: "Edits in lists", run: edits },
   memory: { title: "Memory", run: memory },
   provider: { title: "Many kinds", run: provider },
+  startup: { title: "Starting a command", run: startup },
 };
 
 const USAGE = `Usage: npm run bench -- [SECTION...] [options]
@@ -37,7 +39,7 @@ Runs these sections, or all, and prints Markdown: ${Object.keys(SECTIONS).join("
   --peer URL      the complete webhook URL of a running peer, instead of building bench/peer
   --peer-pid PID  its process, to compare CPU time instead of round-trip time
   --peer-ca FILE  its CA, if it speaks TLS
-  --baseline DIR  a built checkout of another release, whose commands provider times too
+  --baseline DIR  a built checkout of another release, whose commands provider and startup time too
   --quick         a twentieth of the work: it tries the benchmark, and its figures mean little`;
 
 function readArguments(): { names: string[]; options: BenchOptions } {
