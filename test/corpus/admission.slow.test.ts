@@ -51,8 +51,11 @@ describe("as a cluster converts and admits", () => {
         const edits = drawEdits(withoutPreserved(oldObject), client).filter(({ path }) => path?.[0] !== "status");
         const object = edits.reduce((result, edit) => applyEdit(result, edit, client.schema), oldObject);
         const edited = converter.admit({ object, oldObject });
-        if (!edited.allowed) expect(edited.message).toContain("may or may not be meant");
-        else same(read(edited.object).spec, read(object).spec, "an edit");
+        const faults = (one) => versionViolations(converter.crd, from, read(one)).length;
+        if (edited.allowed) same(read(edited.object).spec, read(object).spec, "an edit");
+        else if (!edited.message.includes("makes the object invalid"))
+          expect(edited.message).toContain("may or may not be meant");
+        else expect(faults(object), edited.message).toBeGreaterThan(faults(withoutPreserved(object)));
       }
     }
   });

@@ -5,6 +5,7 @@ import {
   discard,
   durationToSeconds,
   exclusive,
+  hide,
   keep,
   link,
   listKey,
@@ -63,6 +64,18 @@ describe("an edit that a hidden value makes invalid in its own version", () => {
     ["breaks a rule with no help from a hidden value", { type: "git" }, { type: "ftp" }],
   ])("is not one that %s", (_, stored, spec) => {
     expect(edit(converter, stored, spec)).toMatchObject({ allowed: true, result: { ...stored, ...spec } });
+  });
+});
+
+test("an item that is invalid by itself is not blamed on a hidden item before it", () => {
+  const item = object({ name: string, port: integer });
+  const converter = two({ items: list(item) }, { items: list({ ...item, required: ["port"] }) }, [
+    hide("v2", "spec.items", ({ name }) => name === "hidden"),
+  ]);
+  const [hidden, shown] = ["hidden", "shown"].map((name) => ({ name, port: 1 }));
+  expect(edit(converter, { items: [hidden, shown] }, { items: [{ name: "shown" }] })).toMatchObject({
+    allowed: true,
+    result: { items: [hidden, { name: "shown" }] },
   });
 });
 

@@ -1,7 +1,9 @@
 import { versionViolations } from "../../crd/validation/version.ts";
-import { formatPath } from "../../json/path.ts";
+import type { Violation } from "../../crd/validation/violations.ts";
+import { formatPath, ITEM } from "../../json/path.ts";
 import { type JsonObject, withField } from "../../json/value.ts";
 import type { Direction, Steps } from "../../preserve/direction.ts";
+import { indexesByName } from "../../preserve/lists/keys.ts";
 import { withPreservedOf } from "../../preserve/stored/annotations.ts";
 import { PatchStore } from "../../preserve/stored/store.ts";
 import { sameField } from "../cross-version.ts";
@@ -62,6 +64,11 @@ export function* withoutHiddenStatus(model: Model, object: JsonObject, view: Jso
   return withField(view, "status", (yield* plainViewIn(model, object, versionIn(view))).status);
 }
 
+/** A hidden item moves the items after it, so an index does not identify a fault. */
+function withoutIndexes({ path, reason }: Violation): string {
+  return formatPath(path.map((step) => (typeof step === "number" ? ITEM : step))) + reason;
+}
+
 /**
  * What the versions that hold an object's hidden values would refuse of them. The API server validates only the version
  * that the client uses. A value passes if any version that holds it accepts it, since it may have been written there.
@@ -74,14 +81,16 @@ export function* refusedValues(model: Model, object: JsonObject, views: readonly
   const refused: string[] = [];
   for (const { version, violations } of judged.filter((one) => one.violations.length > 0)) {
     const plain = versionViolations(model.crd, version, yield* plainViewIn(model, object, version));
-    const anyway = new Set(plain.map(({ path, reason }) => formatPath(path) + reason));
-    for (const { path, reason, keyword } of violations) {
+    const anyway = indexesByName(plain.map(withoutIndexes));
+    for (const violation of violations) {
+      const { path, reason, keyword } = violation;
+      // Each fault of the visible values accounts for one here.
+      if (anyway.get(withoutIndexes(violation))?.pop() !== undefined) continue;
       const place = keyword === "required" ? path.slice(0, -1) : path;
       const holds = (other: string): boolean => sameField(model.route(version, other) ?? [], place) !== undefined;
       const accepted =
         !holds(versionIn(object)) && judged.some((one) => one.violations.length === 0 && holds(one.version));
-      if (accepted || anyway.has(formatPath(path) + reason)) continue;
-      refused.push(`${formatPath(path) || "the object"} ${reason} in ${version}`);
+      if (!accepted) refused.push(`${formatPath(path) || "the object"} ${reason} in ${version}`);
     }
   }
   return refused;
