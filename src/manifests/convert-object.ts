@@ -1,5 +1,6 @@
 import type { Conversion, HiddenField } from "../core/convert/types.ts";
 import type { CrdManifest } from "../core/crd/manifest.ts";
+import { withoutNulls } from "../core/crd/nulls.ts";
 import { formatPath, ITEM, type Path, parsePath, samePath } from "../core/json/path.ts";
 import { equal, getOwn, isEmptyObject, type JsonObject, withField } from "../core/json/value.ts";
 import type { Counterpart } from "../core/mapping/translate.ts";
@@ -7,7 +8,6 @@ import { withoutPreserved } from "../core/preserve/stored/annotations.ts";
 import { firstMatch, inspect, NOT_RESTORED, refusals } from "./findings.ts";
 import { followRules } from "./follow.ts";
 import { changedDefaults, lostValues } from "./losses.ts";
-import { withoutNulls } from "./nulls.ts";
 import { withoutStandIns, withStandIns } from "./placeholders.ts";
 import type { Change, Remark } from "./rewrite/text.ts";
 

@@ -79,6 +79,20 @@ test("an item that is invalid by itself is not blamed on a hidden item before it
   });
 });
 
+test("a parent that an edit leaves with only the client's own fields keeps its hidden ones, if a middle version is stored", () => {
+  const parent = (more) => ({ p: object({ shared: string, ...more }) });
+  const crd = widgetCrd({ v1: parent({ first: string }), v2: parent({}), v3: parent({ third: string }) });
+  const converter = conversion(crd, [link("v1", "v2"), link("v2", "v3")]);
+  const { object: admitted } = edit(converter, { p: { shared: "a", third: "b" } }, { p: { first: "c" } });
+  expect(converter.convert(converter.convert(admitted, "v2"), "v3").spec).toEqual({ p: { third: "b" } });
+});
+
+test("an object that server-side apply has emptied to null stays, with its hidden fields", () => {
+  const converter = two({ p: object({ v: string }) }, { p: object({ v: string, h: string }) });
+  const { object: admitted, result } = edit(converter, { p: { v: "a", h: "b" } }, { p: null });
+  expect([admitted.spec, result]).toEqual([{ p: {} }, { p: { h: "b" } }]);
+});
+
 describe("our annotations", () => {
   const bounded = { ...integer, maximum: 10 };
   const crd = widgetCrd({ v1: { a: string }, v2: { a: string, h: bounded } }, { v2: { ready: boolean } });

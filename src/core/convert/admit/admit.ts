@@ -18,7 +18,7 @@ import {
   withoutHiddenStatus,
   withRecaptured,
 } from "./hidden-values.ts";
-import { dropFormerValues, finishClientApply, finishPruning, type Update } from "./removals.ts";
+import { dropFormerValues, finishClientApply, finishPruning, keepEmptiedObjects, type Update } from "./removals.ts";
 import { hasEntries, versionIn, withMetadata } from "./views.ts";
 
 // A conversion sees one state of an object, and must trust its annotations. Admission sees the old state too. So here the
@@ -167,6 +167,7 @@ class Review {
     const [model, sent, { subresource, fieldManager }] = [this.#model, this.#sent, this.#write];
     let update: Update = { old, object: sent };
     if (subresource === undefined) {
+      update = keepEmptiedObjects(model, update);
       update = yield* dropFormerValues(model, update, fieldManager, (message) => this.warnings.push(message));
       update = yield* finishPruning(model, yield* finishClientApply(model, update), fieldManager);
     }

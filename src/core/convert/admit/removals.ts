@@ -1,5 +1,6 @@
+import { withoutNulls } from "../../crd/nulls.ts";
 import { formatPath, type Path } from "../../json/path.ts";
-import { getAt } from "../../json/tree.ts";
+import { getAt, putAt } from "../../json/tree.ts";
 import {
   equal,
   getOwn,
@@ -167,6 +168,16 @@ export function* finishClientApply(model: Model, update: Update): Steps<Update> 
   const change = (state: JsonObject, manifest?: JsonObject): JsonObject =>
     changedAlike(state, withoutPreserved(before), withoutPreserved(after), manifest) as JsonObject;
   return { old: withPreservedOf(change(old), after), object: change(object, later) };
+}
+
+/**
+ * Where server-side apply empties an object that another manager claims, it leaves null, which the API server then refuses.
+ * Hidden fields make that common: the claim may be on fields that this version lacks. So the object stays, empty.
+ */
+export function keepEmptiedObjects(model: Model, { old, object }: Update): Update {
+  const { nulls } = withoutNulls(model.schema(versionIn(object)), object);
+  const emptied = nulls.filter((path) => isObject(getAt(old, path)));
+  return { old, object: emptied.reduce((result, path) => putAt(result, path, {}) as JsonObject, object) };
 }
 
 /**

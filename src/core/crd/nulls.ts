@@ -1,7 +1,7 @@
-import { type Schema, schemaAt } from "../core/crd/schema.ts";
-import type { Path } from "../core/json/path.ts";
-import { eachLeaf, putAt } from "../core/json/tree.ts";
-import type { JsonObject } from "../core/json/value.ts";
+import type { Path } from "../json/path.ts";
+import { eachLeaf, putAt } from "../json/tree.ts";
+import type { JsonObject } from "../json/value.ts";
+import { type Schema, schemaAt } from "./schema.ts";
 
 /** The object as the API server takes it: without the nulls of fields that are not nullable, but for its metadata. */
 export function withoutNulls(schema: Schema, object: JsonObject): { object: JsonObject; nulls: Path[] } {
