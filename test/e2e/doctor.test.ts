@@ -20,6 +20,9 @@ beforeAll(async () => {
 });
 afterAll(() => cluster?.stop());
 
+/** These tests install bare CRDs, and lack the role for retiring. See admission-install.test.ts and retire.test.ts. */
+const TESTED_ELSEWHERE = ["admission", "unexamined"];
+
 /** The report on one CRD, with each finding as `<severity> <check>: <message>`. */
 async function doctor(...args: string[]) {
   const { status, stdout, stderr } = await cluster.run("doctor", ...args, "--json");
@@ -29,9 +32,8 @@ async function doctor(...args: string[]) {
   return {
     ...crd,
     status,
-    // These tests install bare CRDs. Admission has a file of its own.
     findings: crd.findings
-      .filter(({ check }) => check !== "admission")
+      .filter(({ check }) => !TESTED_ELSEWHERE.includes(check))
       .map(({ severity, check, message }) => `${severity} ${check}: ${message}`),
   };
 }
@@ -145,7 +147,7 @@ test.for([
     await until("the cache to have it", async () => (await cached()).status === 200);
   }
   const { status, findings } = await doctor(site.write());
-  expect({ status, findings }).toEqual({ status: 0, findings: matching(/^note release: /, /^note unexamined: /) });
+  expect({ status, findings }).toEqual({ status: 0, findings: matching(/^note release: /) });
 });
 
 test("where single reads come from the cache, it still finds stale caches and a dead function", async (context) => {
@@ -164,7 +166,9 @@ test("where single reads come from the cache, it still finds stale caches and a 
     });
     const args = ["doctor", folder, "--json", "--kubeconfig", proxy.kubeconfig, ...flags];
     const [crd] = JSON.parse((await crdshiftInProcess(args).finally(proxy.stop)).stdout).crds;
-    return crd.findings.flatMap(({ severity, check }) => (check === "admission" ? [] : `${severity} ${check}`));
+    return crd.findings.flatMap(({ severity, check }) =>
+      TESTED_ELSEWHERE.includes(check) ? [] : `${severity} ${check}`,
+    );
   };
 
   await site.deploy(folder);

@@ -70,7 +70,8 @@ test("2,000 objects migrate beside a writer, with no write lost, no generation r
       spec: { replicas: index, counter: writes[index], mode: "Auto" },
     });
     expect(JSON.stringify(metadata.annotations)).toContain(`legacy-${index}`);
-    expect(JSON.stringify(metadata.managedFields)).not.toContain(`${GROUP}/v1`);
+    // The creator's entry is the evidence that v1 still has a client.
+    expect(JSON.stringify(metadata.managedFields)).toContain(`${GROUP}/v1`);
   }
 
   // Each object has a tag of 1,000 bytes and as much again besides, so holding on to them would show.
