@@ -180,7 +180,7 @@ test("where single reads come from the cache, it still finds stale caches and a 
 });
 
 // Both figures are times, so a burst of other work on the machine can spoil one attempt.
-test("with 20 ms added to each call, the estimate of a cache fill is within a factor of two", {
+test("with a delay added to each call, the estimate of a cache fill is within a factor of two", {
   retry: 2,
 }, async (context) => {
   const site = await widgetSite(cluster, context);
@@ -190,10 +190,12 @@ test("with 20 ms added to each call, the estimate of a cache fill is within a fa
   await Promise.all(Array.from({ length: count }, (_, index) => site.create("v2", `w${index}`, { replicas: index })));
   const listed = async () => (await cluster.ok("GET", `${site.path("v1")}?resourceVersion=0`)).items.length === count;
   await until("the cache to catch up", listed);
+  // The estimate is of waiting. Concurrent calls, as from 1.37, need a longer delay for that to outweigh the processor.
+  const delay = 20 * (await doctor(folder)).concurrentCalls;
   let calls: number[] = [];
   site.intercept = () => {
     calls.push(performance.now());
-    return sleep(20, undefined);
+    return sleep(delay, undefined);
   };
 
   const report = await doctor(folder);
