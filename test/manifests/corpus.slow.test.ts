@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { withoutNulls } from "../../src/core/crd/nulls.ts";
 import { canonicalJson } from "../../src/core/json/text.ts";
 import { listFiles, parseDocuments, readText } from "../../src/files/read.ts";
 import { convertText } from "../../src/manifests/convert-text.ts";
-import { withoutNulls } from "../../src/manifests/nulls.ts";
 import { CORPUS_DIR, corpusEntries, corpusFunction, hasCorpus } from "../support/corpus.ts";
 
 const valuesOf = (text) => parseDocuments(text, "text").map(({ value }) => value);
