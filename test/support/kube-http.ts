@@ -51,7 +51,9 @@ export function kubeHttp(server: string, ca: string, token: string) {
     for (const deadline = Date.now() + 120_000; ; ) {
       const answer = await send(method, path, body, headers);
       if (answer.status < 300) return answer.body;
-      if (answer.status !== 429 || Date.now() > deadline) {
+      // A changed CRD gets new storage, and the old one turns away a request that reaches it at that moment.
+      const isReplaced = answer.status === 503 && answer.body.message === "apiserver is shutting down";
+      if ((answer.status !== 429 && !isReplaced) || Date.now() > deadline) {
         throw new Error(`${method} ${path}: ${answer.status} ${answer.body.message ?? answer.text}`);
       }
       await new Promise((resolve) => setTimeout(resolve, 50));
