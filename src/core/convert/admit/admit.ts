@@ -134,8 +134,8 @@ class Review {
    * was invalid before stays open to any edit, since its repair may take several.
    */
   *#refuseContradictions({ old, object }: Update, crossings: readonly Crossing[]): Steps<void> {
-    const isEdited = !equal(withField(old, "metadata", undefined), withField(object, "metadata", undefined));
-    if (this.#write.subresource !== undefined || !hasPreserved(object) || !isEdited) return;
+    if (this.#write.subresource !== undefined || !hasPreserved(object)) return;
+    if (equal(withField(old, "metadata", undefined), withField(object, "metadata", undefined))) return;
     const viewsOf = (all: readonly Crossing[]): JsonObject[] => all.flatMap(({ view, merge }) => (merge ? [view] : []));
     const refused = yield* refusedValues(this.#model, object, viewsOf(crossings));
     if (refused.length === 0) return;

@@ -1,6 +1,6 @@
 import { versionViolations } from "../../crd/validation/version.ts";
 import type { Violation } from "../../crd/validation/violations.ts";
-import { formatPath, ITEM } from "../../json/path.ts";
+import { asPattern, formatPath } from "../../json/path.ts";
 import { type JsonObject, withField } from "../../json/value.ts";
 import type { Direction, Steps } from "../../preserve/direction.ts";
 import { indexesByName } from "../../preserve/lists/keys.ts";
@@ -66,7 +66,7 @@ export function* withoutHiddenStatus(model: Model, object: JsonObject, view: Jso
 
 /** A hidden item moves the items after it, so an index does not identify a fault. */
 function withoutIndexes({ path, reason }: Violation): string {
-  return formatPath(path.map((step) => (typeof step === "number" ? ITEM : step))) + reason;
+  return formatPath(asPattern(path)) + reason;
 }
 
 /**
